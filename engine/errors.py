@@ -1,0 +1,5 @@
+"""The one exception that Midfill raises on purpose."""
+
+
+class MidfillError(Exception):
+    """Something the user can put right. The message names the cause, and is shown without a traceback."""
