@@ -1,0 +1,6 @@
+"""What the rest of a workspace can tell the model, and what it must never be told."""
+
+from infill.project.exclusions import Exclusions
+from infill.project.walk import find_root
+
+__all__ = ["Exclusions", "find_root"]
