@@ -1,0 +1,86 @@
+"""Where blocks begin and end. Indentation decides, because the tree at a cursor is usually broken."""
+
+import re
+
+from infill.syntax.cursor import Cursor
+from infill.syntax.lexing import CLOSER_OF, CLOSING_LINE, code_only, depth, unmatched
+
+_HEADERS = {
+    "python": r":$",
+    "ruby": r"^\s*(?:def|class|module|if|elsif|else|unless|while|until|for|case|when|begin|rescue|ensure)\b"
+    r"(?!.*\bend$)|(?:\bdo|\{)(?:\s*\|[^|]*\|)?$",
+    "lua": r"(?:\b(?:then|do|else|repeat)|\bfunction\b[\w.: ]*\([^()]*\)|\{)$",
+    "bash": r"(?:\b(?:then|do|else|in)|\{)$",
+    None: r"(?:[{:]|\b(?:do|then))$",
+}
+_CLAUSE = re.compile(r"\s*(?:else|elif|elsif|elseif|except|catch|finally|rescue|ensure|when|until)\b|\s*\{")
+CONTROL = re.compile(
+    r"[\s}]*(?:async\s+(?=for|with))?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|do|loop|repeat"
+    r"|switch|select|match|case|default(?=:)|when|try|begin|except|catch|finally|rescue|ensure|with)\b"
+)
+
+
+def is_header(line: str, language: str | None) -> bool:
+    """Whether the lines after this one are the body of a block."""
+    return bool(re.search(_HEADERS.get(language, r"\{$"), code_only(line, language).rstrip()))
+
+
+def header_depth(cursor: Cursor) -> int | None:
+    """The depth of the block header that comes just before the cursor, if one does."""
+    lines = [*cursor.above, cursor.before] if cursor.before.strip() else list(cursor.above)
+    if not lines or not is_header(lines[-1], cursor.language):
+        return None
+    # A header of several lines starts where its brackets open.
+    for first in reversed(range(len(lines))):
+        text = "\n".join(lines[first:])
+        if all(text[at] == "}" for at in unmatched(text, cursor.language).closers):
+            return depth(lines[first])
+    return depth(lines[-1])
+
+
+def opens_block(cursor: Cursor) -> bool:
+    level = None if cursor.after.strip() else header_depth(cursor)
+    return level is not None and (not cursor.below or depth(cursor.below[0]) <= level)
+
+
+def block_end(cursor: Cursor, raw: str) -> int | None:
+    text = cursor.before + raw
+    code = code_only(text, cursor.language)
+    level: int | None = None  # Lines no deeper than this are outside.
+    own_header = False
+    end = brackets = 0
+    for found in re.finditer(r"[^\n]*\S[^\n]*", code):
+        line = found[0]
+        if level is None:
+            level, own_header = _outer_level(cursor, line)
+        elif depth(line) <= level and not (own_header and _CLAUSE.match(line)):
+            closes = CLOSING_LINE.match(line) and depth(line) == level
+            if not brackets and not closes:
+                return _line_end(text, end) - len(cursor.before)
+            if (
+                closes
+                and not is_header(line, cursor.language)
+                and not unmatched(line, cursor.language).openers
+            ):
+                if not own_header and cursor.below and CLOSING_LINE.match(cursor.below[0]):
+                    return _line_end(text, end) - len(cursor.before)
+                if found.end() < len(code):
+                    return found.end() - len(cursor.before)
+        brackets = max(0, brackets + sum(line.count(a) - line.count(b) for a, b in CLOSER_OF.items()))
+        end = found.end()
+    return None
+
+
+def _outer_level(cursor: Cursor, first_line: str) -> tuple[int, bool]:
+    """The depth of the header of the block being written, and whether the first line is that header."""
+    level = depth(first_line)
+    opens = is_header(first_line, cursor.language) or bool(unmatched(first_line, cursor.language).openers)
+    defines = opens and not CONTROL.match(first_line) and header_depth(cursor) is None
+    if not level or defines or (opens and cursor.before.strip()):
+        header = header_depth(cursor) if cursor.before.strip() else None
+        return (level if header is None else header), True
+    return next((depth(line) for line in reversed(cursor.above) if depth(line) < level), level - 1), False
+
+
+def _line_end(text: str, offset: int) -> int:
+    return text.find("\n", offset) % (len(text) + 1)

@@ -1,0 +1,97 @@
+"""The lines far from a cursor that still say much about it: imports, and the signatures around it."""
+
+import re
+from collections.abc import Iterator
+
+from infill.syntax.blocks import CONTROL, is_header
+from infill.syntax.lexing import CLOSING_LINE, depth, unmatched
+
+IMPORT_REACH = 32_000
+SIGNATURE_REACH = 400_000
+MAX_IMPORT_LINES = 80
+MAX_SIGNATURE_LINES = 12
+MAX_LINE = 400
+
+_SCRIPT = r"import\b(?!\s*[(.])|(?:const|let|var)\b.*=\s*require\("
+_INCLUDE = r"#\s*include\b|using\s"
+_IMPORTS = {
+    "python": r"import\s+[\w.]+\s*(?:$|[,#;]|as\b)|from\s+[\w.]+\s+import\b",
+    "javascript": _SCRIPT,
+    "typescript": _SCRIPT,
+    "tsx": _SCRIPT,
+    "go": r"(?:package|import)\b",
+    "rust": r"(?:pub(?:\(\w+\))?\s+)?use\s|extern crate\s",
+    "java": r"(?:package|import)\s",
+    "c": _INCLUDE,
+    "cpp": _INCLUDE,
+    "csharp": r"(?:global\s+)?using\s|namespace\s.*;",
+    "ruby": r"require(?:_relative)?\b",
+    "php": r"<\?php|use\s|namespace\s.*;|(?:require|include)(?:_once)?\b",
+    "lua": r"(?:local\s.*=\s*)?require\b",
+    "bash": r"(?:source|\.)\s",
+}
+_ANY_IMPORT = r"(?:import|use|using|require|#include)\s"
+_PYTHON_SIGNATURE = re.compile(r"\s*(?:async\s+def|def|class)\s+\w+\s*[(:\[]")
+_ASIDE = re.compile(r"\s*(?:#|//|/\*|\*|--|\w+:\s*$)")
+
+
+def outline(prefix: str, suffix: str, language: str | None) -> list[tuple[int, str]]:
+    """Each line with its number from 0, in order."""
+    found = dict(_imports(prefix, language)) | dict(_signatures(prefix, suffix, language))
+    return sorted((number, line) for number, line in found.items() if len(line) <= MAX_LINE)
+
+
+def _imports(prefix: str, language: str | None) -> list[tuple[int, str]]:
+    start = re.compile(_IMPORTS.get(language or "", _ANY_IMPORT))
+    found: list[tuple[int, str]] = []
+    brackets = 0
+    for number, line in enumerate(prefix[:IMPORT_REACH].split("\n")[:-1]):
+        if line.strip() and (brackets > 0 or start.match(line[:MAX_LINE])):
+            found.append((number, line))
+            left = unmatched(line, language)
+            brackets = max(0, brackets + len(left.openers) - len(left.closers))
+    return found[:MAX_IMPORT_LINES]
+
+
+def _signatures(prefix: str, suffix: str, language: str | None) -> Iterator[tuple[int, str]]:
+    *lines, before = prefix[-SIGNATURE_REACH:].split("\n")
+    first = prefix.count("\n") - len(lines)
+    level = depth(before)
+    if not before:
+        # Nothing is indented yet: the cursor is as deep as the lines around it allow.
+        previous = next((line for line in reversed(lines) if line.strip()), "")[:MAX_LINE]
+        following = suffix[:MAX_LINE].lstrip("\n")
+        level = max(depth(following), depth(previous) + is_header(previous, language))
+    last = None  # The line that ends a header of several, such as `) -> int:` or a lone `{`.
+    for index in reversed(range(len(lines))):
+        line = lines[index]
+        if not level:
+            return
+        if depth(line) >= level or not line.strip() or len(line) > MAX_LINE or _is_aside(line, language):
+            continue
+        if line.strip() == "{" or (CLOSING_LINE.match(line) and not CONTROL.match(line)):
+            last = index
+            level = depth(line) + 1
+            continue
+        end = _header_end(lines, index, language) if last is None else last
+        if last is None and not is_header(lines[end][:MAX_LINE], language):
+            continue
+        level, last = depth(line), None
+        if _PYTHON_SIGNATURE.match(line) if language == "python" else not CONTROL.match(line):
+            for at in range(index, min(end + 1, index + MAX_SIGNATURE_LINES)):
+                yield first + at, lines[at]
+
+
+def _is_aside(line: str, language: str | None) -> bool:
+    """Comments, directives and labels, whose indentation says nothing."""
+    return line.lstrip().startswith("#") if language == "python" else bool(_ASIDE.match(line))
+
+
+def _header_end(lines: list[str], start: int, language: str | None) -> int:
+    """The line on which the round brackets of `lines[start]` close."""
+    brackets = 0
+    for at in range(start, min(len(lines), start + 3 * MAX_SIGNATURE_LINES)):
+        brackets += lines[at].count("(") - lines[at].count(")")
+        if brackets <= 0 or (at == start and is_header(lines[at], language)):
+            return at
+    return start
