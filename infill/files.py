@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from engine.errors import MidfillError
-from infill.limits import MAX_FILE_BYTES, mebibytes
+from infill.limits import MAX_FILE_BYTES
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 _BOMS = (
@@ -70,7 +70,7 @@ def read_source(path: Path | str, encoding: str | None = None) -> SourceFile:
 def decode_source(data: bytes, name: str, encoding: str | None = None) -> SourceFile:
     """Decode by the byte-order mark, else `encoding`, else a coding line, else as UTF-8. Never guesses."""
     if len(data) > MAX_FILE_BYTES:
-        raise MidfillError(f"{name}: is larger than the limit of {mebibytes(MAX_FILE_BYTES)}")
+        raise MidfillError(f"{name}: is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
     bom, marked = byte_order_mark(data)
     body = data[len(bom) :]
     if not (marked or encoding) and b"\0" in body:

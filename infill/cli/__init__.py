@@ -12,7 +12,10 @@ from infill.cli.terminal import Exit, report
 
 # Each module has add_arguments(parser) and run(args). Only the chosen one is imported.
 COMMANDS = {
+    "fill": ("fill", "fill the <FILL> markers in files, or one position"),
+    "batch": ("batch", "complete every record of a JSON Lines file"),
     "lsp": ("lsp", "run the language server on standard input and output"),
+    "doctor": ("doctor", "check the install, and time one completion"),
 }
 
 
@@ -81,7 +84,8 @@ def _flush_output() -> None:
         return
     try:
         sys.stdout.flush()
-    except OSError:
+    except OSError as error:
+        error.filename = "standard output"
         # Python flushes again at exit, and would print a traceback for the same bytes.
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -29,7 +29,7 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{plural}"
 
 
-def progress_bar() -> "Progress":
+def progress_bar(*, hidden: bool = False) -> "Progress":
     """A bar that removes itself when it ends, and draws nothing unless standard error is a terminal."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -44,5 +44,5 @@ def progress_bar() -> "Progress":
         transient=True,
         redirect_stdout=False,
         refresh_per_second=4,
-        disable=not console.is_interactive,
+        disable=hidden or not console.is_interactive,
     )

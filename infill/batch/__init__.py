@@ -1,0 +1,1 @@
+"""JSON Lines in, JSON Lines out: one record in memory at a time, and output that can be resumed."""

@@ -1,0 +1,151 @@
+"""`midfill batch`: complete every record of a JSON Lines file."""
+
+import argparse
+import contextlib
+import functools
+import itertools
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from engine.errors import MidfillError
+from infill.batch.lines import read_lines
+from infill.batch.output import Output, open_output
+from infill.batch.records import Record, digest, parse_record
+from infill.cli import options, version
+from infill.cli.surroundings import Surroundings
+from infill.cli.terminal import Exit, count, progress_bar, report
+from infill.request import Request
+
+if TYPE_CHECKING:
+    from infill.completer import Completer
+
+_ERRORS_SHOWN = 10
+_LOOK_AHEAD = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "A record has prefix (or prompt) and suffix, and may have id, language, path and span. "
+        "Exit codes: 0 all done, 1 some records failed, 2 could not start or go on, 130 interrupted."
+    )
+    parser.add_argument("input", metavar="IN.jsonl", help="JSON Lines, plain or gzip; - is standard input")
+    parser.add_argument(
+        "-o", "--output", default="-", metavar="OUT.jsonl", help="the results (default: standard output)"
+    )
+    existing = parser.add_mutually_exclusive_group()
+    existing.add_argument("--resume", action="store_true", help="go on with the results of a stopped run")
+    existing.add_argument("--overwrite", action="store_true", help="replace earlier results")
+    parser.add_argument("--language", help="the language of records that name none")
+    parser.add_argument(
+        "--project",
+        type=Path,
+        metavar="FOLDER",
+        help="take context from this folder (default: read no files)",
+    )
+    options.add_request_options(parser)
+    options.add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    started = time.monotonic()
+    if args.project and not args.project.is_dir():
+        raise MidfillError(f"{args.project}: is not a folder")
+    defaults = {**options.request_options(args), "language": args.language}
+    root = args.project.resolve() if args.project else None
+    settings = digest([version(), args.model, args.adapter, args.seed, defaults, root and root.name])
+    piped = args.input == "-"
+    name = "standard input" if piped else args.input
+    with (
+        contextlib.nullcontext(sys.stdin.buffer) if piped else Path(args.input).open("rb") as source,
+        open_output(
+            args.output,
+            source,
+            "resume" if args.resume else "overwrite" if args.overwrite else "refuse",
+            settings,
+        ) as output,
+    ):
+        total = _count_records(source, name) if not piped and sys.stderr.isatty() else None
+        records: Iterator[Record] = (parse_record(line, defaults) for line in read_lines(source, name))
+        try:
+            if args.resume:
+                output.skip_done(records)
+            earlier = output.tally.total
+            load = functools.cache(lambda: options.load_completer(args))
+            records = _loaded_for(records, load)
+            output.begin()
+            _complete_all(records, load, Surroundings(root), output, total)
+        except KeyboardInterrupt:
+            done = count(output.tally.total, "record")
+            raise KeyboardInterrupt(f"interrupted after {done}{output.advice()}") from None
+    tally = output.tally
+    report(
+        f"{count(tally.total, 'record')}{f' ({earlier:,} done earlier)' if earlier else ''}: "
+        f"{tally.completed:,} completed, {tally.empty:,} empty, {tally.failed:,} failed, "
+        f"in {time.monotonic() - started:.1f} s"
+    )
+    return Exit.PARTLY_DONE if tally.failed else Exit.DONE
+
+
+def _count_records(source: BinaryIO, name: str) -> int | None:
+    """For the progress bar. Reading twice costs nothing beside the model."""
+    if not source.seekable():
+        return None
+    try:
+        return sum(1 for _ in read_lines(source, name))
+    except MidfillError:
+        return None  # the real pass reports it, after the records that can be read
+    finally:
+        source.seek(0)
+
+
+def _loaded_for(records: Iterator[Record], load: Callable[[], object]) -> Iterator[Record]:
+    """Load the model if a record needs it, before the output is touched: a wrong name then costs nothing."""
+    ahead = []
+    for record in records:
+        ahead.append(record)
+        if isinstance(record.request, Request) or len(ahead) == _LOOK_AHEAD:
+            load()
+            break
+    return itertools.chain(ahead, records)
+
+
+def _complete_all(
+    records: Iterator[Record],
+    load: Callable[[], "Completer"],
+    surroundings: Surroundings,
+    output: Output,
+    total: int | None,
+) -> None:
+    errors = 0
+    with progress_bar(hidden=not output.resumable and sys.stdout.isatty()) as bar:
+        task = bar.add_task("Completing", total=total, completed=output.tally.total)
+        for record in records:
+            fields = _complete(record, load, surroundings)
+            output.write(record, fields)
+            done = output.tally.total
+            bar.update(task, completed=done, description=f"{done:,} of {total:,}" if total else f"{done:,}")
+            if "error" in fields:
+                errors += 1
+                if errors <= _ERRORS_SHOWN:
+                    report(fields["error"])
+                elif errors == _ERRORS_SHOWN + 1:
+                    report("further errors are in the output only")
+
+
+def _complete(
+    record: Record, load: Callable[[], "Completer"], surroundings: Surroundings
+) -> dict[str, object]:
+    request = record.request
+    if isinstance(request, MidfillError):
+        return record.failed(request)
+    try:
+        surroundings.admit(request.path, request.prefix + request.suffix, request.language)
+        return record.completed(load().complete(surroundings.inform(request)))
+    except MidfillError as error:
+        return record.failed(error)
+    except Exception as error:
+        # One odd record must not end a run of hours, nor stop every resume at the same place.
+        return record.failed(f"internal error: {type(error).__name__}: {error}")

@@ -1,0 +1,3 @@
+from tests.infill.cli.fake import midfill, model
+
+__all__ = ["midfill", "model"]
