@@ -1,0 +1,95 @@
+--- What is left of a server's item after the user has typed on. Everything shown or inserted is worked
+--- out from the buffer as it is at that moment, so an early accept cannot damage the line.
+local M = {}
+
+---@class midfill.Place A cursor, with enough of its buffer to tell whether either has changed.
+---@field buf integer
+---@field row integer From 0.
+---@field col integer Bytes before the cursor.
+---@field line string
+---@field lines_below integer
+
+---@class midfill.Candidate
+---@field place midfill.Place Where it was offered.
+---@field text string What goes in at that place.
+---@field kept string The end of that line, which stays after `text`.
+
+---@class midfill.Rest
+---@field text string What is still to go in at the cursor.
+---@field covered integer[] For each byte right of the cursor that `text` replaces, its index in `text`.
+
+---@return midfill.Place
+function M.here()
+  local row, col = unpack(vim.api.nvim_win_get_cursor(0))
+  return {
+    buf = vim.api.nvim_get_current_buf(),
+    row = row - 1,
+    col = col,
+    line = vim.api.nvim_get_current_line(),
+    lines_below = vim.api.nvim_buf_line_count(0) - row,
+  }
+end
+
+---@param item lsp.InlineCompletionItem
+---@param place midfill.Place
+---@param encoding string
+---@return midfill.Candidate
+function M.from_item(item, place, encoding)
+  local stop = vim.str_byteindex(place.line, encoding, item.range["end"].character, false)
+  return { place = place, text = (item.insertText:gsub("\r\n?", "\n")), kept = place.line:sub(stop + 1) }
+end
+
+--- Where the bytes of `closers` are in `text`, in order. Matched from the right, as the outermost closer is last.
+local function embed(closers, text)
+  local indices, at = {}, #text
+  for i = #closers, 1, -1 do
+    while at > 0 and text:byte(at) ~= closers:byte(i) do
+      at = at - 1
+    end
+    if at == 0 then
+      return nil
+    end
+    indices[i], at = at, at - 1
+  end
+  return indices
+end
+
+---@param candidate midfill.Candidate
+---@param now midfill.Place
+---@return midfill.Rest? rest Nil if the buffer has gone another way, or nothing is left.
+function M.rest(candidate, now)
+  local was = candidate.place
+  if now.buf ~= was.buf or now.row < was.row or now.lines_below ~= was.lines_below then
+    return nil
+  end
+  local before = table.concat(vim.api.nvim_buf_get_text(now.buf, was.row, 0, now.row, now.col, {}), "\n")
+  local after = now.line:sub(now.col + 1)
+  local goal = was.line:sub(1, was.col) .. candidate.text
+  if #before < was.col or not vim.startswith(goal, before) or not vim.endswith(after, candidate.kept) then
+    return nil
+  end
+  -- What lies between the cursor and the kept end was covered by the item, or has been auto-closed since.
+  local text, closers = goal:sub(#before + 1), after:sub(1, #after - #candidate.kept)
+  local covered = text ~= closers and embed(closers, text)
+  return covered and { text = text, covered = covered } or nil
+end
+
+local patterns = {
+  -- Up to the end of the next word, or of the line if that comes first.
+  word = "^%s*[^%w_\128-\255\n]*[%w_\128-\255]*",
+  line = "^\n*[^\n]*",
+  all = ".*",
+}
+
+---@param rest midfill.Rest
+---@param unit "word"|"line"|"all"
+---@return midfill.Rest
+function M.head(rest, unit)
+  local text = rest.text:match(patterns[unit])
+  local covered = vim.tbl_filter(function(index)
+    return index <= #text
+  end, rest.covered)
+  return { text = text, covered = covered }
+end
+
+return M
