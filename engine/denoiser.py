@@ -1,0 +1,205 @@
+"""The decoding loop: grow a span of unknown length, one pass over the canvas at a time."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engine.layout import Rows, Special
+from engine.network import Hole, Network
+from engine.span import Order, Prediction, Probabilities, Span, successors
+
+_TOKEN_COST = 0.9
+"""What a token usually costs in log-probability. Refunding it makes spans of different lengths comparable."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    width: int = 1
+    """The most rival spans in a pass."""
+    margin: float = 2.0
+    """A rival is dropped when it falls this far behind in log-probability."""
+    masks: int = 4
+    rival_masks: int = 1
+    live: int = 0
+    """How many committed tokens stay in the live block. Without an adapter, the model needs them there."""
+    draft: int = 6
+    """The most drafted tokens to verify in a pass."""
+    threshold: float = 0.85
+    order: Order = "left"
+    max_tokens: int = 48
+    floor: float = 0.0
+    """A span stops growing when its probability falls below this."""
+
+
+class Guide(Protocol):
+    """What the caller knows about the text. Each method gets the span's tokens so far."""
+
+    def reweigh(self, tokens: Sequence[int], probabilities: Probabilities) -> None:
+        """Change the next token's probabilities in place. They need not add up to 1."""
+
+    def draft(self, tokens: Sequence[int]) -> Sequence[int]:
+        """A likely continuation, for the model to verify."""
+
+    def enough(self, tokens: Sequence[int]) -> bool:
+        """Whether there is no use in going on."""
+
+
+@dataclass(frozen=True)
+class Task:
+    lead: Sequence[int]
+    """What stands in the hole before the span."""
+    guide: Guide
+    closers: Sequence[int]
+    """The tokens that close the span."""
+    banned: Sequence[int]
+    typed: Sequence[tuple[int, Sequence[int]]] = ()
+    """Token healing: the span starts with these tokens, or turns off at one of them into one of its rivals."""
+
+
+@dataclass
+class _Plan:
+    """One span's share of a pass: a block after it, and one after each token of its draft."""
+
+    span: Span
+    draft: Sequence[int]
+    blocks: list[list[tuple[int, int]]] = field(default_factory=list)
+    """For each mask: its position in the span, and its row."""
+
+
+class Denoiser:
+    """Decodes in one hole. The keys and values of settled tokens last from pass to pass, and run to run."""
+
+    def __init__(self, network: Network, special: Special, hole: Hole, task: Task, policy: Policy) -> None:
+        self.passes = 0
+        self._network, self._special, self._task, self._policy = network, special, task, policy
+        self._rows = Rows(hole)
+        self._closers, self._banned = np.array(task.closers, dtype=int), np.array(task.banned, dtype=int)
+
+    @torch.inference_mode()
+    def run(
+        self,
+        go_on: Callable[[], bool],
+        watch: Callable[[Span], None] = lambda span: None,
+        starts: Sequence[Span] = (Span(),),
+    ) -> list[Span]:
+        """Denoise until the spans close or `go_on`, asked before each pass, says no. The likeliest first."""
+        policy, active = self._policy, list(starts)
+        ended: dict[tuple[tuple[int | None, ...], bool], Span] = {}
+        while active and go_on():
+            growing: dict[tuple[int | None, ...], Span] = {}
+            for span in sorted(self._step(active), key=_promise, reverse=True):
+                if span.done or self._spent(span):
+                    ended.setdefault((span.tokens, span.done), span)
+                else:
+                    growing.setdefault(span.tokens, span)
+            spans = list(growing.values())
+            # Growing can only make a span less likely, so one that is far behind a closed span is out.
+            to_beat = max((span.log_probability for span in ended.values()), default=-math.inf)
+            leader = max(spans, key=_promise, default=None)
+            active = [
+                span
+                for span in spans[: policy.width]
+                if leader
+                and _promise(span) >= _promise(leader) - policy.margin
+                and span.log_probability >= to_beat - policy.margin
+            ]
+            if shown := active or sorted(ended.values(), key=lambda span: -span.log_probability):
+                watch(shown[0])
+        stopped = [span.head(len(span.known)) for span in active]
+        return sorted([*ended.values(), *stopped], key=lambda span: -span.log_probability)
+
+    def _spent(self, span: Span) -> bool:
+        return None not in span.tokens and (
+            len(span.tokens) >= self._policy.max_tokens
+            or math.exp(span.log_probability) < self._policy.floor
+            or self._task.guide.enough(span.known)
+        )
+
+    def _step(self, active: Sequence[Span]) -> list[Span]:
+        plans = [self._plan(span, leading=rank == 0) for rank, span in enumerate(active)]
+        rows = [row for plan in plans for block in plan.blocks for _, row in block]
+        probabilities = dict(zip(rows, self._pass(rows).softmax(1).cpu().numpy(), strict=True))
+        self.passes += 1
+        return [span for plan in plans for span in self._outcomes(plan, probabilities)]
+
+    def _pass(self, rows: list[int]) -> Tensor:
+        states, (computed,) = self._network.run([self._rows.canvas()])
+        self._rows.advance(computed)
+        return self._network.logits(states[rows])
+
+    def _plan(self, span: Span, leading: bool) -> _Plan:
+        policy = self._policy
+        draft = [] if span.tokens else [token for token, _ in self._task.typed]
+        if leading and span.closing is None and None not in span.tokens and policy.draft:
+            proposed = self._task.guide.draft([*span.known, *draft]) or span.guess
+            draft += proposed[: min(policy.draft, policy.max_tokens - len(span.tokens))]
+        plan = _Plan(span, draft)
+        for length in range(len(draft) + 1):
+            masks = policy.masks if leading and length == len(draft) else policy.rival_masks
+            tokens = [*span.tokens, *draft[:length], *[None] * (masks if span.closing is None else 0)]
+            first = tokens.index(None)
+            whole = [*self._task.lead, *(self._special.mask if t is None else t for t in tokens)]
+            if span.closing is not None:
+                whole.append(self._special.mask)  # training always has a mask where the span closes
+            live = min(policy.live, len(self._task.lead) + first)
+            split = len(self._task.lead) + first - live
+            rows = self._rows.block(whole[:split], whole[split:], live)[live:]
+            masked = [(at, rows[at - first]) for at, token in enumerate(tokens) if token is None]
+            plan.blocks.append(masked if length == len(draft) else masked[:1])
+        return plan
+
+    def _outcomes(self, plan: _Plan, probabilities: dict[int, Probabilities]) -> Iterator[Span]:
+        """Follow the draft, and offer every turning off it. Their probabilities decide how much of it stays."""
+        policy, span = self._policy, plan.span
+        steps = list(zip(plan.draft, plan.blocks, strict=False))
+        if not span.tokens and self._task.typed:
+            count = len(self._task.typed)
+            *turnings, span = self._heal([probabilities[block[0][1]] for _, block in steps[:count]])
+            yield from turnings
+            del steps[:count]
+        for token, ((at, row),) in steps:
+            prediction = self._predict(span, at, probabilities[row])
+            for rival, chance in prediction.best(policy.width + 1):
+                if rival != token:
+                    yield span.commit(at, rival, chance, prediction)
+            if not (chance := float(prediction.probabilities[token])):
+                return
+            span = span.put(at, token, chance)
+            if self._spent(span):
+                yield span
+                return
+        masks = [(at, self._predict(span, at, probabilities[row])) for at, row in plan.blocks[-1]]
+        yield from successors(span, masks, policy.order, policy.threshold, policy.width + 1)
+
+    def _heal(self, steps: Sequence[Probabilities]) -> list[Span]:
+        """The ways to spell what was typed, each with its share of their probability; the plain way last."""
+        span, along, total = Span(), 1.0, 0.0
+        found: list[tuple[Span, float]] = []
+        for at, ((token, rivals), p) in enumerate(zip(self._task.typed, steps, strict=True)):
+            self._task.guide.reweigh(span.known, p)
+            p /= p.sum()
+            among = p[np.array(rivals, dtype=int)]
+            total += along * float(among.sum())
+            for i in np.argsort(-among)[: self._policy.width + 1]:
+                found.append((span.put(at, rivals[i], 1.0), along * float(among[i])))
+            span, along = span.put(at, token, 1.0), along * max(float(p[token]), 1e-30)
+        found.append((span, along))
+        return [replace(s, chances=(*s.chances[:-1], weight / (total + along))) for s, weight in found]
+
+    def _predict(self, span: Span, at: int, p: Probabilities) -> Prediction:
+        end = self._special.end
+        if at == len(span.known):
+            self._task.guide.reweigh(span.known, p)
+        closing, joining = float(p[self._closers].sum()), float(p[end])
+        p[self._closers] = p[self._banned] = 0
+        p[end] = closing if at >= len(span.tokens) else 0  # only a span's last mask can close it
+        return Prediction(p / max(p.sum(), np.float32(1e-30)), end, joining / closing if closing else 0.0)
+
+
+def _promise(span: Span) -> float:
+    return span.log_probability + _TOKEN_COST * sum(token is not None for token in span.tokens)

@@ -1,0 +1,119 @@
+"""A span on its way from masks to tokens, and the rules by which a pass commits tokens. No torch here."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Probabilities = NDArray[np.float32]
+Order = Literal["left", "confidence"]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """For one mask. Every token that closes the span has been folded into `end`."""
+
+    probabilities: Probabilities
+    end: int
+    joins: float
+    """Should the span close here: the chance that the suffix follows at once, with nothing else missing."""
+
+    def best(self, count: int) -> list[tuple[int, float]]:
+        p = self.probabilities
+        tokens = [int(p.argmax())] if count == 1 else np.argpartition(p, -count)[-count:].tolist()
+        return sorted(((t, float(p[t])) for t in tokens if p[t] > 0), key=lambda pair: (-pair[1], pair[0]))
+
+
+@dataclass(frozen=True)
+class Span:
+    tokens: tuple[int | None, ...] = ()
+    """None is a mask."""
+    chances: tuple[float, ...] = ()
+    """Each token's probability when it was committed; 1 for a mask."""
+    closing: float | None = None
+    """The probability that the span ends here. None while it may grow."""
+    joins: float = 0.0
+    guess: tuple[int, ...] = ()
+    """What the last pass expected next without being sure. The next pass verifies it."""
+
+    @property
+    def known(self) -> tuple[int, ...]:
+        """The tokens before the first mask."""
+        stop = self.tokens.index(None) if None in self.tokens else len(self.tokens)
+        return tuple(token for token in self.tokens[:stop] if token is not None)
+
+    @property
+    def done(self) -> bool:
+        return self.closing is not None and None not in self.tokens
+
+    @property
+    def log_probability(self) -> float:
+        return sum(math.log(max(chance, 1e-30)) for chance in (*self.chances, self.closing or 1.0))
+
+    def remasked(self, start: int, stop: int) -> "Span":
+        """The same span with [start, stop) to be denoised again."""
+        count = len(self.tokens[start:stop])
+        return replace(
+            self,
+            tokens=(*self.tokens[:start], *[None] * count, *self.tokens[stop:]),
+            chances=(*self.chances[:start], *[1.0] * count, *self.chances[stop:]),
+            guess=(),
+        )
+
+    def head(self, length: int) -> "Span":
+        """The first tokens, free to grow again."""
+        return Span(self.tokens[:length], self.chances[:length])
+
+    def put(self, at: int, token: int, chance: float) -> "Span":
+        masks = max(0, at - len(self.tokens))
+        tokens, chances = (*self.tokens, *[None] * masks), (*self.chances, *[1.0] * masks)
+        return Span(
+            (*tokens[:at], token, *tokens[at + 1 :]),
+            (*chances[:at], chance, *chances[at + 1 :]),
+            self.closing,
+            self.joins,
+        )
+
+    def commit(self, at: int, token: int, chance: float, prediction: Prediction) -> "Span":
+        if token != prediction.end:
+            return self.put(at, token, chance)
+        padded = self.put(at, token, chance)
+        return Span(padded.tokens[:at], padded.chances[:at], chance, prediction.joins)
+
+
+def successors(
+    span: Span, masks: Sequence[tuple[int, Prediction]], order: Order, threshold: float, width: int
+) -> Iterator[Span]:
+    """What a span may become, given a prediction for each masked position.
+
+    One mask is always committed, in each of its `width` likeliest ways: the first mask, or the surest one.
+    The likeliest of those spans also takes every other token of which the model is sure.
+    """
+    tops = [(at, *top[0], prediction) for at, prediction in masks if (top := prediction.best(1))]
+    if not tops:
+        return
+    pivot = tops[0] if order == "left" else max(tops, key=lambda top: top[2])
+    for token, chance in pivot[3].best(width)[1:]:
+        yield span.commit(pivot[0], token, chance, pivot[3])
+
+    best, rest = span.commit(*pivot), [top for top in tops if top is not pivot]
+    while rest and not best.done:
+        at, _, chance, _ = rest[0]
+        if chance >= threshold and (best.closing is None or at < len(best.tokens)):
+            best = best.commit(*rest[0])
+        elif order == "left":
+            break
+        del rest[0]
+    if best.closing is None and None not in best.tokens:
+        best = replace(best, guess=tuple(_guess(rest)))
+    yield best
+
+
+def _guess(tops: Sequence[tuple[int, int, float, Prediction]]) -> Iterator[int]:
+    for _, token, chance, prediction in tops:
+        if chance < 0.2 or token == prediction.end:
+            return
+        yield token

@@ -1,0 +1,205 @@
+"""Training the adapter: one window of code a step, with the context frozen and only the canvases learning."""
+
+import os
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from engine.adapter import Adapter
+from engine.layout import PLACEHOLDERS, Rows, Special
+from engine.linear import Dense, Linear
+from engine.loading import Loader
+from engine.network import Hole
+
+RANK = 32
+_WARM_UP = 30
+_AVERAGE = 0.997
+_RIVALS = 24
+KEEP = int(os.environ.get("KEEP", 0))
+
+
+@dataclass(frozen=True)
+class Example:
+    context: list[int]
+    spans: list[tuple[int, list[int]]]
+    """Where each hole's placeholders start, and what is missing there; closed by `end` unless cut short."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """For the first mask of each block, which is the one that decoding depends on most."""
+
+    loss: float
+    accuracy: float
+    tokens: int
+
+
+class _Frozen(torch.autograd.Function):
+    """A product with fixed weights, both ways through whichever kernel the device has."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, product: Linear, transposed: Linear) -> Tensor:
+        ctx.transposed = transposed
+        return product(x)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        return ctx.transposed(gradients[0].contiguous()), None, None
+
+
+class Trainer:
+    """AdamW at a constant rate. What it hands out is a running average of the weights, which does the work
+    of a decaying rate without having to know when training will end."""
+
+    def __init__(
+        self, loader: Loader, special: Special, newline: int, start: Adapter | None, rate: float, seed: int
+    ) -> None:
+        self.steps = 0
+        self._loader, self._special, self._rate, self._start = loader, special, rate, start
+        self._generator = torch.Generator().manual_seed(seed)
+        self._weights: dict[str, Tensor] = {}
+
+        stock = loader.network(None, special.end)
+        products = iter(
+            p for layer in stock.context_layers for p in (layer.qkv, layer.out, layer.up, layer.down)
+        )
+        layers = loader.layers(lambda name: self._adapted(name, next(products)))
+        head = replace(stock.head, dense=self._adapted("head.dense", stock.head.dense))
+        self._network = replace(stock, canvas_layers=layers, head=head)
+        # A span mostly ends where a line does, so that is what the end token starts out as.
+        self._parameter("end.weight", stock.embedding[newline].float())
+        self._parameter("end.bias", stock.head.bias[newline, None])
+        self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
+        self._optimizer = torch.optim.AdamW(
+            self._weights.values(),
+            rate,
+            betas=(0.9, 0.99),
+            weight_decay=0.05,
+            fused=loader.device.type != "mps",
+        )
+
+    def step(self, example: Example, rng: random.Random) -> None:
+        self.steps += 1
+        self._optimizer.param_groups[0]["lr"] = self._rate * min(1, self.steps / _WARM_UP)
+        logits, targets, ranks = self._predict(example, rng)
+        # Later masks are harder and matter less. A fixed divisor gives each token the same say.
+        (F.cross_entropy(logits, targets, reduction="none") * 0.5**ranks).sum().div(100).backward()
+        torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0, foreach=True)
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        share = max(1 - _AVERAGE, 8 / (self.steps + 7))
+        for name, weight in self._weights.items():
+            self._average[name].lerp_(weight.detach(), share)
+
+    @torch.no_grad()
+    def score(self, examples: Sequence[Example]) -> Score:
+        loss, right, count = 0.0, 0, 0
+        with self._averaged():
+            for number, example in enumerate(examples):
+                logits, targets, ranks = self._predict(example, random.Random(number))
+                logits, targets = logits[ranks == 0], targets[ranks == 0]
+                loss += float(F.cross_entropy(logits, targets, reduction="sum"))
+                right += int((logits.argmax(1) == targets).sum())
+                count += len(targets)
+        return Score(loss / count, right / count, count)
+
+    def adapter(self, notes: dict[str, Any]) -> Adapter:
+        checkpoint = self._loader.checkpoint
+        return Adapter(self._average, checkpoint.name, checkpoint.revision, notes)
+
+    def save(self, path: Path, notes: dict[str, Any]) -> None:
+        state = {
+            "steps": self.steps,
+            "notes": notes,
+            "weights": self._weights,
+            "average": self._average,
+            "optimizer": self._optimizer.state_dict(),
+        }
+        partial = path.with_name(path.name + ".partial")
+        with partial.open("wb") as file:
+            torch.save(state, file)
+        partial.replace(path)
+
+    @torch.no_grad()
+    def restore(self, path: Path) -> dict[str, Any]:
+        """Go on from `save`, and return its notes."""
+        state = torch.load(path, self._loader.device, weights_only=True)
+        for name, weight in self._weights.items():
+            weight.copy_(state["weights"][name])
+        self.steps, self._average = state["steps"], state["average"]
+        self._optimizer.load_state_dict(state["optimizer"])
+        return dict(state["notes"])
+
+    def _predict(self, example: Example, rng: random.Random) -> tuple[Tensor, Tensor, Tensor]:
+        """Logits, the right column of each row, and how many masks precede it in its block."""
+        network, mask, end = self._network, self._special.mask, self._special.end
+        context = network.encode(example.context)
+        canvases, picked, targets, ranks, base = [], [], [], [], 0
+        for start, span in example.spans:
+            rows = Rows(Hole(context, start, start + PLACEHOLDERS))
+            for at in range(len(span)):
+                truth, live = self._noised(span, at, rng)
+                keep = min(at, KEEP)
+                block = rows.block(span[: at - keep], span[at - keep : at] + live, keep)[keep:]
+                masked = [i for i, token in enumerate(live[: len(truth)]) if token == mask]
+                picked += [base + block[i] for i in masked]
+                targets += [truth[i] for i in masked]
+                ranks += range(len(masked))
+            canvases.append(rows.canvas())
+            base += len(rows)
+        features = network.features(network.run(canvases)[0][picked])
+
+        # The gradient needs only the tokens that are in the running, which spares most of the head's cost.
+        wanted = torch.tensor(targets, device=network.device)
+        with torch.no_grad():
+            rivals = (network.head.vocabulary(features) + network.head.bias).topk(_RIVALS).indices
+        columns = torch.cat([rivals.flatten(), wanted]).unique()
+        columns = columns[columns != end]
+        logits = F.linear(features, network.embedding[columns].float(), network.head.bias[columns])
+        ending = F.linear(features, self._weights["end.weight"][None], self._weights["end.bias"])
+        right = torch.where(wanted == end, len(columns), torch.searchsorted(columns, wanted))
+        return torch.cat([logits, ending], 1), right, torch.tensor(ranks, device=network.device)
+
+    def _noised(self, span: list[int], at: int, rng: random.Random) -> tuple[list[int], list[int]]:
+        """A block's true tokens and its input. A lone mask teaches the most for its cost, so most are that."""
+        mask, end = self._special.mask, self._special.end
+        size = 1 if rng.random() < 0.72 else rng.choice((2, 3, 4, 4, 6))
+        truth, live = span[at : at + size], [mask] * size
+        if truth[-1] == end and len(truth) < size:
+            truth = [*truth, end]
+        if size > 2 and rng.random() < 0.25:  # as after commits out of order
+            for i, token in enumerate(truth):
+                if i and token != end and rng.random() < 0.4:
+                    live[i] = token
+        return truth, live
+
+    def _adapted(self, name: str, product: Linear) -> Linear:
+        weight = self._loader.tensor(f"{name}.weight")
+        outputs, inputs = weight.shape
+        transposed = Dense(product.weight.T) if isinstance(product, Dense) else self._loader.linear(weight.T)
+        a = self._parameter(f"{name}.a", torch.randn(RANK, inputs, generator=self._generator) * inputs**-0.5)
+        b = self._parameter(f"{name}.b", torch.zeros(outputs, RANK))
+        return lambda x: torch.addmm(_Frozen.apply(x, product, transposed), F.linear(x, a), b.T)
+
+    def _parameter(self, name: str, fresh: Tensor) -> Tensor:
+        value = self._start.tensors[name] if self._start else fresh
+        self._weights[name] = value.to(self._loader.device, torch.float32, copy=True).requires_grad_()
+        return self._weights[name]
+
+    @contextmanager
+    def _averaged(self) -> Iterator[None]:
+        current = {name: weight.detach().clone() for name, weight in self._weights.items()}
+        for name, weight in self._weights.items():
+            weight.copy_(self._average[name])
+        try:
+            yield
+        finally:
+            for name, weight in self._weights.items():
+                weight.copy_(current[name])
