@@ -1,0 +1,48 @@
+"""What a model is told about a cursor. Its size does not depend on the document's."""
+
+import re
+from dataclasses import dataclass
+
+from infill.request import Request, Snippet
+from infill.vetting import Site
+
+_BEFORE, _AFTER = 16_000, 6_000
+"""Characters; about what the largest token budget can hold."""
+_AUTO_CLOSED = re.compile(r"""[ \t)\]}>"'`;:,]+(?=\n|\Z)""")
+
+
+@dataclass(frozen=True)
+class Context:
+    before: str
+    after: str
+    multiline: bool
+    outline: tuple[tuple[int, str], ...] = ()
+    """Imports and enclosing signatures: how many lines above the cursor each is, and its text."""
+    related: tuple[Snippet, ...] = ()
+
+
+def gather(request: Request, site: Site) -> Context:
+    prefix, suffix = request.prefix, request.suffix
+    row = prefix.count("\n")
+    outline = tuple((row - line, text) for line, text in site.outline() if line < row)
+    after = suffix[:_AFTER]
+    if request.may_cover and (closed := _AUTO_CLOSED.match(after)):
+        # The editor put these here, and the line may well go on past them.
+        after = after[closed.end() :]
+    line_start = max(prefix.rfind("\n"), len(prefix) - _BEFORE)
+    return Context(
+        prefix[max(0, line_start - _BEFORE) :],
+        after,
+        _multiline(request, after, site),
+        outline,
+        request.related,
+    )
+
+
+def _multiline(request: Request, after: str, site: Site) -> bool:
+    if request.span != "auto":
+        return request.span == "block"
+    if site.opens_block():
+        return True
+    # In an editor, the code below is seldom finished. In a file with a gap, it tells the model where to stop.
+    return not (request.automatic or request.may_cover) and bool(after.strip())

@@ -1,0 +1,1 @@
+"""The local model behind the text-level interface: tokenizing, healing, drafts and repair."""

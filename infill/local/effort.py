@@ -1,0 +1,37 @@
+"""What each step of the effort dial buys."""
+
+from dataclasses import dataclass, replace
+
+from engine.denoiser import Policy
+from infill.model import Control
+from infill.request import Effort
+
+_BLOCK_TOKENS = 128
+
+
+@dataclass(frozen=True)
+class Budget:
+    context_tokens: int
+    policy: Policy
+    repairs: int
+
+
+BUDGETS: dict[Effort, Budget] = {
+    "fast": Budget(224, Policy(width=1, margin=0.0, threshold=0.8), repairs=1),
+    "balanced": Budget(352, Policy(width=3, margin=2.0), repairs=2),
+    "best": Budget(640, Policy(width=8, margin=4.0, threshold=0.95), repairs=3),
+}
+
+
+def budget(control: Control, *, multiline: bool, adapted: bool) -> Budget:
+    chosen = BUDGETS[control.effort]
+    policy = replace(chosen.policy, floor=control.min_confidence / 2)
+    if multiline:
+        policy = replace(policy, max_tokens=_BLOCK_TOKENS)
+    if control.wanted > 1:
+        policy = replace(
+            policy, width=max(policy.width, min(control.wanted + 1, 12)), margin=max(policy.margin, 8.0)
+        )
+    if not adapted:
+        policy = replace(policy, live=4, rival_masks=policy.masks, draft=0)
+    return Budget(control.context_tokens or chosen.context_tokens, policy, chosen.repairs)

@@ -1,0 +1,115 @@
+"""One request's decoding: denoise, and where the result does not parse, mask it there and denoise again."""
+
+from collections.abc import Callable, Sequence
+
+from engine.denoiser import Denoiser, Task
+from engine.errors import Stopped
+from engine.span import Probabilities, Span
+from infill.local.drafts import Drafts
+from infill.local.scoring import candidate
+from infill.local.vocabulary import Vocabulary
+from infill.local.window import Window
+from infill.model import Candidate, Control, Proposal
+
+_CHECKED = 6
+"""How far down the ranking to look for a sound candidate before repairing the best one."""
+_LOOP_TOKENS = 18
+
+
+class Search:
+    """The denoiser's guide. Each of its methods gets the span's tokens, healed ones included."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        window: Window,
+        drafts: Drafts,
+        control: Control,
+        multiline: bool,
+        adapted: bool,
+    ) -> None:
+        self._vocabulary, self._control, self._drafts, self._adapted = vocabulary, control, drafts, adapted
+        self._typed = len(vocabulary.spell(token for token, _ in window.typed))
+        self._ruled_out: dict[tuple[int, ...], list[int]] = {}
+        self._multiline = multiline
+        closers = [vocabulary.end] * adapted + ([] if multiline else vocabulary.line_breaks)
+        self.task = Task(window.lead, self, closers, vocabulary.banned, window.typed)
+
+    def run(self, denoiser: Denoiser, repairs: int) -> Proposal:
+        control = self._control
+
+        def go_on() -> bool:
+            if control.stop():
+                raise Stopped
+            return denoiser.passes != control.steps and not control.overdue()
+
+        watch = self._watcher(denoiser)
+        found = self._ranked(denoiser.run(go_on, watch), [])
+        mended: list[Span] = []
+        for _ in range(repairs):
+            faults = [(span, best, control.fault(best.text)) for span, best in found[:_CHECKED]]
+            if any(fault is None and best.text.strip() for _, best, fault in faults):
+                break
+            failed = [
+                (span, best, fault)
+                for span, best, fault in faults
+                if fault is not None and span not in mended
+            ]
+            if not failed:
+                break
+            mended.append(failed[0][0])
+            found = self._ranked(denoiser.run(go_on, watch, self._remasked(*failed[0])), found)
+        return Proposal([best for _, best in found], denoiser.passes)
+
+    def reweigh(self, tokens: Sequence[int], probabilities: Probabilities) -> None:
+        self._drafts.reweigh(tokens, probabilities)
+        probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
+
+    def draft(self, tokens: Sequence[int]) -> Sequence[int]:
+        return self._drafts.draft(tokens)
+
+    def enough(self, tokens: Sequence[int]) -> bool:
+        tail = tokens[-_LOOP_TOKENS:]
+        if len(tail) == _LOOP_TOKENS and any(tail[period:] == tail[:-period] for period in range(1, 7)):
+            return True
+        if not self._multiline or b"\n" not in self._vocabulary.spell(tokens[-3:]):
+            return False
+        return self._control.enough(self._vocabulary.spell(tokens)[self._typed :].decode(errors="ignore"))
+
+    def _remasked(self, span: Span, failed: Candidate, fault: int) -> list[Span]:
+        """Rule out the token at the fault. Then try both: mend just that spot, and redo all from there."""
+        tokens = span.known
+        healed = len(tokens) - len(failed.heads)
+        at = healed + sum(length <= fault for length, _ in failed.heads)
+        self._ruled_out.setdefault(tokens[:at], []).extend(tokens[at : at + 1] or self.task.closers)
+        first = min(len(tokens), max(healed, len(self.task.typed)))
+        if at < first:
+            return [Span()]
+        starts = [span.head(at), *([span.remasked(at, at + 2)] if span.done and at + 2 < len(tokens) else [])]
+        # The parser often notices late, so the least sure token before the fault is a suspect too.
+        if at > first:
+            doubted = min(range(first, at), key=span.chances.__getitem__)
+            self._ruled_out.setdefault(tokens[:doubted], []).append(tokens[doubted])
+            starts.append(span.head(doubted))
+        return starts
+
+    def _ranked(
+        self, spans: list[Span], earlier: list[tuple[Span, Candidate]]
+    ) -> list[tuple[Span, Candidate]]:
+        made = ((span, candidate(span, self._typed, self._vocabulary, self._adapted)) for span in spans)
+        return sorted([*earlier, *((span, c) for span, c in made if c)], key=lambda pair: -pair[1].score)
+
+    def _watcher(self, denoiser: Denoiser) -> Callable[[Span], None]:
+        def watch(span: Span) -> None:
+            if self._control.trace is None:
+                return
+            pieces: list[str | None] = []
+            typed = self._typed
+            for token in (*span.tokens, *[None] * (3 if span.closing is None else 0)):
+                piece = b"" if token is None else self._vocabulary.pieces[token]
+                if token is None or piece[typed:]:
+                    pieces.append(None if token is None else piece[typed:].decode(errors="replace"))
+                typed = max(0, typed - len(piece))
+            self._control.trace(denoiser.passes, pieces)
+
+        return watch

@@ -1,0 +1,67 @@
+"""Text to tokens and back, such that a user's text is only ever text."""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from engine.errors import MidfillError
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNWANTED = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xef\xbf\xbd")
+
+
+class Vocabulary:
+    def __init__(self, path: Path) -> None:
+        try:
+            description = json.loads(path.read_bytes())
+            added = {token["content"]: token["id"] for token in description["added_tokens"]}
+            self.first, self.end, self.mask = added["[CLS]"], added["[SEP]"], added["[MASK]"]
+            # Of the added tokens, only the runs of spaces are text. The rest must be neither read nor written.
+            spaces = {text: token for text, token in added.items() if text.isspace()}
+            description["model"]["vocab"] |= spaces  # or they would be numbered anew
+            description["added_tokens"] = [t for t in description["added_tokens"] if t["content"] in spaces]
+            # No NFC either: a suggestion must spell a name as the file does.
+            description.update(normalizer=None, post_processor=None, padding=None, truncation=None)
+            self._tokenizer = Tokenizer.from_str(json.dumps(description))
+
+            alphabet = _byte_alphabet()
+            self.pieces = [b""] * (max(*added.values(), *description["model"]["vocab"].values()) + 1)
+            for text, token in description["model"]["vocab"].items():
+                if text in spaces:
+                    self.pieces[token] = text.encode()
+                elif text not in added:
+                    self.pieces[token] = text.translate(alphabet).encode("latin-1")
+        except Exception as error:  # the tokenizers library raises nothing narrower
+            raise MidfillError(f"{path} is not a byte-level ModernBERT tokenizer") from error
+        self.banned = [t for t, piece in enumerate(self.pieces) if not piece or _UNWANTED.search(piece)]
+        """Never to be written: control and placeholder tokens, carriage returns and the like."""
+        self.line_breaks = [token for token, piece in enumerate(self.pieces) if b"\n" in piece]
+        self._in_order = sorted(set(range(len(self.pieces))) - set(self.banned), key=self.pieces.__getitem__)
+        self._sorted = [self.pieces[token] for token in self._in_order]
+
+    def encode(self, text: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(_SURROGATE.sub("\ufffd", text)).ids
+        return ids
+
+    def spell(self, tokens: Iterable[int]) -> bytes:
+        return b"".join(self.pieces[token] for token in tokens)
+
+    def longer_than(self, typed: bytes) -> list[int]:
+        """The tokens that start with `typed` and go on, on the same line."""
+        start = bisect_right(self._sorted, typed)
+        stop = bisect_right(self._sorted, typed + b"\xff")  # no UTF-8 text holds that byte
+        tokens = self._in_order[start:stop]
+        if typed.isspace():
+            breaks = {token for token in self.line_breaks if b"\n" in self.pieces[token][len(typed) :]}
+            return [token for token in tokens if token not in breaks]
+        return tokens
+
+
+def _byte_alphabet() -> dict[int, int]:
+    """Byte-level vocabularies write unprintable bytes as the characters from U+0100 on."""
+    unprintable = [byte for byte in range(256) if byte <= 32 or 127 <= byte <= 160 or byte == 173]
+    return {256 + rank: byte for rank, byte in enumerate(unprintable)}
