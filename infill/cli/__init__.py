@@ -15,7 +15,10 @@ COMMANDS = {
     "fill": ("fill", "fill the <FILL> markers in files, or one position"),
     "batch": ("batch", "complete every record of a JSON Lines file"),
     "lsp": ("lsp", "run the language server on standard input and output"),
+    "eval": ("evaluate", "measure the completions on benchmark files or on your own code"),
+    "train": ("train", "train an adapter on folders of source code"),
     "doctor": ("doctor", "check the install, and time one completion"),
+    "train": ("train", "train an adapter on folders of source code"),
 }
 
 

@@ -1,0 +1,1 @@
+"""`midfill train`: source files in, an adapter out."""

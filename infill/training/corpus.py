@@ -1,0 +1,98 @@
+"""Source files to learn from, and seeded examples drawn from them."""
+
+import random
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+
+from engine.errors import MidfillError
+from engine.training import Example
+from infill.languages import from_path
+from infill.local.vocabulary import Vocabulary
+from infill.local.window import outline_header, snippet_header
+from infill.project import Exclusions, Project
+from infill.project.walk import read_code, source_files
+from infill.syntax.outline import outline
+from infill.training.examples import Window, cut
+
+_MIN_LINES = 12
+_WINDOW_TOKENS = (230, 400)
+_HELD_OUT_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Source:
+    root: Path
+    path: Path
+    size: int
+
+
+def find(folders: Sequence[Path]) -> list[Source]:
+    """The files that completion could read too: none that is ignored, excluded or secret."""
+    sources = []
+    for folder in folders:
+        if not folder.is_dir():
+            raise MidfillError(f"no such folder: {folder}")
+        root = folder.resolve()
+        exclusions = Exclusions([root])
+        for path in sorted(source_files(root, exclusions)):
+            text = read_code(path)
+            if text and text.count("\n") >= _MIN_LINES and not exclusions.reason(path, text):
+                sources.append(Source(root, path, len(text)))
+    if not sources:
+        raise MidfillError(f"no source file of {_MIN_LINES} lines or more in {', '.join(map(str, folders))}")
+    return sources
+
+
+def split(sources: Sequence[Source]) -> tuple[list[Source], list[Source]]:
+    """Files to train on, and files to hold out. The choice goes by name, so that it outlasts edits."""
+    if len(sources) < 2:
+        raise MidfillError("training needs at least two source files, so that one can be held out")
+    ranked = sorted(sources, key=lambda s: zlib.crc32(bytes(s.path.relative_to(s.root))))
+    count = max(1, round(len(ranked) * _HELD_OUT_SHARE))
+    return ranked[count:], ranked[:count]
+
+
+class Corpus:
+    def __init__(self, sources: Sequence[Source], vocabulary: Vocabulary) -> None:
+        self._sources, self._vocabulary = sources, vocabulary
+        # Capped, or a few huge files would be most of what the model sees.
+        self._weights = list(accumulate(min(source.size, 20_000) for source in sources))
+
+    def draw(self, rng: random.Random) -> Example:
+        for _ in range(1000):
+            (source,) = rng.choices(self._sources, cum_weights=self._weights)
+            window = self._window(source, rng)
+            example = window and cut(window, self._vocabulary, rng)
+            if example and len(example.spans) > rng.choice((0, 1, 2, 2)):
+                return example
+        raise MidfillError("the files hold too little code to train on")
+
+    def _window(self, source: Source, rng: random.Random) -> Window | None:
+        lines = [line + "\n" for line in (read_code(source.path) or "").rstrip().split("\n")]
+        first = last = max(0, rng.randrange(-4, max(1, len(lines) - _MIN_LINES)))
+        room = rng.randint(*_WINDOW_TOKENS)
+        while last < len(lines) and (room := room - len(self._vocabulary.encode(lines[last]))) > 0:
+            last += 1
+        if last - first < _MIN_LINES:
+            return None
+
+        # The window is left out of the query and of the file, or its holes could be read from a snippet.
+        above, below = "".join(lines[:first]), "".join(lines[last:])
+        header = []
+        if rng.random() < 0.4:
+            related = self._project(source.root).related(str(source.path), above, below)
+            header += snippet_header(related, rng.randint(50, 110), self._vocabulary)
+        if rng.random() < 0.6:
+            found = outline(above + lines[first], "".join(lines[first + 1 :]), from_path(source.path.name))
+            header += outline_header([text for row, text in found if row < first], 48, self._vocabulary)
+        return Window(header, lines[first:last])
+
+    @cache  # noqa: B019 (a corpus lives as long as the process)
+    def _project(self, root: Path) -> Project:
+        project = Project([root])
+        project.index()
+        return project

@@ -1,0 +1,85 @@
+"""Cuts holes in a window of source code, of the kinds that a cursor meets."""
+
+import random
+import re
+from dataclasses import dataclass
+
+from engine.layout import PLACEHOLDERS
+from engine.training import Example
+from infill.local.vocabulary import Vocabulary
+
+_KINDS = {"line": 58, "lines": 14, "rest of block": 12, "within a line": 12, "nothing": 4}
+_HOLES = 6
+_MAX_SPAN_TOKENS = 44
+_PROSE = re.compile(
+    r"""\s*(#(?![a-z\[!])|//|/?\*|\"\"\"|'''|>>>|:param|\S+ [a-z]+ [a-z]+ [a-z]+ [^=(){};]*$)"""
+)
+
+
+@dataclass(frozen=True)
+class Window:
+    """Whole lines of a file, and the tokens that would stand before them in a request's context."""
+
+    header: list[int]
+    lines: list[str]
+
+
+def cut(window: Window, vocabulary: Vocabulary, rng: random.Random) -> Example | None:
+    """Several holes share the window, since encoding it is the larger cost. None if it has no code."""
+    lines, text = window.lines, "".join(window.lines)
+    starts = [0]
+    for line in lines:
+        starts.append(starts[-1] + len(line))
+
+    holes: list[tuple[int, int]] = []
+    taken: set[int] = set()
+    for first in rng.sample(range(3, len(lines)), max(0, len(lines) - 3)):
+        if len(holes) == _HOLES or not _worth_a_hole(lines[first], rng):
+            continue
+        kind = rng.choices(list(_KINDS), list(_KINDS.values()))[0]
+        last = _last_line(kind, lines, first, rng)
+        if taken & set(range(first - 2, last + 3)):
+            continue
+        taken |= set(range(first, last + 1))
+        # A hole starts with the line break before it, because tokens join that break to the indentation.
+        start, stop = len(text[: starts[first]].rstrip()), starts[last] + len(lines[last].rstrip())
+        if kind == "within a line":
+            stop = rng.randint(stop - len(lines[last].strip()) + 1, stop)
+        holes.append((start, start if kind == "nothing" else stop))
+    if not holes:
+        return None
+    holes.sort()
+
+    unfinished = rng.random() < 0.25
+    context, spans, done = [vocabulary.first, *window.header], [], 0
+    for number, (start, stop) in enumerate(holes, 1):
+        context += vocabulary.encode(text[done:start])
+        span = [*vocabulary.encode(text[start:stop] or "\n"), vocabulary.end]
+        if unfinished and number == len(holes):  # the file ends at the cursor, so nothing says where to stop
+            span, text = vocabulary.encode(text[start:].rstrip()), text[:stop] + rng.choice(("", "\n"))
+        spans.append((len(context), span[:_MAX_SPAN_TOKENS]))
+        context += [vocabulary.mask] * PLACEHOLDERS
+        done = stop
+    return Example([*context, *vocabulary.encode(text[done:]), vocabulary.end], spans)
+
+
+def _worth_a_hole(line: str, rng: random.Random) -> bool:
+    if not line.strip() or len(line) > 130:
+        return False
+    return rng.random() < (0.06 if _PROSE.match(line) else 0.3 if len(line.strip()) < 4 else 1)
+
+
+def _last_line(kind: str, lines: list[str], first: int, rng: random.Random) -> int:
+    last = first
+    if kind == "lines" or (kind == "within a line" and rng.random() < 0.25):
+        last = min(first + rng.choice((1, 1, 2, 2, 3, 4)), len(lines) - 1)
+    elif kind == "rest of block":
+        while last + 1 < min(len(lines), first + 8) and _indent(lines[last + 1]) >= _indent(lines[first]):
+            last += 1
+    while not lines[last].strip():
+        last -= 1
+    return last
+
+
+def _indent(line: str) -> float:
+    return len(line) - len(line.lstrip()) if line.strip() else float("inf")

@@ -1,0 +1,118 @@
+"""A training run: steps, held-out scores, and saving so that it can be resumed."""
+
+import random
+import time
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from engine import adapter, checkpoints, loading
+from engine.errors import MidfillError
+from engine.layout import Special
+from engine.training import Score, Trainer
+from infill.local.vocabulary import Vocabulary
+from infill.training.corpus import Corpus, Source
+
+_HELD_OUT_WINDOWS = 32
+_SAVE_SECONDS = 180
+
+
+@dataclass(frozen=True)
+class Recipe:
+    model: str
+    adapter: str
+    """What to start from."""
+    device: str
+    threads: int
+    seed: int
+    rate: float
+
+
+def state_file(output: Path) -> Path:
+    return output.with_name(output.name + ".state")
+
+
+class Run:
+    def __init__(
+        self,
+        recipe: Recipe,
+        sources: Sequence[Source],
+        held_out: Sequence[Source],
+        output: Path,
+        progress: checkpoints.Progress,
+    ) -> None:
+        device = loading.prepare(recipe.device, recipe.threads, recipe.seed)
+        checkpoint = checkpoints.fetch(recipe.model, progress)
+        progress("loading", None)
+        vocabulary = Vocabulary(checkpoint.folder / checkpoints.TOKENIZER)
+        start = adapter.choose(recipe.adapter, checkpoint)
+        self._trainer = Trainer(
+            loading.Loader(checkpoint, device, int8=True),
+            Special(vocabulary.first, vocabulary.end, vocabulary.mask),
+            vocabulary.encode("\n")[0],
+            start,
+            recipe.rate,
+            recipe.seed,
+        )
+        self._corpus, self._output = Corpus(sources, vocabulary), output
+        unseen = Corpus(held_out, vocabulary)
+        self._held_out = [unseen.draw(random.Random(number)) for number in range(_HELD_OUT_WINDOWS)]
+        self._notes: dict[str, Any] = {
+            "base": checkpoint.name,
+            "seed": recipe.seed,
+            # Going on from an adapter must not replay the windows that it has seen.
+            "earlier_steps": start.notes.get("steps", 0) if start else 0,
+            "seconds": 0.0,
+            "curve": [],
+        }
+
+    @property
+    def steps(self) -> int:
+        return self._trainer.steps
+
+    @property
+    def curve(self) -> list[dict[str, Any]]:
+        return list(self._notes["curve"])
+
+    def resume(self) -> None:
+        path = state_file(self._output)
+        try:
+            notes = self._trainer.restore(path)
+        except Exception as error:  # unpickling can raise anything
+            raise MidfillError(f"cannot resume from {path}: it is damaged, or from another model") from error
+        self._notes = notes
+
+    def train(self, steps: int, every: int, scored: Callable[[int, Score], None]) -> Generator[None]:
+        """Yields after each step. Closing the iterator early loses nothing: it scores and saves."""
+        if not self.curve:
+            self._score(scored)
+        saved = time.monotonic()
+        try:
+            while self.steps < steps:
+                began = time.monotonic()
+                rng = random.Random(f"{self._notes['seed']} {self._notes['earlier_steps'] + self.steps}")
+                self._trainer.step(self._corpus.draw(rng), rng)
+                self._notes["seconds"] += time.monotonic() - began
+                if self.steps % every == 0:
+                    self._score(scored)
+                if time.monotonic() - saved > _SAVE_SECONDS:
+                    self._save()
+                    saved = time.monotonic()
+                yield
+        except GeneratorExit:
+            pass
+        self._save()
+        if self.curve[-1]["step"] != self.steps:
+            self._score(scored)
+            self._save()
+
+    def _score(self, scored: Callable[[int, Score], None]) -> None:
+        score = self._trainer.score(self._held_out)
+        self._notes["curve"].append({"step": self.steps, **asdict(score)})
+        scored(self.steps, score)
+
+    def _save(self) -> None:
+        self._trainer.save(state_file(self._output), self._notes)
+        total = self._notes["earlier_steps"] + self.steps
+        self._trainer.adapter({**self._notes, "steps": total}).write(self._output)
