@@ -1,1 +1,9 @@
-"""The language server."""
+"""The language server: documents, positions, cancelling and settings. `midfill lsp` runs it.
+
+State changes only on the main loop. The one worker thread gets an immutable snapshot.
+`connection` is the one place that answers, cancels and catches; `documents` the one that converts positions.
+"""
+
+from lsp_server.process import main
+
+__all__ = ["main"]

@@ -1,0 +1,109 @@
+"""Keeps the settings current, whether the editor pushes them or waits to be asked."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from lsp_server.connection import Connection
+from lsp_server.editor import Editor
+from lsp_server.settings import SECTION, Settings, read_settings
+
+_TRIGGERS = [".", "(", "[", " "]
+MENU_OPTIONS = types.CompletionOptions(trigger_characters=_TRIGGERS)
+
+
+class Configuration:
+    def __init__(
+        self,
+        connection: Connection,
+        editor: Editor,
+        params: types.InitializeParams,
+        apply: Callable[[Settings], None],
+    ) -> None:
+        self._connection = connection
+        self._editor = editor
+        self._apply = apply
+        self._capabilities = params.capabilities
+        self._options = params.initialization_options
+        if isinstance(self._options, dict):
+            self._options = self._options.get(SECTION, self._options)
+        self.settings, _ = read_settings(self._options, Settings())
+        self.fixed_menu = self.settings.completion_menu
+        """Whether `initialize` announces the menu. If it is turned on later, it is registered then."""
+        self._menu_registered = self.fixed_menu
+        self._reported: list[str] = []
+        self._started = False
+        self._known = asyncio.Event()
+        self._updates = 0
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def start(self) -> None:
+        """Applies the first settings. That loads the model, so it must wait until `initialize` is answered."""
+        if self._started:
+            return
+        self._started = True
+        if not self._options and self._can("workspace.configuration"):
+            self._spawn(self._pull())
+        else:
+            self._update(self._options)
+        if self._can("workspace.did_change_configuration.dynamic_registration"):
+            self._spawn(self._register(types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION}))
+
+    async def known(self) -> None:
+        """Waits only at the very start, until the editor has said which model to load and what to exclude."""
+        self.start()
+        await self._known.wait()
+
+    def change(self, params: types.DidChangeConfigurationParams) -> None:
+        if isinstance(params.settings, dict) and SECTION in params.settings:
+            self._update(params.settings[SECTION])
+        elif self._can("workspace.configuration"):
+            self._spawn(self._pull())
+
+    async def _pull(self) -> None:
+        updates, section = self._updates, None
+        with contextlib.suppress(JsonRpcException, TypeError, ValueError):
+            items = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])
+            [section] = await self._connection.ask(types.WORKSPACE_CONFIGURATION, items)
+        # An editor that has no such section keeps to its `initializationOptions`.
+        if updates == self._updates or section:
+            self._update(section or self._options)
+
+    def _update(self, section: object) -> None:
+        self._updates += 1
+        self.settings, problems = read_settings(section, self.settings)
+        if new := [problem for problem in problems if problem not in self._reported]:
+            self._editor.show(types.MessageType.Warning, " ".join(new))
+        self._reported = problems
+        self._known.set()
+        self._apply(self.settings)
+        if self.settings.completion_menu and not self._menu_registered:
+            self._menu_registered = True
+            if self._can("text_document.completion.dynamic_registration"):
+                options = {"documentSelector": None, "triggerCharacters": _TRIGGERS}
+                self._spawn(self._register(types.TEXT_DOCUMENT_COMPLETION, options))
+            else:
+                message = f"This editor takes {SECTION}.completionMenu only in initializationOptions."
+                self._editor.show(types.MessageType.Warning, message)
+
+    async def _register(self, method: str, options: dict[str, Any]) -> None:
+        registration = types.Registration(id=f"midfill/{method}", method=method, register_options=options)
+        with contextlib.suppress(JsonRpcException):
+            await self._connection.ask(
+                types.CLIENT_REGISTER_CAPABILITY, types.RegistrationParams([registration])
+            )
+
+    def _can(self, capability: str) -> bool:
+        found: object = self._capabilities
+        for name in capability.split("."):
+            found = getattr(found, name, None)
+        return bool(found)
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

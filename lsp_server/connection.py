@@ -1,0 +1,205 @@
+"""The one place that answers, cancels and catches: every request gets exactly one answer.
+
+It stands on pygls's JSON-RPC layer. pygls's `LanguageServer` is left out, because its workspace splits lines
+where LSP does not and reads unopened files from disk.
+"""
+
+import asyncio
+import contextlib
+import functools
+import inspect
+import logging
+import threading
+import traceback
+from collections.abc import Callable
+from typing import Any, BinaryIO, TypeVar
+
+from lsprotocol import types
+from pygls import exceptions as errors
+from pygls.protocol import JsonRPCProtocol, default_converter
+from pygls.server import JsonRPCServer
+
+from lsp_server.framing import UNREADABLE, read_messages
+
+T = TypeVar("T")
+_converter = functools.cache(default_converter)
+
+# pygls logs whole messages, and with them the user's code.
+logging.getLogger("pygls").setLevel(logging.CRITICAL)
+log = logging.getLogger(__name__)
+
+
+class Connection:
+    """Handlers run on the main loop in the order of the messages, each up to its first wait."""
+
+    def __init__(self, sink: BinaryIO) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._inbox: asyncio.Queue[object] = asyncio.Queue()
+        self._rpc = _Server(_Protocol, _converter)
+        self._rpc.protocol.set_writer(_Writer(sink, self.close))
+        self._requests: set[str] = set()
+        self._notifications = {types.CANCEL_REQUEST}
+        self._running: set[asyncio.Task[Any]] = set()
+        self._initialized = self._shut_down = False
+        self.on_request(types.SHUTDOWN, self._shutdown)
+
+    def on_request(self, method: str, handler: Callable[[Any], object]) -> None:
+        # Any, not object: pygls passes itself to a first parameter whose annotation it fits.
+        async def answer(params: Any) -> object:
+            task = asyncio.current_task()
+            assert task
+            self._running.add(task)
+            task.add_done_callback(self._running.discard)
+            try:
+                result = handler(params)
+                return await result if inspect.isawaitable(result) else result
+            except errors.JsonRpcException:
+                raise
+            except Exception as error:
+                log.error("%s failed: %s", method, describe(error))
+                raise errors.JsonRpcInternalError(f"Midfill failed with {type(error).__name__}") from None
+
+        self._requests.add(method)
+        self._rpc.feature(method)(answer)
+
+    def on_notification(self, method: str, handler: Callable[[Any], None]) -> None:
+        def handle(params: Any) -> None:
+            try:
+                handler(params)
+            except Exception as error:
+                log.error("%s failed: %s", method, describe(error))
+
+        self._notifications.add(method)
+        self._rpc.feature(method)(handle)
+
+    def notify(self, method: str, params: object) -> None:
+        self._rpc.protocol.notify(method, params)
+
+    async def ask(self, method: str, params: object, timeout: float = 5) -> Any:
+        """Sends a request to the editor. Raises `JsonRpcException` if it refuses or stays silent."""
+        try:
+            return await asyncio.wait_for(self._rpc.protocol.send_request_async(method, params), timeout)
+        except TimeoutError:
+            raise errors.JsonRpcException(f"no answer to {method}") from None
+
+    def close(self) -> None:
+        """Ends `serve` after the messages already received. Any thread may call it."""
+        self._post(None)
+
+    async def serve(self, source: BinaryIO) -> int:
+        """Runs until `exit` or the end of the input, and gives the exit code that LSP asks for."""
+        threading.Thread(target=self._read, args=(source,), name="midfill-input", daemon=True).start()
+        while (message := await self._inbox.get()) is not None:
+            if isinstance(message, dict) and message.get("method") == types.EXIT:
+                break
+            self._receive(message)
+            # Let a request take its snapshot before the next message changes the document.
+            await asyncio.sleep(0)
+        await self._cancel_requests()
+        return 0 if self._shut_down else 1
+
+    def _read(self, source: BinaryIO) -> None:
+        try:
+            with contextlib.suppress(OSError):
+                for message in read_messages(source):
+                    self._post(message)
+        finally:
+            self.close()
+
+    def _post(self, message: object) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has ended
+            self._loop.call_soon_threadsafe(self._inbox.put_nowait, message)
+
+    def _receive(self, message: object) -> None:
+        if message is UNREADABLE:
+            self._refuse(None, errors.JsonRpcParseError("A message was not JSON"))
+        elif not isinstance(message, dict):
+            self._refuse(None, errors.JsonRpcInvalidRequest("A message must be a JSON object"))
+        elif "method" not in message and ("result" in message or "error" in message):
+            self._dispatch(message)
+        elif "id" in message:
+            self._request(message)
+        elif self._initialized and not self._shut_down and str(message.get("method")) in self._notifications:
+            self._dispatch(message)
+
+    def _request(self, message: dict[str, Any]) -> None:
+        number, method = message["id"], message.get("method")
+        if type(number) not in (int, str):
+            self._refuse(None, errors.JsonRpcInvalidRequest("A request's id must be an integer or a string"))
+        elif not isinstance(method, str) or message.get("jsonrpc") != "2.0" or "error" in message:
+            self._refuse(number, errors.JsonRpcInvalidRequest("Not a JSON-RPC 2.0 request"))
+        elif self._shut_down:
+            self._refuse(number, errors.JsonRpcInvalidRequest("The server was shut down"))
+        elif not self._initialized and method != types.INITIALIZE:
+            self._refuse(number, errors.JsonRpcServerNotInitialized("initialize must come first"))
+        elif self._initialized and method == types.INITIALIZE:
+            self._refuse(number, errors.JsonRpcInvalidRequest("The server is already initialized"))
+        elif method not in self._requests:
+            self._refuse(number, errors.JsonRpcMethodNotFound.of(method))
+        elif self._dispatch({**message, "params": None} if method == types.SHUTDOWN else message):
+            self._initialized = True
+        else:
+            self._refuse(number, errors.JsonRpcInvalidParams(f"The params of {method} are malformed"))
+
+    def _dispatch(self, message: dict[str, Any]) -> bool:
+        try:
+            self._rpc.protocol.handle_message(self._rpc.protocol.structure_message(message))
+        except Exception:
+            log.warning("ignored a malformed %s", message.get("method", "response"))
+            return False
+        return True
+
+    def _refuse(self, number: int | str | None, error: errors.JsonRpcException) -> None:
+        # Plain data, because lsprotocol's type leaves out a null id.
+        body = {"code": error.code, "message": error.message}
+        self._rpc.protocol._send_data({"jsonrpc": "2.0", "id": number, "error": body})
+
+    async def _shutdown(self, _: object) -> None:
+        self._shut_down = True
+        self._running = {task for task in self._running if task is not asyncio.current_task()}
+        for task in self._running:
+            task.cancel()
+
+    async def _cancel_requests(self) -> None:
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+        # pygls writes an answer one turn of the loop after its handler ends.
+        await asyncio.sleep(0)
+
+
+def structure(value: object, kind: type[T]) -> T:
+    """Reads JSON as one of lsprotocol's types."""
+    result: T = _converter().structure(value, kind)
+    return result
+
+
+def describe(error: BaseException) -> str:
+    """An unexpected error's type and place. Its message is left out, since it may quote the user's code."""
+    return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__)).rstrip()}"
+
+
+class _Protocol(JsonRPCProtocol):
+    def get_message_type(self, method: str) -> type[Any] | None:
+        return types.METHOD_TO_TYPES.get(method, (None,))[0]
+
+    def get_result_type(self, method: str) -> type[Any] | None:
+        return types.METHOD_TO_TYPES.get(method, (None, None))[1]
+
+
+class _Server(JsonRPCServer):
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """Nothing to add: the handlers have answered or logged it."""
+
+
+class _Writer:
+    def __init__(self, sink: BinaryIO, close: Callable[[], None]) -> None:
+        self._sink = sink
+        self.close = close
+
+    def write(self, data: bytes) -> None:
+        try:
+            self._sink.write(data)
+            self._sink.flush()
+        except OSError:  # the editor is gone
+            self.close()

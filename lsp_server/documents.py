@@ -1,0 +1,89 @@
+"""Our copy of a document, and the one place that converts between LSP positions and text."""
+
+import io
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from lsprotocol import types
+
+ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+"""For each position encoding, its codec and the bytes in a column."""
+
+
+@dataclass(frozen=True, order=True)
+class Point:
+    """A place that exists in a document: a line, and an index into that line's string."""
+
+    line: int
+    index: int
+
+
+@dataclass(frozen=True)
+class Document:
+    """One version of a document. It never changes, so the worker thread may read it."""
+
+    uri: str
+    language: str
+    version: int
+    encoding: str
+    lines: tuple[str, ...]
+    """Each with its line end. The last has none, and may be empty."""
+
+    @classmethod
+    def opened(cls, item: types.TextDocumentItem, encoding: str) -> "Document":
+        language = getattr(item.language_id, "value", item.language_id)
+        return cls(item.uri, language, item.version, encoding, _split(item.text))
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(self.lines)
+
+    def changed(self, change: types.TextDocumentContentChangeEvent, version: int) -> "Document":
+        if not isinstance(change, types.TextDocumentContentChangePartial):
+            return replace(self, version=version, lines=_split(change.text))
+        start, end = self.span(change.range)
+        # The line above is split again too: its "\r" may now meet a "\n".
+        first = max(start.line - 1, 0)
+        head = "".join(self.lines[first : start.line]) + self.lines[start.line][: start.index]
+        middle = _split(head + change.text + self.lines[end.line][end.index :])
+        below = self.lines[end.line + 1 :]
+        return replace(
+            self, version=version, lines=self.lines[:first] + (middle[:-1] if below else middle) + below
+        )
+
+    def point(self, position: types.Position) -> Point:
+        """Past the end of a line or of the document is that end. Inside a character is its start."""
+        if position.line >= len(self.lines):
+            return Point(len(self.lines) - 1, len(self.lines[-1]))
+        codec, width = ENCODINGS[self.encoding]
+        head = self.lines[position.line][: position.character].rstrip("\r\n")
+        # "replace" makes one column of a lone surrogate: half a pair in UTF-16, an illegal byte in UTF-8.
+        columns = head.encode(codec, "replace")[: position.character * width]
+        return Point(position.line, len(columns.decode(codec, "ignore")))
+
+    def span(self, range: types.Range) -> tuple[Point, Point]:
+        start, end = sorted((self.point(range.start), self.point(range.end)))
+        return start, end
+
+    def range(self, start: Point, end: Point) -> types.Range:
+        return types.Range(self._position(start), self._position(end))
+
+    def offset(self, point: Point) -> int:
+        return sum(map(len, self.lines[: point.line])) + point.index
+
+    def point_at(self, offset: int) -> Point:
+        lines = _split(self.text[:offset])
+        return Point(len(lines) - 1, len(lines[-1]))
+
+    def _position(self, point: Point) -> types.Position:
+        codec, width = ENCODINGS[self.encoding]
+        head = self.lines[point.line][: point.index]
+        return types.Position(point.line, len(head.encode(codec, "replace")) // width)
+
+
+def _split(text: str) -> tuple[str, ...]:
+    """Breaks only where LSP does. `str.splitlines` also breaks at a form feed, U+2028 and others."""
+    lines = io.StringIO(text, newline="").readlines()
+    if not lines or lines[-1].endswith(("\r", "\n")):
+        lines.append("")
+    return tuple(lines)

@@ -1,0 +1,113 @@
+"""The `midfill` section of the editor's configuration, checked."""
+
+import difflib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, get_args
+
+from infill.request import DEFAULT_MIN_CONFIDENCE, MAX_CONTEXT_TOKENS, MIN_CONTEXT_TOKENS, Effort
+
+SECTION = "midfill"
+AUTOMATIC_DEADLINE_MS = 2000
+MAX_THREADS = 1024
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """The settings that take a reload."""
+
+    model: str
+    adapter: str
+    device: str
+    threads: int
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str = "base"
+    adapter: str = "auto"
+    device: str = "auto"
+    threads: int = 0
+    effort: Effort = "balanced"
+    context_tokens: int | None = None
+    deadline_ms: int | None = None
+    min_confidence: float = DEFAULT_MIN_CONFIDENCE
+    exclude: tuple[str, ...] = ()
+    completion_menu: bool = False
+
+    @property
+    def choice(self) -> ModelChoice:
+        return ModelChoice(self.model, self.adapter, self.device, self.threads)
+
+    def deadline(self, *, automatic: bool) -> int:
+        if self.deadline_ms is not None:
+            return self.deadline_ms
+        return AUTOMATIC_DEADLINE_MS if automatic else 0
+
+
+def _text(value: object) -> bool:
+    return isinstance(value, str)
+
+
+def _whole(least: int, most: float = float("inf")) -> Callable[[Any], bool]:
+    return lambda value: type(value) is int and least <= value <= most
+
+
+def _fraction(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value <= 1
+
+
+def _globs(value: object) -> bool:
+    return isinstance(value, list) and all(map(_text, value))
+
+
+_RULES: dict[str, tuple[str, Callable[[Any], bool], str]] = {
+    "model": ("model", _text, "a string"),
+    "adapter": ("adapter", _text, "a string"),
+    "device": ("device", _text, "a string"),
+    "threads": ("threads", _whole(0, MAX_THREADS), f"a whole number from 0 to {MAX_THREADS}"),
+    "effort": ("effort", lambda value: value in get_args(Effort), f"one of {', '.join(get_args(Effort))}"),
+    "contextTokens": (
+        "context_tokens",
+        _whole(MIN_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS),
+        f"a whole number from {MIN_CONTEXT_TOKENS} to {MAX_CONTEXT_TOKENS}",
+    ),
+    "deadlineMs": ("deadline_ms", _whole(0), "a whole number of at least 0"),
+    "minConfidence": ("min_confidence", _fraction, "a number from 0 to 1"),
+    "exclude": ("exclude", _globs, "a list of strings"),
+    "completionMenu": ("completion_menu", lambda value: isinstance(value, bool), "true or false"),
+}
+
+
+def read_settings(section: object, last: Settings) -> tuple[Settings, list[str]]:
+    """The new settings, and what was wrong. A bad value leaves that setting as it was in `last`.
+
+    An unknown key is wrong only if it looks like a slip: editors keep their own settings in this section.
+    """
+    if section is None or section == []:  # Lua cannot tell an empty object from an empty list
+        section = {}
+    if not isinstance(section, dict):
+        return last, [f"{SECTION} must be an object, not {_shown(section)}; nothing changes."]
+    values: dict[str, Any] = {}
+    problems = [
+        f"{SECTION}.{key} is not a setting; did you mean {meant}?"
+        for key in section
+        if key not in _RULES
+        for meant in difflib.get_close_matches(key, _RULES, n=1, cutoff=0.8)
+    ]
+    for key, (name, accepts, wanted) in _RULES.items():
+        value = section.get(key)
+        if value in (None, "", {}):
+            continue
+        if accepts(value):
+            values[name] = tuple(value) if isinstance(value, list) else value
+        else:
+            values[name] = getattr(last, name)
+            problems.append(f"{SECTION}.{key} must be {wanted}, not {_shown(value)}; it stays as it was.")
+    return replace(Settings(), **values), problems
+
+
+def _shown(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 60 else text[:59] + "…"

@@ -1,0 +1,73 @@
+"""A scripted model. Run as a module, this is the server's process with one that hangs and makes noise."""
+
+import os
+import sys
+import threading
+import time
+
+from infill import Result, Suggestion
+
+
+def suggestion(text, covers=0):
+    return Suggestion(text, 0.9, "valid", covers)
+
+
+class FakeModel:
+    """Both the loader and what it loads. Clear `may_load` or `may_answer` to hold it there."""
+
+    description = "a fake model"
+
+    def __init__(self):
+        self.suggestions = [suggestion("1")]
+        self.load_error = self.error = None
+        self.loads, self.requests, self.stopped = [], [], []
+        self.may_load, self.may_answer = threading.Event(), threading.Event()
+        self.may_load.set()
+        self.may_answer.set()
+
+    def load(self, choice, progress):
+        self.loads.append(choice)
+        progress("downloading", 0.5)
+        while not self.may_load.wait(0.005):
+            progress("downloading", 0.5)
+        if self.load_error:
+            raise self.load_error
+        progress("loading", None)
+        return self
+
+    def complete(self, request, *, stop):
+        self.requests.append(request)
+        while not self.may_answer.wait(0.005):
+            if stop():
+                self.stopped.append(request)
+                return Result((), reason="cancelled")
+        if self.error:
+            raise self.error
+        return Result(tuple(self.suggestions[: request.limit]))
+
+
+def until(condition, timeout=60):
+    deadline = time.monotonic() + timeout
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
+    return found
+
+
+class _Noisy(FakeModel):
+    def complete(self, request, *, stop):
+        print("noise from Python")
+        print("noise from the first stdout", file=sys.__stdout__, flush=True)
+        os.write(1, b"noise from native code\n")
+        assert os.read(0, 1) == b""
+        if "hang" in request.prefix:
+            threading.Event().wait()
+        if "fail" in request.prefix:
+            raise ValueError(request.prefix)
+        return super().complete(request, stop=stop)
+
+
+if __name__ == "__main__":
+    import lsp_server
+
+    lsp_server.main(_Noisy().load)

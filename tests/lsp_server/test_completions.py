@@ -1,0 +1,102 @@
+import pytest
+
+from benchmarks.lsp_client import AUTOMATIC, position, span
+from infill.request import DEFAULT_MIN_CONFIDENCE
+from tests.lsp_server.editing import (
+    ENCODINGS,
+    URI,
+    accepted,
+    applied,
+    configure,
+    items,
+    open_marked,
+    shown,
+)
+from tests.lsp_server.fakes import suggestion
+
+
+def test_an_invoked_request_is_ungated_and_brings_alternatives(client, model):
+    model.suggestions = [suggestion("1"), suggestion("2")]
+    assert accepted(client, "x = ‸\ny") == ["x = 1\ny", "x = 2\ny"]
+    [request] = model.requests
+    assert (request.prefix, request.suffix, request.language) == ("x = ", "\ny", "python")
+    assert (request.automatic, request.min_confidence, request.deadline_ms) == (False, 0, 0)
+
+
+def test_an_automatic_request_is_gated_and_has_a_deadline(client, model):
+    assert accepted(client, "x = ‸", trigger=AUTOMATIC) == ["x = 1"]
+    [request] = model.requests
+    assert request.automatic and request.may_cover
+    assert (request.limit, request.min_confidence, request.deadline_ms) == (1, DEFAULT_MIN_CONFIDENCE, 2000)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_the_edit_is_the_same_in_each_encoding(fresh, model, encoding):
+    capabilities = fresh.initialize(capabilities={"general": {"positionEncodings": ["other", encoding]}})
+    assert capabilities["positionEncoding"] == encoding
+    assert accepted(fresh, 's = "😀é" + ‸', encoding=encoding) == ['s = "😀é" + 1']
+    model.suggestions = [suggestion('😀".strip()', covers=1)]
+    assert accepted(fresh, 'unit = "µ秒‸" # 😀', encoding=encoding) == ['unit = "µ秒😀".strip() # 😀']
+    assert [request.prefix for request in model.requests] == ['s = "😀é" + ', 'unit = "µ秒']
+
+
+@pytest.mark.parametrize("breaker", ["\f", "\u2028"])
+def test_edits_below_an_unusual_line_break(client, model, breaker):
+    client.open(URI, f"# a{breaker}b\nx = 0\ny = ")
+    client.change(URI, 2, (1, 4), (1, 5), "42")
+    assert items(client, client.inline(URI, (2, 4)))[0]["range"] == span((2, 4), (2, 4))
+    assert model.requests[0].prefix == f"# a{breaker}b\nx = 42\ny = "
+
+
+def test_a_position_past_the_end_is_clamped(client):
+    client.open(URI, "abc\r\nde")
+    assert items(client, client.inline(URI, (0, 99)))[0]["range"] == span((0, 3), (0, 3))
+    assert items(client, client.inline(URI, (99, 0)))[0]["range"] == span((1, 2), (1, 2))
+
+
+def test_half_a_surrogate_pair_does_not_reach_the_model(client, model):
+    assert accepted(client, "x = ‸ # \ud83d") == ["x = 1 # \ud83d"]
+    assert model.requests[0].suffix == " # \ufffd"
+
+
+def test_an_item_extends_the_entry_selected_in_the_menu(client, model):
+    model.suggestions = [suggestion("(a, b))", covers=1)]
+    selected = {"range": span((0, 10), (0, 12)), "text": "join"}
+    assert accepted(client, "f(os.path.jo‸)", selectedCompletionInfo=selected) == ["f(os.path.join(a, b))"]
+    assert (model.requests[0].prefix, model.requests[0].suffix) == ("f(os.path.join", ")")
+
+
+@pytest.mark.parametrize(("start", "text"), [((1, 0), "other"), ((0, 0), "a\njoin"), ((1, 3), "join")])
+def test_no_item_for_a_selected_entry_that_would_replace_typed_text(client, start, text):
+    selected = {"range": span(start, (1, 2)), "text": text}
+    assert accepted(client, "a\njo‸ b", selectedCompletionInfo=selected) == []
+
+
+def menu(client, at):
+    params = {"textDocument": {"uri": URI}, "position": position(at)}
+    return items(client, client.request("textDocument/completion", params))
+
+
+def test_the_menu_offers_the_same_when_turned_on(fresh, model):
+    assert "completionProvider" in fresh.initialize({"completionMenu": True})
+    fresh.settled()
+    model.suggestions = [suggestion("tal)\nend()", covers=1)]
+    [item] = menu(fresh, open_marked(fresh, "print(to‸)"))
+    assert (item["label"], item["filterText"]) == ("total) …", "total)")
+    assert (
+        applied("print(to)", item["textEdit"]["range"], item["textEdit"]["newText"]) == "print(total)\nend()"
+    )
+    configure(fresh, completionMenu=False)
+    assert menu(fresh, (0, 8)) == []
+
+
+def test_the_menu_is_registered_when_turned_on_later(fresh):
+    fresh.initialize(capabilities={"textDocument": {"completion": {"dynamicRegistration": True}}})
+    fresh.settled()
+    at = open_marked(fresh, "x = ‸")
+    assert menu(fresh, at) == []
+    configure(fresh, completionMenu=True)
+    [params] = fresh.wait(lambda: fresh.sent("client/registerCapability"))
+    assert params["registrations"][0]["method"] == "textDocument/completion"
+    assert len(menu(fresh, at)) == 1
+    assert shown(fresh) == []
