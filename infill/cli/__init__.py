@@ -18,7 +18,6 @@ COMMANDS = {
     "eval": ("evaluate", "measure the completions on benchmark files or on your own code"),
     "train": ("train", "train an adapter on folders of source code"),
     "doctor": ("doctor", "check the install, and time one completion"),
-    "train": ("train", "train an adapter on folders of source code"),
 }
 
 
