@@ -23,7 +23,7 @@ class TreeCheck:
         after = self._before.revised(self._prefix + inserted + self._suffix[covers:].encode())
         if self._only_old_errors(after, start, end):
             return VALID
-        refused = after.refused_token(after.source, start, end)
+        refused = self._before.refused_token(after.source, start, end)
         if refused is not None:
             return Verdict("invalid", len(inserted[: refused - start].decode(errors="ignore")))
         if (
