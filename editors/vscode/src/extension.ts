@@ -1,0 +1,75 @@
+// Wires the parts to the editor's commands and events.
+
+import { commands, type ConfigurationChangeEvent, type ExtensionContext, window, workspace } from "vscode";
+import { activeLanguage, Indicator } from "./indicator";
+import { Preview, PREVIEW_SCHEME } from "./preview";
+import { refillSelection } from "./refill";
+import { Server } from "./server";
+import { commandSetting, isAutomatic, isEnabled, toggle, toggleLanguage } from "./settings";
+import { ACCEPTED, Suggestions } from "./suggestions";
+
+let running: Server | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const output = window.createOutputChannel("Midfill", { log: true });
+  const suggestions = new Suggestions();
+  const server = (running = new Server(output, suggestions.middleware));
+  const indicator = new Indicator(server, suggestions);
+  const preview = new Preview();
+  let command = commandSetting();
+
+  // The model is large, so a window pays for it only once it shows a file that gets suggestions.
+  function follow(): void {
+    const document = window.activeTextEditor?.document;
+    if (document && isAutomatic(document)) void server.start();
+    indicator.draw();
+  }
+
+  function reconfigure(event: ConfigurationChangeEvent): void {
+    if (!event.affectsConfiguration("midfill")) return;
+    const turnedOff = event.affectsConfiguration("midfill.enabled") && !isEnabled();
+    if (turnedOff || command !== commandSetting()) void server.stop();
+    command = commandSetting();
+    follow();
+  }
+
+  const actions: Record<string, () => unknown> = {
+    "midfill.trigger": async () => {
+      if (!(await server.demand())) return;
+      // While the completion menu is open, only suggestions that extend its selected entry are drawn.
+      await commands.executeCommand("hideSuggestWidget");
+      await commands.executeCommand("editor.action.inlineSuggest.trigger");
+    },
+    "midfill.refillSelection": () => refillSelection(server, preview),
+    "midfill.applyRefill": () => preview.apply(),
+    "midfill.discardRefill": () => preview.close(),
+    "midfill.toggle": toggle,
+    "midfill.toggleLanguage": async () => {
+      const language = activeLanguage();
+      if (language) await toggleLanguage(language);
+      else void window.showInformationMessage("Midfill: Open a file in that language first.");
+    },
+    "midfill.showMenu": () => indicator.showMenu(),
+    "midfill.showOutput": () => output.show(true),
+    "midfill.restart": () => void server.restart(),
+    [ACCEPTED]: () => suggestions.accepted(),
+  };
+
+  context.subscriptions.push(
+    indicator,
+    ...Object.entries(actions).map(([name, action]) => commands.registerCommand(name, action)),
+    workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, preview),
+    server.onDidChange(() => indicator.draw()),
+    suggestions.onDidChange(() => indicator.draw()),
+    window.onDidChangeActiveTextEditor(follow),
+    // A change of language arrives as an opening.
+    workspace.onDidOpenTextDocument(follow),
+    workspace.onDidChangeConfiguration(reconfigure),
+  );
+  void preview.close();
+  follow();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

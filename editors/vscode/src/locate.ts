@@ -1,0 +1,45 @@
+// Finds the `midfill` command.
+
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+
+const WINDOWS = process.platform === "win32";
+const SUFFIXES = WINDOWS ? [".exe", ".cmd", ".bat"] : [""];
+// An editor started from the desktop often lacks these on its PATH.
+const SYSTEM_FOLDERS = WINDOWS ? [] : ["/opt/homebrew/bin", "/usr/local/bin"];
+
+/**
+ * The command's full path. `setting` is a full path, a name to look for, or empty.
+ * Nothing is ever resolved against the current folder, which may be a stranger's repository.
+ */
+export function locate(setting: string, env: NodeJS.ProcessEnv, home: string): string | undefined {
+  const wanted = setting.trim().replace(/^~(?=[\\/])/, () => home) || "midfill";
+  if (isAbsolute(wanted)) return spellings(wanted).find(isProgram);
+  if (/[\\/]/.test(wanted)) return undefined;
+  const folders = [
+    ...(env.PATH ?? "").split(delimiter),
+    join(home, ".local", "bin"),
+    env.UV_TOOL_BIN_DIR,
+    env.PIPX_BIN_DIR,
+    env.XDG_BIN_HOME,
+    join(home, "bin"),
+    ...SYSTEM_FOLDERS,
+  ];
+  return folders
+    .flatMap((folder) => (folder && isAbsolute(folder) ? spellings(join(folder, wanted)) : []))
+    .find(isProgram);
+}
+
+function spellings(path: string): string[] {
+  const complete = SUFFIXES.some((suffix) => path.toLowerCase().endsWith(suffix));
+  return complete ? [path] : SUFFIXES.map((suffix) => path + suffix);
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,99 @@
+// What a person does in the editor, and what they see.
+
+import { readFileSync } from "node:fs";
+import type { Page } from "playwright-core";
+import { until, type Workbench } from "./workbench";
+
+export const CURSOR = "‸";
+const GHOST = ".ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text";
+const FOCUSED = ".monaco-editor.focused";
+
+export class User {
+  private path = "";
+
+  constructor(
+    private readonly workbench: Workbench,
+    readonly page: Page,
+  ) {}
+
+  /** Opens a new file, with the cursor at the marker. */
+  async open(name: string, marked: string): Promise<void> {
+    this.path = this.workbench.write(name, marked.replace(CURSOR, ""));
+    const above = marked.slice(0, marked.indexOf(CURSOR)).split("\n");
+    await this.pick("Control+p", `${this.path}:${above.length}:${(above.at(-1) ?? "").length + 1}`, name);
+    await this.page.locator(`${FOCUSED}[data-uri$="/${name}"]`).waitFor();
+  }
+
+  /** Opens a new notebook, with the cursor in its last cell. */
+  async openNotebook(name: string, text: string): Promise<void> {
+    this.path = this.workbench.write(name, text);
+    await this.pick("Control+p", this.path, name);
+    await this.page.locator(".code-cell-row").last().locator(".view-line").last().click();
+  }
+
+  /** Runs a command from the palette. */
+  async run(title: string): Promise<void> {
+    await this.pick("F1", `>${title}`, title);
+  }
+
+  async press(...keys: string[]): Promise<void> {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  /** The focused editor's lines as they are drawn, ghost text included. */
+  screen(): Promise<string> {
+    return this.page
+      .locator(`${FOCUSED} .view-lines > .view-line, ${FOCUSED} .suggest-preview-text .view-line`)
+      .evaluateAll((lines) =>
+        lines
+          .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+          .map((line) =>
+            [...line.querySelectorAll("span > span:not(.ghost-text-hidden)")]
+              .map((part) => part.textContent)
+              .join(""),
+          )
+          .join("\n")
+          .replaceAll("\u00a0", " "),
+      );
+  }
+
+  async seesGhost(): Promise<boolean> {
+    return (await this.page.locator(FOCUSED).locator(GHOST).count()) > 0;
+  }
+
+  /** Waits for ghost text, and returns the document as accepting should leave it. */
+  async offered(): Promise<string> {
+    await until("ghost text", () => this.seesGhost());
+    return this.screen();
+  }
+
+  /** Saves a changed file, and reads it from the disk. */
+  async save(): Promise<string> {
+    const dirty = this.page.locator(".tab.active.dirty");
+    await dirty.waitFor();
+    await this.press("Control+s");
+    await dirty.waitFor({ state: "detached" });
+    return readFileSync(this.path, "utf8");
+  }
+
+  get indicator() {
+    return this.page.locator('[id="midfill.midfill.status"]');
+  }
+
+  async waitForState(state: string): Promise<void> {
+    await this.indicator.locator(`[aria-label^="Midfill: ${state}"]`).waitFor();
+  }
+
+  notifications(): Promise<string[]> {
+    return this.page
+      .locator(".notification-toast .notification-list-item-message", { hasText: /midfill/i })
+      .allTextContents();
+  }
+
+  private async pick(key: string, query: string, entry: string): Promise<void> {
+    await this.press(key);
+    await this.page.locator(".quick-input-box input").fill(query);
+    const label = this.page.locator(".quick-input-list .label-name").getByText(entry, { exact: true });
+    await label.first().click();
+  }
+}
