@@ -2,5 +2,6 @@
 
 from infill.project.exclusions import Exclusions
 from infill.project.walk import find_root
+from infill.project.workspace import Project
 
-__all__ = ["Exclusions", "find_root"]
+__all__ = ["Exclusions", "Project", "find_root"]

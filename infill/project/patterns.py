@@ -1,6 +1,7 @@
 """Lists of patterns in .gitignore's syntax."""
 
 import contextlib
+import os
 import re
 import stat
 from collections.abc import Iterable
@@ -28,7 +29,7 @@ def compile_patterns(lines: Iterable[str]) -> GitIgnoreSpec:
 def read_patterns(file: str, *, lower: bool = False) -> GitIgnoreSpec | None:
     """The patterns that `file` holds now, or None if there is no such file."""
     try:
-        status = Path(file).stat()
+        status = os.stat(file)  # noqa: PTH116 (a Path costs more than the call, on every keystroke)
         # Opening a named pipe would wait for ever.
         if stat.S_ISREG(status.st_mode):
             return _read(file, lower, status.st_mtime_ns, status.st_size)

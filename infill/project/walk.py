@@ -77,7 +77,7 @@ def source_files(
                 entry.is_file(follow_symlinks=False)
                 and from_path(entry.name) not in (None, "json")
                 and not _is_ignored(path, "", ignores)
-                and not is_excluded(path)
+                and not is_excluded(str(path))
             ):
                 yield path
 
