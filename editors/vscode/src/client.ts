@@ -24,14 +24,8 @@ export class Client extends LanguageClient {
   private readonly child: ChildProcess;
 
   constructor(command: string, output: LogOutputChannel, middleware: Middleware) {
-    // Windows runs batch files only through a shell.
-    const shell = /\.(cmd|bat)$/i.test(command);
     // Not in the workspace: a repository's folder must not pass for a model named by the user.
-    const child = spawn(shell ? `"${command}"` : command, ["lsp"], {
-      cwd: homedir(),
-      shell,
-      windowsHide: true,
-    });
+    const child = spawn(command, ["lsp"], { cwd: homedir(), windowsHide: true });
     const spawned = once(child, "spawn");
     super("midfill", "Midfill", () => spawned.then(() => ({ reader: child.stdout, writer: child.stdin })), {
       documentSelector: SCHEMES.map((scheme) => ({ scheme })),
@@ -86,8 +80,6 @@ export class Client extends LanguageClient {
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
     params.capabilities.experimental = { midfillStatus: true };
-    // The indicator shows the loading; a progress bar would say it twice.
-    params.capabilities.window = { ...params.capabilities.window, workDoneProgress: false };
   }
 
   private killSoon(): void {

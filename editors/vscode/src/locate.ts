@@ -4,7 +4,6 @@ import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 
 const WINDOWS = process.platform === "win32";
-const SUFFIXES = WINDOWS ? [".exe", ".cmd", ".bat"] : [""];
 // An editor started from the desktop often lacks these on its PATH.
 const SYSTEM_FOLDERS = WINDOWS ? [] : ["/opt/homebrew/bin", "/usr/local/bin"];
 
@@ -14,7 +13,7 @@ const SYSTEM_FOLDERS = WINDOWS ? [] : ["/opt/homebrew/bin", "/usr/local/bin"];
  */
 export function locate(setting: string, env: NodeJS.ProcessEnv, home: string): string | undefined {
   const wanted = setting.trim().replace(/^~(?=[\\/])/, () => home) || "midfill";
-  if (isAbsolute(wanted)) return spellings(wanted).find(isProgram);
+  if (isAbsolute(wanted)) return [withSuffix(wanted)].find(isProgram);
   if (/[\\/]/.test(wanted)) return undefined;
   const folders = [
     ...(env.PATH ?? "").split(delimiter),
@@ -26,13 +25,12 @@ export function locate(setting: string, env: NodeJS.ProcessEnv, home: string): s
     ...SYSTEM_FOLDERS,
   ];
   return folders
-    .flatMap((folder) => (folder && isAbsolute(folder) ? spellings(join(folder, wanted)) : []))
+    .flatMap((folder) => (folder && isAbsolute(folder) ? [withSuffix(join(folder, wanted))] : []))
     .find(isProgram);
 }
 
-function spellings(path: string): string[] {
-  const complete = SUFFIXES.some((suffix) => path.toLowerCase().endsWith(suffix));
-  return complete ? [path] : SUFFIXES.map((suffix) => path + suffix);
+function withSuffix(path: string): string {
+  return WINDOWS && !/\.exe$/i.test(path) ? `${path}.exe` : path;
 }
 
 function isProgram(path: string): boolean {

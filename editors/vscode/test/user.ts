@@ -31,6 +31,12 @@ export class User {
     await this.page.locator(".code-cell-row").last().locator(".view-line").last().click();
   }
 
+  async switchTo(title: RegExp): Promise<void> {
+    await this.page.locator(".tab .label-name", { hasText: title }).click();
+    await this.page.locator(".tab.active .label-name", { hasText: title }).waitFor();
+    await this.page.locator(FOCUSED).waitFor();
+  }
+
   /** Runs a command from the palette. */
   async run(title: string): Promise<void> {
     await this.pick("F1", `>${title}`, title);
@@ -43,7 +49,9 @@ export class User {
   /** The focused editor's lines as they are drawn, ghost text included. */
   screen(): Promise<string> {
     return this.page
-      .locator(`${FOCUSED} .view-lines > .view-line, ${FOCUSED} .suggest-preview-text .view-line`)
+      .locator(
+        `${FOCUSED} .lines-content > .view-lines > .view-line, ${FOCUSED} .suggest-preview-text .view-line`,
+      )
       .evaluateAll((lines) =>
         lines
           .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
