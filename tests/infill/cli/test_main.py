@@ -65,3 +65,18 @@ def test_a_full_disk_is_one_message(argv):
         process = start_fake(*argv, stdout=full)
     assert process.communicate()[1] == b"midfill: standard output: No space left on device\n"
     assert process.returncode == 2
+
+
+@pytest.mark.parametrize(("name", "message"), [("bsae", "unknown model"), ("base", "needs the network")])
+def test_without_a_model_fill_gives_one_message(tmp_path, name, message):
+    """Through the real loader, with an empty cache and the hub client told that it is offline."""
+    done = subprocess.run(
+        [sys.executable, "-c", "import _midfill; exit(_midfill.main())", "fill", "-", "--model", name],
+        input="x = <FILL>\n",
+        env={**os.environ, "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout) == (2, "")
+    assert all(line.startswith("midfill: ") for line in done.stderr.splitlines())
+    assert message in done.stderr.splitlines()[-1]
