@@ -12,6 +12,7 @@ from lsp_server.connection import Connection
 from lsp_server.editor import Editor
 from lsp_server.settings import SECTION, Settings, read_settings
 
+PATIENCE_SECONDS = 5
 _TRIGGERS = [".", "(", "[", " "]
 MENU_OPTIONS = types.CompletionOptions(trigger_characters=_TRIGGERS)
 
@@ -42,14 +43,15 @@ class Configuration:
         self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self) -> None:
-        """Applies the first settings. That loads the model, so it must wait until `initialize` is answered."""
+        """Applies the first settings. That loads the model, so it waits until `initialize` is answered."""
         if self._started:
             return
         self._started = True
         if not self._options and self._can("workspace.configuration"):
             self._spawn(self._pull())
+            asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._go_on_without)
         else:
-            self._update(self._options)
+            self._go_on_without()
         if self._can("workspace.did_change_configuration.dynamic_registration"):
             self._spawn(self._register(types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION}))
 
@@ -65,13 +67,20 @@ class Configuration:
             self._spawn(self._pull())
 
     async def _pull(self) -> None:
-        updates, section = self._updates, None
-        with contextlib.suppress(JsonRpcException, TypeError, ValueError):
+        updates = self._updates
+        try:
             items = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])
             [section] = await self._connection.ask(types.WORKSPACE_CONFIGURATION, items)
-        # An editor that has no such section keeps to its `initializationOptions`.
-        if updates == self._updates or section:
+        except (JsonRpcException, TypeError, ValueError):
+            self._go_on_without()
+            return
+        # An editor that has no such section keeps to its `initializationOptions`, or to what it just pushed.
+        if section or updates == self._updates:
             self._update(section or self._options)
+
+    def _go_on_without(self) -> None:
+        if not self._known.is_set():
+            self._update(self._options)
 
     def _update(self, section: object) -> None:
         self._updates += 1

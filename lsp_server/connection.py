@@ -22,7 +22,6 @@ from pygls.server import JsonRPCServer
 from lsp_server.framing import UNREADABLE, read_messages
 
 T = TypeVar("T")
-_converter = functools.cache(default_converter)
 
 # pygls logs whole messages, and with them the user's code.
 logging.getLogger("pygls").setLevel(logging.CRITICAL)
@@ -75,12 +74,9 @@ class Connection:
     def notify(self, method: str, params: object) -> None:
         self._rpc.protocol.notify(method, params)
 
-    async def ask(self, method: str, params: object, timeout: float = 5) -> Any:
-        """Sends a request to the editor. Raises `JsonRpcException` if it refuses or stays silent."""
-        try:
-            return await asyncio.wait_for(self._rpc.protocol.send_request_async(method, params), timeout)
-        except TimeoutError:
-            raise errors.JsonRpcException(f"no answer to {method}") from None
+    async def ask(self, method: str, params: object) -> Any:
+        """Sends a request to the editor. Raises `JsonRpcException` if it refuses."""
+        return await self._rpc.protocol.send_request_async(method, params)
 
     def close(self) -> None:
         """Ends `serve` after the messages already received. Any thread may call it."""
@@ -156,9 +152,9 @@ class Connection:
 
     async def _shutdown(self, _: object) -> None:
         self._shut_down = True
-        self._running = {task for task in self._running if task is not asyncio.current_task()}
         for task in self._running:
-            task.cancel()
+            if task is not asyncio.current_task():
+                task.cancel()
 
     async def _cancel_requests(self) -> None:
         for task in self._running:
@@ -177,6 +173,19 @@ def structure(value: object, kind: type[T]) -> T:
 def describe(error: BaseException) -> str:
     """An unexpected error's type and place. Its message is left out, since it may quote the user's code."""
     return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__)).rstrip()}"
+
+
+@functools.cache
+def _converter() -> Any:
+    converter = default_converter()  # type: ignore[no-untyped-call]
+    partial, whole = types.TextDocumentContentChangePartial, types.TextDocumentContentChangeWholeDocument
+
+    def change(value: dict[str, Any], _: object) -> object:
+        """Some clients write a null range for the whole document. A dropped change would corrupt our copy."""
+        return converter.structure(value, partial if value.get("range") else whole)
+
+    converter.register_structure_hook(partial | whole, change)
+    return converter
 
 
 class _Protocol(JsonRPCProtocol):

@@ -1,6 +1,8 @@
 """Every request gets exactly one answer. The `fresh` fixture checks that none got two."""
 
+import json
 import random
+from importlib import resources
 
 import pytest
 
@@ -158,3 +160,18 @@ def test_a_failing_engine_gives_an_empty_list_and_no_toast(client, model, error)
     assert shown(client) == []
     model.error = None
     assert accepted(client, "x = ‸") == ["x = 1"]
+
+
+def test_a_whole_document_change_may_carry_a_null_range(client, model):
+    client.open(URI, "old")
+    params = {"textDocument": {"uri": URI, "version": 2}, "contentChanges": [{"range": None, "text": "new"}]}
+    client.notify("textDocument/didChange", params)
+    assert items(client, client.inline(URI, (0, 3)))
+    assert model.requests[0].prefix == "new"
+
+
+@pytest.mark.parametrize("name", ["emacs_v29.1", "neovim_v0.11.0", "visual_studio_code_v1.65.2"])
+def test_real_editors_capabilities_are_understood(fresh, name):
+    recorded = json.loads(resources.files("pytest_lsp.clients").joinpath(f"{name}.json").read_text())
+    encoding = fresh.initialize(capabilities=recorded["capabilities"])["positionEncoding"]
+    assert accepted(fresh, "é = ‸", encoding=encoding) == ["é = 1"]
