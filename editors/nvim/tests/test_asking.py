@@ -94,13 +94,15 @@ def test_when_off_nothing_starts_until_asked_by_hand(editor, server):
 def test_it_asks_when_the_model_becomes_ready(editor):
     server = Script(editor)
     server.setup("loading")
-    editor.open("x = ‸\n")
+    editor.open("x =‸\n")
     until(lambda: editor.status()["message"] == "a fake")
+    editor.keys(" ")
+    server.offer()
     server.report("downloading", "10%")
     server.report("downloading", "20%")
     assert editor.lua("return require('midfill').statusline()") == "Midfill: downloading"
     assert len(editor.notices()) == 1
-    assert server.received(INLINE) == []
+    assert server.is_quiet()
     server.report("ready", "base")
     server.offer("1")
     assert editor.ghost() == "1"

@@ -123,12 +123,15 @@ def test_a_server_that_was_stopped_stays_stopped(editor, server):
     assert editor.lua("vim.wait(700) return require('midfill').status().state") == "off"
 
 
-def test_an_error_of_the_server_is_told_once(editor, server):
+def test_a_server_in_error_is_still_asked_since_that_makes_it_retry(editor, server):
     editor.open("\n")
     until(lambda: editor.state() == "ready")
-    server.report("error", "unknown model")
-    server.report("error", "unknown model")
-    assert (editor.state(), editor.notices()) == ("error", ["Midfill: unknown model"])
+    server.report("error", "no network")
+    assert (editor.state(), editor.status()["message"]) == ("error", "no network")
+    server.send(method="window/showMessage", params={"type": 1, "message": "Midfill: no network"})
+    assert editor.notices() == ["Midfill: no network"]
+    editor.keys("i")
+    assert server.request()
 
 
 def test_settings_change_without_a_restart(editor, server):

@@ -23,7 +23,8 @@ BELOW = "\n\n\ndef show_e(items):\n    print(len(items), items)\n"
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     editor = Editor(tmp_path_factory.mktemp("model"))
-    editor.setup(settings={"minConfidence": 0, "deadlineMs": 0})
+    # On a busy machine, threads that wait for each other are far slower than one.
+    editor.setup(settings={"minConfidence": 0, "deadlineMs": 0, "threads": 1})
     editor.open("\n", "first.py")
     until(lambda: editor.state() in ("ready", "error"), LOAD_PATIENCE_S)
     assert editor.state() == "ready", editor.status()
@@ -102,10 +103,11 @@ def test_an_emoji_before_the_cursor(editor):
     line = 'log("😀é", len(items))\n'
     head = line * 3 + 'log("😀é", len(i'
     ghost = offered(editor, "t", head + "‸))\n" + line)
+    shown = editor.screen()[3]
     editor.keys("<Tab>")
     assert ghost.startswith("ems")
-    assert editor.saved().startswith(head + "tems")
-    ast.parse(editor.saved())
+    assert shown.startswith('log("😀é", len(items')
+    assert editor.saved() == line * 3 + shown + "\n" + line
 
 
 def test_a_selection_is_refilled(editor):

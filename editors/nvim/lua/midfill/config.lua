@@ -13,7 +13,14 @@ local MAX_BYTES = 5 * 1024 * 1024
 ---@field settings table<string, any> Passed to the server, which checks them.
 local defaults = {
   enabled = true,
-  filetypes = { ["*"] = true, gitcommit = false, gitrebase = false, markdown = false, text = false },
+  filetypes = {
+    ["*"] = true,
+    [""] = false,
+    gitcommit = false,
+    gitrebase = false,
+    markdown = false,
+    text = false,
+  },
   debounce_ms = 40,
   keys = {
     accept = "<Tab>",
@@ -110,7 +117,7 @@ end
 function M.allows_filetype(filetype)
   local choice = M.options.filetypes[filetype]
   if choice == nil then
-    return filetype ~= "" and M.options.filetypes["*"]
+    return M.options.filetypes["*"]
   end
   return choice
 end

@@ -37,7 +37,7 @@ local function retry_or_give_up(cause)
   crashes = (vim.uv.now() - started_at > STABLE_AFTER_MS and 0 or crashes) + 1
   local delay = RETRY_DELAYS_MS[crashes]
   if not delay then
-    return status.set_server("error", "the server keeps crashing; see :Midfill log, then :Midfill restart")
+    return status.fail("the server keeps crashing; see :Midfill log, then :Midfill restart")
   end
   status.set_server("loading", ("restarting after %s"):format(cause))
   local this_hold = hold
@@ -91,6 +91,15 @@ local function on_status(_, params, context)
   end
 end
 
+--- The server's messages name Midfill already; Neovim's handler would do so again.
+local function on_message(_, params)
+  local levels = vim.log.levels
+  vim.notify(
+    params.message,
+    params.type <= vim.lsp.protocol.MessageType.Warning and levels.WARN or levels.INFO
+  )
+end
+
 local function spawner(cmd)
   return function(dispatchers, lsp_config)
     return vim.lsp.rpc.start(
@@ -109,7 +118,7 @@ end
 local function start(buf)
   local cmd, problem = executable.find()
   if not cmd then
-    return status.set_server("error", problem)
+    return status.fail(problem)
   end
   local folder = buffers.folder_of(buf)
   local id = vim.lsp.start({
@@ -123,7 +132,7 @@ local function start(buf)
       -- What most servers use: other plugins assume that a buffer's clients agree.
       general = { positionEncodings = { "utf-16" } },
     },
-    handlers = { ["midfill/status"] = on_status },
+    handlers = { ["midfill/status"] = on_status, ["window/showMessage"] = on_message },
     on_init = on_init,
   }, {
     attach = false,
@@ -136,7 +145,7 @@ local function start(buf)
   if client then
     status.set_server("loading", "starting")
   else
-    status.set_server("error", ("cannot run %s"):format(cmd[1]))
+    status.fail(("cannot run %s"):format(cmd[1]))
   end
 end
 

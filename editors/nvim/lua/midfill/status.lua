@@ -25,13 +25,20 @@ end)
 ---@param state "off"|"downloading"|"loading"|"ready"|"error"
 ---@param message string
 function M.set_server(state, message)
-  if state == "error" and message ~= server.message then
-    M.notify(message, vim.log.levels.WARN)
-  elseif state == "downloading" and server.state ~= state then
+  if state == "downloading" and server.state ~= state then
     M.notify("downloading the model; suggestions start when it is loaded")
   end
   server = { state = state, message = message }
   M.changed()
+end
+
+--- For the faults that the server cannot report itself. One that lasts is told once.
+---@param message string
+function M.fail(message)
+  if message ~= server.message then
+    M.notify(message, vim.log.levels.WARN)
+  end
+  M.set_server("error", message)
 end
 
 ---@return { state: string, message: string }

@@ -162,8 +162,8 @@ local function ask_soon()
   local place = seen
   timer:start(config.options.debounce_ms, 0, function()
     vim.schedule(function()
-      -- When the model becomes ready, `M.refresh` comes back here.
-      if seen == place and may_ask() and server.attach(place.buf) and status.server().state == "ready" then
+      -- When a server that is starting becomes ready, `M.refresh` comes back here.
+      if seen == place and may_ask() and server.attach(place.buf) then
         ask(TriggerKind.Automatic)
       end
     end)
