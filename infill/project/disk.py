@@ -12,7 +12,7 @@ from infill.project.shelf import Document, Shelf
 from infill.project.walk import MAX_FILE_BYTES, read_code, source_files
 
 MAX_FILES = 20_000
-MAX_BYTES = 64 * 2**20
+MAX_BYTES = 48 * 2**20
 FIRST_SHELF_BYTES, MAX_SHELF_BYTES = 2**19, 2**23
 """Small shelves are ready early, and large ones are quick to search."""
 _FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}

@@ -1,0 +1,81 @@
+"""How much of a missing line the project's snippets hold, source by source. No model is involved.
+
+python -m benchmarks.retrieval FOLDER... [--sample N] [--seed N]
+"""
+
+import argparse
+import re
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+import psutil
+
+from infill import Snippet
+from infill.evaluation.holes import make_holes
+from infill.evaluation.task import Task
+from infill.project import Project
+from infill.project.cursor import Cursor
+
+_TOKEN = re.compile(r"\w+|\S")
+
+
+def trigrams(line: str) -> list[tuple[str, str, str]]:
+    tokens = ["", "", *_TOKEN.findall(line)]
+    return list(zip(tokens, tokens[1:], tokens[2:], strict=False))
+
+
+def coverage(task: Task, snippets: Iterable[Snippet]) -> tuple[bool, float]:
+    """Whether the snippets or the nearby lines hold the true line, and what share of its trigrams."""
+    cursor = Cursor.between(task.prefix, task.suffix)
+    lines = [*cursor.above, *cursor.below, *(line for each in snippets for line in each.text.split("\n"))]
+    known = {trigram for line in lines for trigram in trigrams(line)}
+    true_line = cursor.typed + task.answer
+    missing = trigrams(true_line)[-len(_TOKEN.findall(task.answer)) :]
+    return true_line.strip() in map(str.strip, lines), sum(each in known for each in missing) / len(missing)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
+    parser.add_argument("--sample", type=int, default=50, help="cursors in each folder and language")
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    scores = defaultdict(list)
+    times = defaultdict(list)
+    for folder in args.folders:
+        project, alone = Project([folder]), Project([])
+        memory, start = psutil.Process().memory_info().rss, time.thread_time()
+        project.index()
+        seconds, memory = time.thread_time() - start, psutil.Process().memory_info().rss - memory
+        print(f"{folder}: indexed in {seconds:.1f} s of CPU, {memory / 2**20:+.0f} MiB")
+        for task in make_holes([folder], kinds=["rest"], sample=args.sample, seed=args.seed, project=False):
+            line_start = task.prefix[: task.prefix.rfind("\n") + 1]
+            found = []
+            for moment, prefix in (("a new line", line_start), ("the same line again", task.prefix)):
+                start = time.thread_time()
+                found.append(project.related(task.path, prefix, task.suffix, task.language))
+                times[moment].append((time.thread_time() - start) * 1000)
+            untyped, everything = found
+            for name, snippets in {
+                "no snippets": (),
+                "the first two snippets": everything[:2],
+                "all snippets": everything,
+                "all, from the same file only": alone.related(
+                    task.path, task.prefix, task.suffix, task.language
+                ),
+                "all, without the typed text": untyped,
+            }.items():
+                scores[name].append(coverage(task, snippets))
+    print(f"\n{len(scores['no snippets'])} cursors{'true line':>29}{'trigrams':>10}")
+    for name, pairs in scores.items():
+        lines, shares = zip(*pairs, strict=True)
+        print(f"{name:30}{statistics.fmean(lines):10.1%}{statistics.fmean(shares):10.1%}")
+    for moment, ms in times.items():
+        print(f"search on {moment}: median {statistics.median(ms):.1f} ms of CPU, longest {max(ms):.1f}")
+
+
+if __name__ == "__main__":
+    main()
