@@ -128,15 +128,16 @@ def _finish(job: _Job, completer: "Completer", args: argparse.Namespace, *, titl
             request = Request(
                 prefix, suffix, language=args.language, path=job.path, **options.request_options(args)
             )
+            trace = Trace(place) if args.trace else None
             try:
-                result = completer.complete(
-                    job.surroundings.inform(request), trace=Trace(place) if args.trace else None
-                )
+                result = completer.complete(job.surroundings.inform(request), trace=trace)
                 result.completion.encode(source.encoding)
             except UnicodeEncodeError:
                 result = Result((), reason=f"{source.encoding} cannot hold the completion")
             except MidfillError as error:
                 result = Result((), reason=str(error))
+            if trace and result.suggestions:
+                trace.finish(result.completion)
             if result.suggestions or result.reason == _NOTHING_MISSING:
                 fills.append(Fill(gap, result.completion))
             notes.append(f"{place}: {_outcome(result)}")

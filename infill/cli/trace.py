@@ -26,6 +26,12 @@ class Trace:
         self._previous = list(pieces)
         self._console.print(line)
 
+    def finish(self, completion: str) -> None:
+        """The last pass may have been spent on a candidate that lost, or that was trimmed afterwards."""
+        self._console.print(
+            Text.assemble(("  chosen  |", "dim"), ("".join(map(self._shown, completion)), "bold"))
+        )
+
     def _shown(self, character: str) -> str:
         return self._visible.get(character) or (
             character if character.isprintable() else ascii(character)[1:-1]

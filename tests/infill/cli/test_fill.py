@@ -213,4 +213,5 @@ def test_trace_shows_one_plain_line_a_pass(midfill, model):
     model.answer = lambda request: "[red]\n\t\x1b"
     _, out, err = midfill("fill", save("a.py", "x = <FILL>\n"), "--trace")
     assert err.splitlines()[:3] == ["a.py:1:5", "  pass  1 |░red]⏎⇥\\x1b░", "  pass  2 |[red]⏎⇥\\x1b"]
+    assert err.splitlines()[3] == "  chosen  |[red]⏎⇥\\x1b"
     assert b"pass" not in out
