@@ -12,13 +12,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from benchmarks.validator_damage import PROGRAMS, damage, endings, judge
+from benchmarks.validator_damage import PROGRAMS, damage, judge
 from infill.languages import NAMES, from_path
 from infill.syntax import Parsers
 from infill.syntax.lexing import indentation
 from infill.vetting import Edit, Site
 
 FILE_BYTES = range(100, 200_000)
+ACCEPTED = ("valid", "unchecked")
+"""In a gap in finished code. An `incomplete` line is dropped there, whether it is true or damaged."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,9 @@ def measure_true_lines(sources: list[Source], count: int, seed: int, *, show: bo
         status = site.check(line).status
         edit = site.vet(line)
         passed = {
-            "put back": status in ("valid", "incomplete"),
+            "put back": status in ACCEPTED,
             "as valid": status == "valid",
-            "cut off": Site(parsers, prefix, "", language).check(line).status in ("valid", "incomplete"),
+            "cut off": Site(parsers, prefix, "", language).check(line).status != "invalid",
             "unchanged": isinstance(edit, Edit) and edit.text == line,
         }
         tally.update(name for name, did in passed.items() if did)
@@ -104,15 +106,9 @@ def damaged_lines(sources: list[Source], count: int, seed: int) -> Iterator[tupl
 def measure_damaged_lines(sources: list[Source], count: int, seed: int, *, show: bool) -> Counter[str]:
     tally: Counter[str] = Counter()
     for hole, line in damaged_lines(sources, count, seed):
-        language = hole.source.language
-        status: str = Site(Parsers(), hole.prefix, hole.suffix, language).check(line).status
-        if status == "incomplete":
-            mended = (
-                hole.judged(line + ending) is not False for ending in endings(line, hole.line, language)
-            )
-            status = "mendable" if any(mended) else status
+        status = Site(Parsers(), hole.prefix, hole.suffix, hole.source.language).check(line).status
         tally[status] += 1
-        if show and status not in ("invalid", "mendable"):
+        if show and status in ACCEPTED:
             _show(hole, status, line)
     return tally
 
@@ -147,17 +143,15 @@ def main() -> None:
         _row(language, len(sources[language]), *(f"{tally[name] / args.lines:.1%}" for name in columns))
 
     print()
-    _row("language", "invalid", "mendable", "incomplete", "valid", "rejected, of all", "of the unmendable")
+    statuses = ("invalid", "incomplete", *ACCEPTED)
+    _row("language", *statuses, "rejected")
     for language in (language for language in languages if language in PROGRAMS and args.damaged):
         if (program := PROGRAMS[language]) and not shutil.which(program):
             _row(language, f"not measured: {program} is not on the PATH")
             continue
         tally = measure_damaged_lines(sources[language], args.damaged, args.seed, show=args.show)
-        shares = (
-            tally["invalid"] / max(1, total) for total in (tally.total(), tally.total() - tally["mendable"])
-        )
-        counts = (tally[name] for name in ("invalid", "mendable", "incomplete", "valid"))
-        _row(language, *counts, *(f"{share:.1%}" for share in shares))
+        rejected = (tally["invalid"] + tally["incomplete"]) / max(1, tally.total())
+        _row(language, *(tally[status] for status in statuses), f"{rejected:.1%}")
 
 
 if __name__ == "__main__":

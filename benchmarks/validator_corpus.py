@@ -31,6 +31,7 @@ train lua deb lua-penlight 1.13.1-3
 train lua deb lua-busted 2.1.1-1
 train bash deb bats 1.8.2-1
 train bash deb libbash 0.9.11-3
+train bash deb kworkflow 20191112-1.2
 train json npm webpack 5.97.1
 eval c deb-src bzip2 1.0.8-5
 eval c deb-src lz4 1.9.4-1
@@ -43,8 +44,8 @@ eval php deb php-symfony-console 5.4.53+dfsg-0+deb12u1
 eval php deb php-guzzlehttp-psr7 2.4.5-1+deb12u1
 eval lua deb luarocks 3.8.0+dfsg1-1
 eval lua deb lua-check 1.1.0-1
-eval bash deb-src bash-completion 1:2.11-6
-eval bash deb-src shunit2 2.1.8-3
+eval bash deb rear 2.7+dfsg-1+deb12u1
+eval bash deb shunit2 2.1.8-3
 eval json npm ajv 8.17.1
 eval json npm eslint 9.16.0
 """

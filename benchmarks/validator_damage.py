@@ -7,10 +7,9 @@ import re
 import subprocess
 import tempfile
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 
-from infill.syntax.lexing import CLOSER_OF, indentation, unmatched
+from infill.syntax.lexing import indentation
 
 PROGRAMS = {"python": None, "javascript": "node", "go": "gofmt", "c": "gcc"}
 
@@ -50,18 +49,6 @@ def damage(line: str, document: str, language: str, rng: random.Random) -> str:
     if kind == "indent":
         return " " * max(0, len(indentation(line)) + rng.choice([-4, -2, -1, 1, 2, 4])) + line.lstrip()
     return line
-
-
-def endings(line: str, true_line: str, language: str) -> Iterator[str]:
-    """What one might go on to type: an operand, the open brackets' closers, the true line's last tokens."""
-    closers = "".join(CLOSER_OF[line[at]] for at in reversed(unmatched(line, language).openers))
-    last = _TOKEN.findall(true_line)
-    quotes = [quote for quote in "\"'`" if line.count(quote) % 2]
-    tails = ["", last[-1], "".join(last[-2:])]
-    found = [
-        first + middle + tail for first in (*quotes, "", " x") for middle in (closers, "") for tail in tails
-    ]
-    yield from filter(None, dict.fromkeys(found))
 
 
 def judge(text: str, path: Path, package: Path, language: str) -> bool | None:

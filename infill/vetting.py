@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from infill.edits import loops, overlap, trimming, whitespace
 from infill.edits.overlap import Choice
@@ -101,7 +102,7 @@ class Site:
 
     def _join(self, fill: str) -> Choice:
         cursor = self._cursor
-        fills = [*overlap.cuts_before_following_lines(cursor, fill)][:3] + [fill]
+        fills = [*islice(overlap.cuts_before_following_lines(cursor, fill), 3), fill]
         return self._best(
             choice
             for text in fills

@@ -35,7 +35,7 @@ def _first_round_end(cursor: Cursor, line: str, typed: int) -> int | None:
         phrase, end = found[1], found.end()
         while end < len(line) and line[end] == line[end - len(phrase)]:
             end += 1
-        if end > typed and _is_loop(phrase, end - found.start(), runs_out=end >= len(line) - 2):
+        if end > typed and _is_loop(phrase, end - found.start(), runs_out=end == len(line)):
             precedent = any(phrase * 3 in other for other in cursor.above + cursor.below)
             if not precedent:
                 return found.start() + len(phrase)

@@ -62,7 +62,7 @@ def block_end(cursor: Cursor, raw: str) -> int | None:
                 and not is_header(line, cursor.language)
                 and not unmatched(line, cursor.language).openers
             ):
-                if not own_header and cursor.below and CLOSING_LINE.match(cursor.below[0]):
+                if not own_header and _is_closed_below(cursor, level):
                     return _line_end(text, end) - len(cursor.before)
                 if found.end() < len(code):
                     return found.end() - len(cursor.before)
@@ -80,6 +80,11 @@ def _outer_level(cursor: Cursor, first_line: str) -> tuple[int, bool]:
         header = header_depth(cursor) if cursor.before.strip() else None
         return (level if header is None else header), True
     return next((depth(line) for line in reversed(cursor.above) if depth(line) < level), level - 1), False
+
+
+def _is_closed_below(cursor: Cursor, level: int) -> bool:
+    outer = next((line for line in cursor.below if depth(line) <= level), "")
+    return bool(CLOSING_LINE.match(outer)) and depth(outer) == level
 
 
 def _line_end(text: str, offset: int) -> int:

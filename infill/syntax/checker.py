@@ -1,4 +1,4 @@
-"""Validation at one cursor: picks the part of the document to parse, and who judges it."""
+"""Validation at one cursor: who judges a text, and when nobody can."""
 
 import re
 from functools import cached_property
@@ -7,16 +7,13 @@ from infill.syntax.parsers import Parsers, TooHard
 from infill.syntax.python import PythonCheck
 from infill.syntax.trees import TreeCheck
 from infill.syntax.verdict import UNCHECKED, Verdict
+from infill.syntax.window import REACH, first_part, last_part
 
-REACH = 128_000
-"""The most characters parsed on each side of the cursor."""
 MAX_LINE = 20_000
 """Next to a longer line nothing is checked."""
 
-_STEP = REACH // 4
 # Parsers refuse these, or take them for the end of the file.
 _UNPARSABLE = re.compile("[\0\ud800-\udfff]")
-_PARAGRAPH = re.compile(r"\n\n+([ \t]*)(?=[\w@#/])")
 
 
 class Checker:
@@ -24,13 +21,10 @@ class Checker:
 
     def __init__(self, parsers: Parsers, prefix: str, suffix: str, language: str | None) -> None:
         self._parsers = parsers
-        self._prefix = _UNPARSABLE.sub("_", _last_part(prefix))
-        self._suffix = _UNPARSABLE.sub("_", _first_part(suffix))
-        self._whole = len(prefix) <= REACH and len(suffix) <= REACH
+        self._prefix = prefix
+        self._suffix = suffix
         line = len(prefix) - prefix.rfind("\n") + (suffix.find("\n") % (len(suffix) + 1))
         self._language = language if line <= MAX_LINE else None
-        if language == "php" and len(prefix) > REACH:
-            self._prefix = "<?php\n" + self._prefix
         self._verdicts: dict[tuple[str, int], Verdict] = {}
 
     def check(self, text: str, covers: int = 0) -> Verdict:
@@ -52,32 +46,15 @@ class Checker:
             return UNCHECKED
 
     @cached_property
+    def _window(self) -> tuple[str, str]:
+        prefix, suffix = last_part(self._prefix, self._language), first_part(self._suffix, self._language)
+        return _UNPARSABLE.sub("_", prefix), _UNPARSABLE.sub("_", suffix)
+
+    @cached_property
     def _python(self) -> PythonCheck:
-        return PythonCheck(self._prefix, self._suffix)
+        return PythonCheck(*self._window)
 
     @cached_property
     def _trees(self) -> TreeCheck:
         assert self._language
-        return TreeCheck(self._parsers, self._prefix, self._suffix, self._language, whole=self._whole)
-
-
-def _last_part(prefix: str) -> str:
-    if len(prefix) <= REACH:
-        return prefix
-    # Rounded, so that the cut stays where it is from one keystroke to the next.
-    start = (len(prefix) - REACH) // _STEP * _STEP + _STEP
-    return prefix[_seam(prefix, start) :]
-
-
-def _first_part(suffix: str) -> str:
-    if len(suffix) <= REACH:
-        return suffix
-    start = len(suffix) - (len(suffix) - REACH) // _STEP * _STEP - 2 * _STEP
-    return suffix[: _seam(suffix, start)]
-
-
-def _seam(text: str, start: int) -> int:
-    """The line start in the next stretch that most likely lies between two definitions."""
-    paragraphs = _PARAGRAPH.finditer(text, start, start + _STEP)
-    best = min(paragraphs, key=lambda found: len(found[1]), default=None)
-    return best.start(1) if best else max(start, text.find("\n", start, start + _STEP) + 1)
+        return TreeCheck(self._parsers, *self._window, self._language)

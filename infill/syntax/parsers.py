@@ -1,9 +1,9 @@
 """Incremental parsing with a bound on the work, and the places where a parse went wrong."""
 
-import re
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from tree_sitter import LogType, Node, Parser, Tree
@@ -14,9 +14,6 @@ RECENT_TREES = 8
 # tree-sitter reports every 100 steps. Counting those, not seconds, keeps verdicts repeatable.
 MAX_REPORTS = 6000
 CHUNK = 4096
-
-_STEP = re.compile(r"process version:\d+, version_count:\d+, state:(\d+), row:(\d+), col:(\d+)")
-_BLANK = re.compile(rb"\s*")
 
 
 class TooHard(Exception):
@@ -47,24 +44,16 @@ class Parsed:
                 # Also a node whose missing token is a hidden one, such as a line end.
                 yield node
 
-    def refused_token(self, source: bytes, start: int, end: int) -> int | None:
-        """The offset of the first token of `source[start:end]` that the parser cannot take.
-
-        None if it takes them all, or is still recovering from an earlier error when it reaches them. A tree
-        cannot tell this, because recovery puts its error nodes where they cost least. The parser's log can.
-        """
-        log: list[str] = []
-        keep = ("process", "detect_error", "resume")
-
-        def note(_: LogType, message: str) -> None:
-            if message.startswith(keep):
-                log.append(message)
-
-        try:
-            _parse(self.language, source, self._edited(source), note, stop_after=end)
-        except TooHard:
-            pass
-        return _first_refusal(log, source, start, end)
+    def log(self, source: bytes, start: int, end: int) -> list[str]:
+        """What the parser says as it reads a similar source up to `end`, afresh from `start` on."""
+        messages: list[str] = []
+        tree = self._edited(source)
+        # A subtree that is taken over from the old tree would hide the errors in it.
+        first, last = point(source, start), point(source, min(end, len(source)))
+        tree.edit(start, end, end, first, last, last)
+        with suppress(TooHard):
+            _parse(self.language, source, tree, lambda _, message: messages.append(message), stop_after=end)
+        return messages
 
     def _edited(self, source: bytes) -> Tree:
         old = self.source
@@ -72,7 +61,7 @@ class Parsed:
         shared_end = _shared_length(old[start:][::-1], source[start:][::-1])
         old_end, new_end = len(old) - shared_end, len(source) - shared_end
         tree = self.tree.copy()
-        tree.edit(start, old_end, new_end, _point(old, start), _point(old, old_end), _point(source, new_end))
+        tree.edit(start, old_end, new_end, point(old, start), point(old, old_end), point(source, new_end))
         return tree
 
 
@@ -110,53 +99,18 @@ def _parse(
         reports += 1
         return reports > MAX_REPORTS or (stop_after is not None and offset > stop_after)
 
+    def read(offset: int, _: object) -> bytes:
+        return source[offset : offset + CHUNK]
+
     parser = Parser(load_grammar(language))
     if logger:
         parser.logger = logger
-    reuse = {"old_tree": old} if old else {}
     try:
-        return parser.parse(lambda at, _: source[at : at + CHUNK], progress_callback=give_up, **reuse)  # type: ignore[arg-type]
+        if old is None:
+            return parser.parse(read, progress_callback=give_up)
+        return parser.parse(read, old, progress_callback=give_up)
     except ValueError as error:
         raise TooHard from error
-
-
-def _first_refusal(log: list[str], source: bytes, start: int, end: int) -> int | None:
-    row, column = _point(source, start)
-    line_starts = [start - column, *(start + found.end() for found in re.finditer(b"\n", source[start:end]))]
-
-    def next_token(step: str) -> int:
-        found = _STEP.match(step)
-        line = int(found[2]) - row if found else -1
-        if not found or not 0 <= line < len(line_starts):
-            return end if line > 0 else -1
-        return _skip_blanks(source, line_starts[line] + int(found[3]))
-
-    # A step's position is the end of the token before, which may be some lines up.
-    last_token_end = _point(source, len(source[:start].rstrip()))
-    step = ""
-    furthest = (-1, -1)
-    failed = ""
-    for message in log:
-        if message.startswith("process"):
-            step = message
-        elif message.startswith("detect_error") and (found := _STEP.match(step)):
-            # The parser follows several readings at once, and only resumes when the last has failed.
-            point = (int(found[2]), int(found[3]))
-            if point > furthest:
-                furthest, failed = point, step
-        elif message.startswith("resume") and failed:
-            if furthest >= last_token_end:
-                at = max(next_token(failed), _skip_blanks(source, start))
-                return at if at < end else None
-            if furthest[0] >= last_token_end[0] - 1:
-                return None
-            furthest, failed = (-1, -1), ""
-    return None
-
-
-def _skip_blanks(source: bytes, offset: int) -> int:
-    found = _BLANK.match(source, offset)
-    return found.end() if found else offset
 
 
 def _alike(one: bytes, other: bytes) -> bool:
@@ -174,5 +128,6 @@ def _shared_length(one: bytes, other: bytes) -> int:
     return low
 
 
-def _point(source: bytes, offset: int) -> tuple[int, int]:
+def point(source: bytes, offset: int) -> tuple[int, int]:
+    """The row and the column in bytes."""
     return source.count(b"\n", 0, offset), offset - source.rfind(b"\n", 0, offset) - 1

@@ -11,7 +11,7 @@ import warnings
 from bisect import bisect_left
 from functools import cached_property
 
-from infill.syntax.lexing import depth, indentation
+from infill.syntax.lexing import code_only, depth, indentation
 from infill.syntax.parsers import TooHard
 from infill.syntax.verdict import INCOMPLETE, VALID, Verdict
 
@@ -26,7 +26,8 @@ _NEVER_IN_BRACKETS = re.compile(r"[ \t]*(?:def|class|import|return|raise|try|whi
 _CLAUSE = re.compile(r"[ \t]*(?:elif|else|except|finally)\b")
 _DEFINITION = re.compile(r"[ \t]*(?:async[ \t]+)?def\b")
 _NO_CODE = re.compile(r"[ \t\f]*(?:#[^\n]*)?(?:\n|\Z)")
-_OPENS = re.compile(r":[ \t]*(?:#[^\n]*)?\n")
+_STRUCTURAL = re.compile(r"unmatched|does not match|triple-quoted|'except' or 'finally'")
+_COMPOUND = re.compile(r"\s*(?:if|elif|else|for|while|try|except|finally|async|@|case\b.*:)(?:\b|(?<=[@:]))")
 _TOKEN = re.compile(r"""[\w.]+(?:(?<=[eE])[-+]\d+)?["']*|[-+*/%&|^<>=!:@~]+|\S""")
 
 
@@ -38,52 +39,72 @@ class PythonCheck:
     def check(self, text: str, covers: int) -> Verdict | None:
         """None if Python's parser does not get as far as the cursor."""
         written = self._head + text
-        if self._parses(text, covers):
+        error = self._error_with(text, covers)
+        if not error:
             return VALID
         if not _can_go_on(written):
-            if not _can_go_on(re.sub(r"(?:[\w.]+|[-+*/%&|^<>=!]+)\Z", "", self._head)):
+            if not _can_go_on(re.sub(r"(?:\w{1,80}|[-+*/%&|^<>=!.]{1,3})\Z", "", self._head)):
                 return None
             return Verdict("invalid", self._first_error(text))
-        if not text.strip() or not self._was_sound:
-            return INCOMPLETE
+        if self._old_error:
+            return VALID if self._is_old_and_unrelated(error, text, covers) else INCOMPLETE
         rest_of_line = self._suffix[covers:].partition("\n")[0]
         if rest_of_line.strip() and not _can_go_on(written + rest_of_line):
             # What is typed next might still lead into the rest of the line, but not take back a bracket.
             closed = not _parse_error(written) and rest_of_line.lstrip()[0] in ")]}"
             return Verdict("invalid", len(text.rstrip()) - 1) if closed else INCOMPLETE
-        if _parse_error(written + rest_of_line):
+        if not text.strip() or _parse_error(written + rest_of_line):
             return INCOMPLETE
         # A finished statement that cuts off the lines below, by its indentation or from their `if`.
         last_line = text.rstrip().rpartition("\n")[2]
         return Verdict("invalid", len(text.rstrip()) - len(last_line.lstrip()))
 
     @cached_property
-    def _was_sound(self) -> bool:
-        return self._parses("", 0)
+    def _old_error(self) -> SyntaxError | None:
+        return self._error_with("", 0)
 
-    def _parses(self, text: str, covers: int) -> bool:
+    def _error_with(self, text: str, covers: int) -> SyntaxError | None:
         written, rest = self._head + text, self._suffix[covers:]
         own_lines = written[self._head.rfind("\n") + 1 :].split("\n")
         level = min([self._level, *(depth(line) for line in own_lines if line.strip())])
-        if text.count('"""') % 2 or text.count("'''") % 2:
-            return not _parse_error(written + rest)
         # The next definition ends the part that the text can affect, unless it lies in a string or a `try`.
-        for reach in dict.fromkeys((level, 0)):
+        for reach in () if _has_lone_quotes(written + rest) else dict.fromkeys((level, 0)):
             following = re.search(rf"\n([ \t]{{0,{reach}}})(?:def |class |async def )", rest)
             if not following:
                 break
             source = f"{written}{rest[: following.start()]}\n{following[1]}def _(): 0\n"
             error = _parse_error(source)
-            if not error:
-                return True
-            if (error.lineno or 0) < source.count("\n") and "triple-quoted" not in error.msg:
-                return False
-        return not _parse_error(written + rest)
+            if not error or ((error.lineno or 0) < source.count("\n") and "triple-quoted" not in error.msg):
+                return error
+        return _parse_error(written + rest)
+
+    def _is_old_and_unrelated(self, error: SyntaxError, text: str, covers: int) -> bool:
+        """Whether the error is one further down that nothing at the cursor could have mended."""
+        old = self._old_error
+        assert old
+        line = (error.lineno or 0) - text.count("\n")
+        below = line - self._head.count("\n") - 1
+        if (line, error.offset) != (old.lineno, old.offset) or below < 1:
+            return False
+        if _has_lone_quotes(self._head + text) or _has_lone_quotes(self._suffix):
+            return False
+        lines = self._suffix.split("\n", below + 1)
+        if isinstance(error, IndentationError) or _STRUCTURAL.search(error.msg) or below >= len(lines):
+            return False
+        if _CLAUSE.match(lines[below]):
+            return False
+        # The error may hide another, so all that comes before its line must hold together.
+        ahead = self._head + text + "\n".join(lines[:below])[covers:] + "\n"
+        return _can_go_on(f"{ahead}{indentation(lines[below])}pass;")
 
     def _first_error(self, text: str) -> int:
         tokens = list(_TOKEN.finditer(text))
         first = bisect_left(tokens, True, key=lambda token: not _can_go_on(self._head + text[: token.end()]))
         return tokens[min(first, len(tokens) - 1)].start() if tokens else 0
+
+
+def _has_lone_quotes(text: str) -> bool:
+    return bool(text.count('"""') % 2 or text.count("'''") % 2)
 
 
 def _parse_error(source: str, flags: int = 0) -> SyntaxError | None:
@@ -121,7 +142,7 @@ def _statement_starts(prefix: str) -> list[int]:
 
 
 def _skeleton(prefix: str) -> tuple[str, int]:
-    """`prefix` without the statements that do not bear on the cursor, and the depth of its outermost function."""
+    """`prefix` less the statements that do not bear on the cursor; and its outermost function's depth."""
     starts = _statement_starts(prefix)
     kept = [prefix[starts[-1] :]]
     function = 0
@@ -131,12 +152,13 @@ def _skeleton(prefix: str) -> tuple[str, int]:
             continue
         line = prefix[starts[index] : starts[index + 1]]
         if level is None:
-            kept.append(line if _OPENS.search(line) or line.lstrip().startswith("@") else _plain(line))
+            # Of a simple statement only the indentation matters, so an error in it does not.
+            matters = _opens(line) or _COMPOUND.match(line)
+            kept.append(line if matters else f"{indentation(line)}pass\n")
         elif depth(line) < level:
             kept.append(line)
         elif depth(line) == level and chained:
-            opens = any(found.end() == len(line) for found in _OPENS.finditer(line))
-            kept.append(f"{line}{indentation(line)} pass\n" if opens else line)
+            kept.append(f"{line}{indentation(line)} pass\n" if _opens(line) else line)
         else:
             continue
         level, chained = depth(line), bool(_CLAUSE.match(line))
@@ -147,10 +169,5 @@ def _skeleton(prefix: str) -> tuple[str, int]:
     return "".join(reversed(kept)), function
 
 
-def _plain(line: str) -> str:
-    """A statement of which only the indentation matters, so that an error in it does not."""
-    return line if re.match(r"\s*\w+\b.*:", line) and _is_compound(line) else f"{indentation(line)}pass\n"
-
-
-def _is_compound(line: str) -> bool:
-    return bool(re.match(r"\s*(?:if|elif|else|for|while|try|except|finally|case|async)\b", line))
+def _opens(statement: str) -> bool:
+    return code_only(statement, "python").rstrip().endswith(":")

@@ -1,64 +1,146 @@
 """tree-sitter as the judge: which errors are new, and whether more typing could mend them."""
 
+import re
+from functools import cached_property
+
 from tree_sitter import Node
 
-from infill.syntax.lexing import CLOSING_LINE, unmatched
+from infill.syntax import grammar_gaps
+from infill.syntax.balance import Balance
+from infill.syntax.lexing import CLOSING_LINE, code_only, unmatched
 from infill.syntax.parsers import Parsed, Parsers
-from infill.syntax.verdict import INCOMPLETE, VALID, Verdict
+from infill.syntax.refusals import Refusal, first_refusal
+from infill.syntax.verdict import INCOMPLETE, UNCHECKED, VALID, Verdict
+
+LOOKAHEAD = 2000
+"""How far past the text a refused token may be blamed on it."""
+
+_NO_BLOCK_COMMENTS = ("python", "ruby", "lua", "bash")
+_NEXT_TOKEN = re.compile(rb"(?:\s+|//[^\n]*|/\*.*?\*/|#[^\n]*)*+(?:\w+|\S)?", re.DOTALL)
 
 
 class TreeCheck:
-    def __init__(self, parsers: Parsers, prefix: str, suffix: str, language: str, *, whole: bool) -> None:
+    def __init__(self, parsers: Parsers, prefix: str, suffix: str, language: str) -> None:
         self._language = language
-        self._whole = whole
-        self._line = prefix.rpartition("\n")[2]
-        self._prefix = prefix.encode()
+        self._prefix = prefix
         # Some grammars want the last line ended.
         self._suffix = suffix + "\n"
-        self._before = parsers.parse(language, self._prefix + self._suffix.encode())
+        self._line = prefix.rpartition("\n")[2]
+        self._head = prefix.encode()
+        self._before = parsers.parse(language, self._head + self._suffix.encode())
+        self._was_sound = not self._before.tree.root_node.has_error
 
     def check(self, text: str, covers: int) -> Verdict:
-        inserted = text.encode()
-        start, end = len(self._prefix), len(self._prefix) + len(inserted)
-        after = self._before.revised(self._prefix + inserted + self._suffix[covers:].encode())
-        if self._only_old_errors(after, start, end):
-            return VALID
-        refused = self._before.refused_token(after.source, start, end)
-        if refused is not None:
-            return Verdict("invalid", len(inserted[: refused - start].decode(errors="ignore")))
-        if (
-            not self._before.tree.root_node.has_error
-            and (extra := self._extra_closer(text, covers)) is not None
-        ):
+        if self._leaves_comment_open(text, covers):
+            closed = self.check(text + " */", covers)
+            return closed if closed.status == "invalid" and (closed.error_at or 0) < len(text) else INCOMPLETE
+        after, start, end = self._with(text, covers)
+        root = after.tree.root_node
+        fault = grammar_gaps.overlooked(root, after.source, start, end, self._language)
+        runs_on = grammar_gaps.runs_into_next_line(root, after.source, end, self._language)
+        if fault is None and self._only_old_errors(after, start, end):
+            return INCOMPLETE if runs_on else VALID
+        refusal = first_refusal(self._before, after.source, start, end)
+        if refusal.at is not None:
+            fault = refusal.at if fault is None else min(fault, refusal.at)
+        if fault is not None:
+            return self._refused(
+                text, covers, len(after.source[start:fault].decode(errors="ignore")), refusal
+            )
+        if (extra := self._extra_closer(text, covers)) is not None:
             return Verdict("invalid", extra)
-        return INCOMPLETE
+        if self._was_sound or runs_on or not self._joins_up(text, covers, after.source, end):
+            return INCOMPLETE
+        return UNCHECKED if refusal.lost else VALID
+
+    def _with(self, text: str, covers: int) -> tuple[Parsed, int, int]:
+        written = self._head + text.encode()
+        return self._before.revised(written + self._suffix[covers:].encode()), len(self._head), len(written)
+
+    def _leaves_comment_open(self, text: str, covers: int) -> bool:
+        """Whether a block comment runs on from here that nothing closes, or that would swallow good code."""
+        written = self._prefix + text
+        opened = written.rfind("/*")
+        if self._language in _NO_BLOCK_COMMENTS or opened < 0 or "*/" in written[opened + 2 :]:
+            return False
+        line_start = written.rfind("\n", 0, opened) + 1
+        marked = written[line_start:opened] + "/**/."
+        if not code_only(marked, self._language).endswith("    .") or written[opened - 1 : opened] == "/":
+            return False
+        return "*/" not in self._suffix[covers:] or (self._was_sound and opened >= len(self._prefix) - 1)
 
     def _only_old_errors(self, after: Parsed, start: int, end: int) -> bool:
         grown = len(after.source) - len(self._before.source)
-        known = {(node.start_byte, node.end_byte) for node in self._before.errors()}
         for node in after.errors():
             if node.end_byte < start:
-                if (node.start_byte, node.end_byte) not in known:
-                    return False
-            elif node.start_byte <= end or (node.start_byte - grown, node.end_byte - grown) not in known:
-                return False
-            elif self._whole and _unbalances(node, after.source, start):
+                known = node.byte_range in self._old_errors
+            else:
+                moved = (node.start_byte - grown, node.end_byte - grown)
+                known = node.start_byte > end and moved in self._old_errors
+                known = known and not _may_want_the_cursor(node, after.source, start, end)
+            if not known:
                 return False
         return True
 
+    @cached_property
+    def _old_errors(self) -> set[tuple[int, int]]:
+        return {node.byte_range for node in self._before.errors()}
+
+    def _refused(self, text: str, covers: int, at: int, refusal: Refusal) -> Verdict:
+        line = (self._line + text[:at]).rpartition("\n")[2]
+        rest = (text[at:] + self._suffix[covers:]).partition("\n")[0]
+        if not grammar_gaps.beyond_grammar(line + rest, rest, self._language):
+            return Verdict("invalid", at)
+        return UNCHECKED if self._balance(text, covers).settles(self._old_balance) else INCOMPLETE
+
     def _extra_closer(self, text: str, covers: int) -> int | None:
         """Where the text closes a bracket that the document closes again later."""
+        own = unmatched(text, self._language).closers
+        if not own:
+            return None
         rest = self._suffix.partition("\n")[0]
         before = unmatched(self._line + rest, self._language)
         after = unmatched(self._line + text + rest[covers:], self._language)
         if len(after.closers) - len(after.openers) <= len(before.closers) - len(before.openers):
             return None
-        own = unmatched(text, self._language)
-        return own.closers[-1] if own.closers else None
+        if self._was_sound:
+            return own[-1]
+        without, _, _ = self._with(text[: own[-1]] + text[own[-1] + 1 :], covers)
+        return None if without.tree.root_node.has_error else own[-1]
+
+    def _joins_up(self, text: str, covers: int, source: bytes, end: int) -> bool:
+        """In a document with other errors: whether the parser goes on from the text into what follows."""
+        following = _NEXT_TOKEN.match(source, end)
+        assert following
+        if not source[end:].strip():
+            return False
+        balance = self._balance(text, covers)
+        if not balance.settles(self._old_balance):
+            return False
+        reach = max(following.end(), end + min(LOOKAHEAD, balance.block_end - len(self._prefix + text)))
+        refused = first_refusal(self._before, source, len(self._head), reach).at
+        if refused is None:
+            return reach < len(source) or balance.block_end < len(self._prefix + text + self._suffix[covers:])
+        # An error that stood there before is not the text's, if the text ends what it began.
+        grown = len(source) - len(self._before.source)
+        old = first_refusal(self._before, self._before.source, len(self._head), reach - grown).at
+        finished = code_only(text, self._language).rstrip()[-1:] in ";{}" or text.lstrip().startswith("#")
+        return old == refused - grown and (finished or refused >= following.end())
+
+    def _balance(self, text: str, covers: int) -> Balance:
+        written = self._prefix + text
+        return Balance(written + self._suffix[covers:], len(written), self._language)
+
+    @cached_property
+    def _old_balance(self) -> Balance:
+        return self._balance("", 0)
 
 
-def _unbalances(error: Node, source: bytes, cursor: int) -> bool:
-    """Whether an error further down may come of an opener or a closer that is wanted at the cursor."""
+def _may_want_the_cursor(error: Node, source: bytes, start: int, end: int) -> bool:
+    """Whether an error further down may come of something that is missing at the cursor."""
+    if source.count(b"{") != source.count(b"}"):
+        return True
     if error.is_missing:
-        return error.parent is not None and error.parent.start_byte < cursor
-    return bool(CLOSING_LINE.match(source[error.start_byte : error.start_byte + 12].decode(errors="ignore")))
+        return error.parent is not None and error.parent.start_byte < start
+    first = source[error.start_byte : error.start_byte + 12].decode(errors="ignore")
+    return bool(CLOSING_LINE.match(first)) or not source[end : error.start_byte].strip()

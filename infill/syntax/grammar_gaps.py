@@ -1,0 +1,131 @@
+"""Where the grammars and the real languages part: what they let pass, and what they cannot read."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from infill.syntax.lexing import code_only
+
+_STATEMENT_WORDS = "if else for return break continue case switch"
+_RESERVED = {
+    "c": f"{_STATEMENT_WORDS} while do goto struct union typedef static",
+    "cpp": f"{_STATEMENT_WORDS} while do goto struct union typedef static",
+    "go": f"{_STATEMENT_WORDS} func var const type import package range struct defer go",
+    "java": f"{_STATEMENT_WORDS} while do try catch finally throw public private static",
+    "csharp": f"{_STATEMENT_WORDS} while do try catch finally throw public private static",
+    "javascript": f"{_STATEMENT_WORDS} while do try catch finally throw const var",
+    "typescript": f"{_STATEMENT_WORDS} while do try catch finally throw var",
+    "tsx": f"{_STATEMENT_WORDS} while do try catch finally throw var",
+    "lua": "end then else elseif until do local return",
+    "ruby": "end else elsif when rescue ensure",
+    "bash": "fi done esac then else elif do",
+}
+_SUSPECTS = {
+    language: re.compile(rf"(?<![\w.$])(?:{words.replace(' ', '|')})(?![\w$])|,".encode())
+    for language, words in _RESERVED.items()
+}
+# In these a reserved word is a fine name.
+_FREE_NAMES = re.compile(r"jsx_|export_specifier|import_specifier|preproc_|attribute|labeled_tuple|setter")
+_COMMA_LISTS = ("arguments", "object", "object_pattern", "parameter_list", "argument_list")
+_GO_LISTS = ("argument_list", "literal_value", "parameter_list")
+_GO_TOP_LEVEL = re.compile(r"comment|package_clause|(?!short_var)\w+_declaration|\W+|ERROR")
+
+_MACRO = r"\b(?!NULL\b)(?:[A-Z][A-Z0-9_]+|_[_A-Z]\w+|[a-z]+_[A-Z_]+)\b"
+_TYPE_WORD = r"(?:const|unsigned|signed|struct|enum|void|char|short|int|long|float|double|bool|\w+_t)\b"
+_MACRO_USES = re.compile(
+    "|".join(
+        (
+            # As the header of a block.
+            rf"^\s*(?:{_MACRO}|\w*for_?each\w*)\s*\((?:[^()]|\([^()]*\))*\)\s*\{{?\s*$",
+            # With a type as an argument.
+            rf"(?:{_MACRO}|\bva_arg|\bcast\w*)\s*\((?:[^()]*,)?\s*(?:{_TYPE_WORD}[\w *]*|\w+ ?\*+)[,)]",
+            # Among the words of a declaration.
+            rf"{_MACRO}[ *]+(?:{_TYPE_WORD}|(?:\w+[ *]+){{0,4}}\w+ ?\()",
+            rf"\b(?:class|struct|{_TYPE_WORD})[ *]+{_MACRO}[ *]+\w",
+            rf"\w +{_MACRO} ?\(\(|\)(?: const)? +{_MACRO}\s*[;{{(=]",
+            # A condition may stand between any two tokens, and a definition's body may be any tokens.
+            r"^\s*#\s*(?:if|ifn?def|else|elif|endif)\b|\\$",
+        )
+    )
+)
+_LINE_END = re.compile(rb"[ \t]*(?://[^\n]*)?\n")
+_BASH_STRUCTURE = re.compile(r"[;&|)}]|(?:fi|done|esac|then|do|else|elif)\b")
+
+
+def overlooked(root: Node, source: bytes, start: int, end: int, language: str) -> int | None:
+    """The first byte from `start` to `end` that the grammar took, though the language does not."""
+    faults = [*_misplaced_tokens(root, source, start, end, language)]
+    if language == "go":
+        faults += _go_statements_at_top_level(root, source, start, end)
+    return min(faults, default=None)
+
+
+def _misplaced_tokens(root: Node, source: bytes, start: int, end: int, language: str) -> Iterator[int]:
+    for found in _SUSPECTS[language].finditer(source, start, end) if language in _SUSPECTS else ():
+        node = root.descendant_for_byte_range(*found.span())
+        if node is None or node.byte_range != found.span():
+            continue
+        if node.type == "," and _is_comma_after_nothing(node):
+            yield found.start()
+        if node.type != "," and node.is_named and _is_keyword_as_name(node, language):
+            yield found.start()
+
+
+def _is_comma_after_nothing(comma: Node) -> bool:
+    previous, parent = comma.prev_sibling, comma.parent
+    return bool(previous and parent and previous.type in ("(", "{", ",") and parent.type in _COMMA_LISTS)
+
+
+def _is_keyword_as_name(word: Node, language: str) -> bool:
+    """The lexer reads a keyword as a name wherever the keyword would not fit."""
+    parent = word.parent
+    if parent is None or _FREE_NAMES.match(parent.type) or parent.has_error:
+        return False
+    if language == "bash":
+        return parent.type == "command_name"
+    if language == "ruby":
+        return word.type == "identifier" and parent.type not in (
+            "call",
+            "method",
+            "singleton_method",
+            "keyword_parameter",
+        )
+    return word.type in ("identifier", "type_identifier")
+
+
+def _go_statements_at_top_level(root: Node, source: bytes, start: int, end: int) -> Iterator[int]:
+    # A snippet with no package clause may well be bare statements.
+    if root.has_error or not re.search(rb"(?m)^package \w", source[:start]):
+        return
+    node = root.first_child_for_byte(start)
+    while node and node.start_byte < end:
+        if not _GO_TOP_LEVEL.fullmatch(node.type) and node.start_byte >= start:
+            yield node.start_byte
+        node = node.next_sibling
+
+
+def runs_into_next_line(root: Node, source: bytes, end: int, language: str) -> bool:
+    """Whether the text before `end` parses only because the grammar reads on past the end of its line."""
+    last = len(source[:end].rstrip())
+    if language not in ("go", "c", "cpp") or not last or not _LINE_END.match(source, last):
+        return False
+    node = root.descendant_for_byte_range(last - 1, last)
+    while node and node.end_byte == last and (parent := node.parent) and node.type != "comment":
+        if language == "go" and parent.type in _GO_LISTS and node.is_named:
+            return True  # The comma is missing.
+        if parent.type == "declaration" and node.type in ("type_identifier", "macro_type_specifier"):
+            # `free(p)` without its semicolon is taken for the type of whatever comes next.
+            in_body = parent.parent is not None and parent.parent.type == "compound_statement"
+            return in_body and not source[node.start_byte : node.start_byte + 1].isupper()
+        node = parent
+    return False
+
+
+def beyond_grammar(line: str, refused: str, language: str) -> bool:
+    """Whether a refusal may be the grammar's fault. `refused` is the line from the refused token on."""
+    if language in ("c", "cpp", "csharp"):
+        code = code_only(line, language)[:400]
+        return bool(_MACRO_USES.search(code)) and (language != "csharp" or code.lstrip().startswith("#"))
+    # Nearly any word is allowed anywhere in a shell, and the grammar knows only the usual ones.
+    return language == "bash" and not _BASH_STRUCTURE.match(refused)

@@ -1,0 +1,182 @@
+import warnings
+
+import pytest
+
+from infill.languages import NAMES
+from infill.syntax import Checker, Parsers
+from tests.infill.marked import site
+
+# A sound document; a whole line for it; a correct start; a line that nothing can mend.
+SAMPLES = {
+    "python": ("def f(a):\n    ‸\n    return a\n", "g(a)", "g(a,", "g(a b)"),
+    "javascript": ("function f(a) {\n  ‸\n  return a;\n}\n", "g(a);", "if (a) {", "g(a b);"),
+    "typescript": ("function f(a: A) {\n  ‸\n  return a;\n}\n", "let b: B = a;", "if (a) {", "let b: = a;"),
+    "tsx": ("function f(a: A) {\n  ‸\n  return a;\n}\n", "g(<b>{a}</b>);", "g(<b>", "g(<b c=>a</b>);"),
+    "go": ("package p\nfunc f(a A) {\n\t‸\n\th()\n}\n", "b := a", "if a {", "b := := a"),
+    "rust": ("fn f(a: A) {\n    ‸\n    h();\n}\n", "let b = a;", "if a {", "let = a;"),
+    "java": ("class A {\n  void f() {\n    ‸\n    h();\n  }\n}\n", "int b = 1;", "if (a) {", "int b = ;"),
+    "c": ("void f(int a) {\n  ‸\n  h();\n}\n", "int b = a;", "if (a) {", "int b = ;"),
+    "cpp": ("void f(int a) {\n  ‸\n  h();\n}\n", "auto b = n::g<int>(a);", "if (a) {", "auto b = ;"),
+    "csharp": ("class A {\n  void F() {\n    ‸\n    H();\n  }\n}\n", "var b = 1;", "if (a) {", "var b = ;"),
+    "ruby": ("def f(a)\n  ‸\n  a\nend\n", "g(a)", "if a", "g(a,, b)"),
+    "php": ("<?php\nfunction f($a) {\n  ‸\n  h();\n}\n", "$b = $a;", "if ($a) {", "$b = = $a;"),
+    "lua": ("function f(a)\n  ‸\n  return a\nend\n", "local b = a", "if a then", "local = a"),
+    "bash": ("f() {\n  ‸\n  h\n}\n", 'echo "$a"', "if a; then", "a | | b"),
+    "json": ('{\n  ‸\n  "z": 0\n}\n', '"a": [1],', '"a": [', '"a" 1,'),
+}
+
+
+def status(document, text, language="python"):
+    return site(document, language).check(text).status
+
+
+@pytest.mark.parametrize("language", NAMES)
+def test_whole_unfinished_and_wrong_lines(language):
+    document, *lines = SAMPLES[language]
+    assert [status(document, line, language) for line in lines] == ["valid", "incomplete", "invalid"]
+
+
+@pytest.mark.parametrize("language", NAMES)
+def test_at_the_end_of_an_unfinished_file(language):
+    document, whole, start, wrong = SAMPLES[language]
+    document = document.partition("‸")[0] + "‸"
+    assert status(document, whole, language) != "invalid"
+    assert [status(document, line, language) for line in (start, wrong)] == ["incomplete", "invalid"]
+
+
+@pytest.mark.parametrize("language", sorted(set(NAMES) - {"json"}))
+@pytest.mark.parametrize("above", [True, False])
+def test_only_new_errors_count(language, above):
+    document, whole, _, wrong = SAMPLES[language]
+    other = document.removeprefix("<?php\n")
+    broken, sound = document.replace("‸", wrong), other.replace("‸", whole)
+    document = broken + sound + other if above else document + sound + other.replace("‸", wrong)
+    assert [status(document, line, language) for line in (whole, wrong)] == ["valid", "invalid"]
+
+
+@pytest.mark.parametrize(
+    ("document", "text", "expected"),
+    [
+        ("a = 1\n‸\n", "  b = 2", "invalid"),
+        ("if a:\n    b()\n‸\n", "  c()", "invalid"),
+        ("if a:\n‸\n", "b()", "invalid"),
+        ("def f():\n    a()\n‸\n    b()\n", "c()", "invalid"),
+        ("if a:\n    b()\n‸\nelse:\n    c()\n", "d()", "invalid"),
+        ("try:\n    a()\n‸\n", "b()", "invalid"),
+        ("‸", "print 'a'", "invalid"),
+        ("‸", "f(a=1, 2)", "invalid"),
+        ("‸", "x = 1 +\n2", "invalid"),
+        ("‸", "x.\ny", "invalid"),
+        ("‸", "import os import sys", "invalid"),
+        ("for a in b:\n    c()\n‸\n", "elif d:", "invalid"),
+        ("f(‸)", "a)", "invalid"),
+        ("‸\ny = 2\n", "x =", "incomplete"),
+        ("‸\ny = 2\n", "if x:", "incomplete"),
+        ("‸\ny = 2\n", "try:\n    a()", "incomplete"),
+        ("‸\ny = 2\n", "@cache", "incomplete"),
+        ("‸\ny = 2\n", '"""Adds', "incomplete"),
+        ("f(\n    ‸\n    b,\n)\n", "a", "incomplete"),
+        ("def f():\n    c()\n    ‸\n        b()\n", "a()", "incomplete"),
+        ("def f():\n    ‸\n        b()\n", "if a:", "valid"),
+        ("if a:\n    b()\nelif c: d()\n‸\n    e()\n", "else:", "valid"),
+        ("try:\n    a()\nexcept A:\n    b()\n‸\n    e()\n", "finally:", "valid"),
+        ("match a:\n    case 1:\n        b()\n    ‸\n        c()\n", "case _:", "valid"),
+        ("try:\n    def f():\n        ‸\n    def g(): ...\nexcept A:\n    pass\n", "a()", "valid"),
+        ('x = """\n‸\ndef f(:\n"""\n', "any ) thing", "valid"),
+        ("def f():\n    a = = 1\n    ‸\n", "b()", "valid"),
+        ("def f():\n    ‸\n    c()\n    a = = 1\n", "b()", "valid"),
+        ("def f():\n    ‸\n    c()\n    a = = 1\n", "b(", "incomplete"),
+        ("def f(a b):\n    ‸\n", "c()", "valid"),
+    ],
+)
+def test_python_gets_the_checks_that_its_grammar_lacks(document, text, expected):
+    assert status(document, text) == expected
+
+
+def test_python_warns_of_nothing():
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        assert status("‸", r"x = '\d' if 1else 2") == "valid"
+    assert not caught
+
+
+@pytest.mark.parametrize(
+    ("language", "document", "text", "expected"),
+    [
+        ("javascript", "function f() {\n  ‸\n}\n", "g(); }", "invalid"),
+        ("javascript", "function f() {\n  g();\n‸\n", "} }", "invalid"),
+        ("javascript", "function f() {\n  g();\n‸\n", "}", "valid"),
+        ("javascript", "function f() {\n  g();\n‸\n", "h();", "incomplete"),
+        ("javascript", "function f() {\n  ‸\n    g();\n  }\n}\n", "h();", "incomplete"),
+        ("javascript", "function f() {\n  ‸\n    g();\n  }\n}\n", "if (a) { {", "incomplete"),
+        ("javascript", "‸", "f(a, , b);", "invalid"),
+        ("javascript", "‸", "x = [a, , b.else, { if: 1 }];", "valid"),
+        ("javascript", "/**\n ‸", "* Adds two numbers.", "incomplete"),
+        ("javascript", "‸\nf();\n/* g */\n", "/**", "incomplete"),
+        ("javascript", "‸\nf();\n", "g('src/*');", "valid"),
+        ("go", "package p\n‸\n", "g()", "invalid"),
+        ("go", "package p\nvar a = []int{\n\t‸\n}\n", "1", "incomplete"),
+        ("go", "package p\nvar a = []int{\n\t‸\n}\n", "1, // one", "valid"),
+        ("c", "void f() {\n  ‸\n}\n", "a = else;", "invalid"),
+        ("c", "void f() {\n  ‸\n  a = 1;\n}\n", "free(p)", "incomplete"),
+        ("c", "void f() {\n  ‸\n}\n", "p = va_arg(ap, char *);", "unchecked"),
+        ("c", "void f() {\n  a = CAST(unsigned *, b);\n  c();\n  ‸\n}\n", "d();", "valid"),
+        ("ruby", "a\n‸\n", "end", "invalid"),
+        ("ruby", "def f\n  ‸\nend\n", "a.end + r.begin", "valid"),
+        ("bash", "a\n‸\n", "fi", "invalid"),
+        ("bash", "a\n‸\n", "echo done", "valid"),
+    ],
+)
+def test_other_languages(language, document, text, expected):
+    assert status(document, text, language) == expected
+
+
+@pytest.mark.parametrize("language", ["python", "go", "java"])
+def test_the_middle_of_50000_lines(language):
+    document, whole, _, wrong = SAMPLES[language]
+    filler = document.replace("‸", whole) * 5000
+    if language == "java":
+        methods = "  void g() {\n    h();\n  }\n\n" * 6000
+        document = document.replace("  void f", methods + "  void f").replace(
+            "  }\n}", "  }\n" + methods + "}"
+        )
+    else:
+        document = filler + document + filler
+    place = site(document, language)
+    assert [place.check(line).status for line in (whole, wrong)] == ["valid", "invalid"]
+
+
+@pytest.mark.parametrize("language", ["python", "javascript", None])
+@pytest.mark.parametrize(
+    "document",
+    [
+        "f(a);" * 200_000 + "‸" + "g(b);" * 200_000,
+        "a" * 2_000_000 + "‸",
+        "(\n" * 50_000 + "‸",
+        "[" * 5000 + "‸" + "]" * 5000,
+    ],
+    ids=["minified", "one word", "open brackets", "nested"],
+)
+def test_extreme_documents_still_get_an_answer(document, language):
+    place = site(document, language)
+    assert place.vet("c1").text == "c1"
+    assert place.outline() == []
+    assert not place.opens_block()
+    assert place.block_end("c1") is None
+
+
+@pytest.mark.parametrize("language", ["python", "javascript"])
+def test_surrogates_and_nuls(language):
+    document = "a = '\ud800\0'\nb = ‸\n"
+    assert status(document, "1", language) == "valid"
+    assert status(document, "'\udc00'", language) == "invalid"
+
+
+def test_typing_with_kept_trees_gives_the_same_verdicts_as_starting_afresh():
+    kept = Parsers()
+    typed = "if (a) { g('é', [1, 2]); }"
+    for length in range(len(typed)):
+        prefix, suffix = "function f(a) {\n  " + typed[:length], "\n  return a;\n}\n"
+        for text in (typed[length:], ") ) ]", "b"):
+            fresh = Checker(Parsers(), prefix, suffix, "javascript").check(text)
+            assert Checker(kept, prefix, suffix, "javascript").check(text) == fresh
