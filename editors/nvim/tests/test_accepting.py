@@ -28,6 +28,14 @@ def test_what_is_shown_is_what_is_saved(editor, server, text, item, covers, resu
     assert editor.saved() == result
 
 
+def test_nothing_is_hidden_unannounced(editor, server):
+    editor.open("if x:‸\n")
+    editor.nvim.options["columns"] = 30
+    editor.nvim.options["lines"] = 5
+    server.offer("\n" + "a" * 29 + "秒\nb\nc")
+    assert editor.screen() == ["if x: (2 more below)", "a" * 29, "秒"]
+
+
 def test_positions_count_utf16_units(editor, server):
     editor.open("# a\n😀é‸\n")
     assert server.request()["params"]["position"] == {"line": 1, "character": 3}

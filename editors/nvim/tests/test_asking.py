@@ -59,7 +59,9 @@ def test_cycling_fetches_alternatives_once(editor, server):
         editor.keys(key)
         assert editor.screen() == [row]
     editor.keys("n")
-    assert editor.screen() == ["x = ant (1/1)"]
+    assert editor.screen() == ["x = ant"]
+    editor.keys("<M-]>")
+    assert editor.screen() == ["x = ant (no alternative)"]
     assert server.is_quiet()
     editor.keys("<Tab>")
     assert editor.saved() == "x = ant\n"

@@ -46,6 +46,13 @@ def test_the_preview_is_a_diff(editor, server):
     assert editor.saved() == "a\r\nx\r\ny\r\nc\r\n"
 
 
+def test_a_preview_at_the_foot_of_the_window_is_scrolled_into_view(editor, server):
+    editor.open("a\n" * 100)
+    editor.keys("GV<M-Bslash>")
+    reply(server, "NEW")
+    assert editor.screen()[-2:] == ["NEW", "Enter applies this, Esc discards it"]
+
+
 @pytest.mark.parametrize(("keys", "result"), [("<Esc>", "a\nb\n"), ("ggOz<Esc>", "z\na\nb\n"), ("dd", "b\n")])
 def test_a_preview_ends_unapplied(editor, server, keys, result):
     editor.open("a\nb\n")

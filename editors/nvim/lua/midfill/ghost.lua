@@ -7,7 +7,7 @@ local drawn_in ---@type integer?
 --- Virtual text does not follow the buffer's tab stops.
 ---@param text string
 ---@param column integer The screen cells before it.
-function M.expand_tabs(text, column)
+local function expand_tabs(text, column)
   return (
     text:gsub("([^\t]*)\t", function(run)
       local width = vim.fn.strdisplaywidth(run .. "\t", column)
@@ -15,6 +15,32 @@ function M.expand_tabs(text, column)
       return run .. (" "):rep(width - vim.fn.strdisplaywidth(run))
     end)
   )
+end
+
+--- Virtual lines for `lines`. They do not wrap by themselves, and nobody should accept what is cut off.
+---@param lines string[]
+---@param highlight string
+function M.virtual_lines(lines, highlight)
+  local window = vim.fn.getwininfo(vim.api.nvim_get_current_win())[1]
+  local room, rows = window.width - window.textoff, {}
+  for _, line in ipairs(lines) do
+    local row, width = "", 0
+    for _, character in ipairs(vim.fn.split(expand_tabs(line, 0), "\\zs")) do
+      local cells = vim.fn.strwidth(character)
+      if width + cells > room then
+        table.insert(rows, { { row, highlight } })
+        row, width = "", 0
+      end
+      row, width = row .. character, width + cells
+    end
+    table.insert(rows, { { row, highlight } })
+  end
+  return rows
+end
+
+--- How many of the window's rows are under the cursor.
+function M.room_below()
+  return vim.fn.winheight(0) - vim.fn.winline()
 end
 
 function M.clear()
@@ -30,7 +56,7 @@ local function mark(place, col, options)
 end
 
 local function chunk(text, place, col)
-  return { M.expand_tabs(text, vim.fn.strdisplaywidth(place.line:sub(1, col))), "MidfillSuggestion" }
+  return { expand_tabs(text, vim.fn.strdisplaywidth(place.line:sub(1, col))), "MidfillSuggestion" }
 end
 
 local function inline(text, place, col)
@@ -53,12 +79,13 @@ local function draw_line(rest, place)
   inline(rest.text:sub(from), place, place.col + #rest.covered)
 end
 
+local function draw_note(note, place)
+  mark(place, place.col, { virt_text = { { note, "MidfillNote" } }, hl_mode = "combine" })
+end
+
 local function draw_block(rest, place)
   local lines = vim.split(rest.text, "\n")
-  local below = {}
-  for i = 2, #lines do
-    below[i - 1] = { chunk(lines[i], place, 0) }
-  end
+  local below = M.virtual_lines(vim.list_slice(lines, 2), "MidfillSuggestion")
   local after = place.line:sub(place.col + 1)
   if after == "" then
     inline(lines[1], place, place.col)
@@ -74,6 +101,10 @@ local function draw_block(rest, place)
     table.insert(below[#below], { after:sub(#rest.covered + 1) })
   end
   mark(place, place.col, { virt_lines = below })
+  local hidden = #below - M.room_below()
+  if hidden > 0 then
+    draw_note(("(%d more below)"):format(hidden), place)
+  end
 end
 
 ---@param place midfill.Place
@@ -85,7 +116,7 @@ function M.draw(place, rest, note)
     (rest.text:find("\n") and draw_block or draw_line)(rest, place)
   end
   if note then
-    mark(place, place.col, { virt_text = { { note, "MidfillNote" } }, hl_mode = "combine" })
+    draw_note(note, place)
   end
 end
 

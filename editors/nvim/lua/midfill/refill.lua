@@ -81,6 +81,7 @@ local function preview()
     result_type = "indices",
   })
   vim.api.nvim_buf_clear_namespace(job.buf, namespace, 0, -1)
+  local added_rows, last_line = 0, 0
   for i, hunk in ipairs(hunks) do
     local old_start, old_count, new_start, new_count = unpack(hunk)
     for row = old_start - 1, old_start + old_count - 2 do
@@ -92,10 +93,7 @@ local function preview()
         { end_col = #old[row + 1], hl_group = "MidfillOld" }
       )
     end
-    local added = {}
-    for row = new_start, new_start + new_count - 1 do
-      table.insert(added, { { ghost.expand_tabs(new[row], 0), "MidfillNew" } })
-    end
+    local added = ghost.virtual_lines(vim.list_slice(new, new_start, new_start + new_count - 1), "MidfillNew")
     if i == #hunks then
       table.insert(added, { { "Enter applies this, Esc discards it", "MidfillNote" } })
     end
@@ -104,6 +102,11 @@ local function preview()
       virt_lines = added,
       virt_lines_above = under < 0,
     })
+    added_rows = added_rows + #added
+    last_line = under + 1
+  end
+  if #hunks > 0 and last_line + added_rows - vim.fn.line(".") > ghost.room_below() then
+    vim.cmd.normal({ "zz", bang = true })
   end
   return #hunks > 0
 end

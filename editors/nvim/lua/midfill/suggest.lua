@@ -62,11 +62,7 @@ end
 local function draw()
   local now, rest = candidate.here(), visible()
   local found, index = fitting(now)
-  ghost.draw(
-    now,
-    rest,
-    note or (rest and offer.has_alternatives and ("(%d/%d)"):format(index, #found)) or nil
-  )
+  ghost.draw(now, rest, note or (rest and #found > 1 and ("(%d/%d)"):format(index, #found)) or nil)
   if not rest then
     return loan:give_back()
   end
@@ -95,6 +91,7 @@ end
 local function step(by)
   local found, index = fitting(candidate.here())
   offer.chosen = found[(index - 1 + by) % #found + 1]
+  note = #found == 1 and "(no alternative)" or nil
 end
 
 --- Adds the candidates that are not on offer yet.
