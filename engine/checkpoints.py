@@ -31,7 +31,7 @@ class Checkpoint:
 
 def cached(model: str) -> Checkpoint | None:
     """The model if all its files are on disk. Never uses the network."""
-    if model not in PRESETS and (folder := Path(model).expanduser()).is_dir():
+    if model and model not in PRESETS and (folder := Path(model).expanduser()).is_dir():
         return Checkpoint(str(folder), folder, None)
     from huggingface_hub import try_to_load_from_cache
 

@@ -24,6 +24,7 @@ def prepare(name: str, threads: int, seed: int) -> torch.device:
     """Set torch up for this process, and find the device."""
     torch.set_num_threads(threads or _default_threads())
     torch.manual_seed(seed)
+    torch.set_flush_denormal(True)  # attention weights underflow, and denormals are slow
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     try:

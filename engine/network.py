@@ -3,7 +3,7 @@
 Shapes: S context tokens, T canvas rows, P settled rows, H heads, D a head's width, W = H * D.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -86,28 +86,39 @@ class Network:
     def device(self) -> torch.device:
         return self.embedding.device
 
-    @torch.no_grad()
     def encode(self, tokens: Sequence[int], stop: Callable[[], bool] = lambda: False) -> KeysValues:
         """Every layer's keys and values for a whole sequence."""
+        context: KeysValues = []
+        with torch.no_grad():
+            for _ in self._sweep(tokens, context):
+                if stop():
+                    raise Stopped
+                if len(context) == len(self.context_layers):  # nothing reads the last layer's output
+                    break
+        return context
+
+    def whole(self, tokens: Sequence[int]) -> tuple[Tensor, KeysValues]:
+        """The ordinary forward pass, with no adapter: the last states [S, W], and what `encode` gives."""
+        context: KeysValues = []
+        return [*self._sweep(tokens, context)][-1], context
+
+    def _sweep(self, tokens: Sequence[int], context: KeysValues) -> Iterator[Tensor]:
+        """Yields the states whenever a layer's keys and values have joined `context`, and at the end."""
         x = self._embed(tokens)  # [S, W]
         positions = torch.arange(len(tokens), device=self.device)
         near = _bias((positions[:, None] - positions).abs() <= self.shape.window)
         rotations = {local: self._rotation(positions, local) for local in (False, True)}
-        context: KeysValues = []
         for layer, local in zip(self.context_layers, self.shape.local, strict=True):
-            if stop():
-                raise Stopped
             q, k, v = self._project(layer, x)
-            k = _rotate(k, rotations[local])
+            q, k = _rotate(q, rotations[local]), _rotate(k, rotations[local])
             context.append((k, v.contiguous()))
-            if len(context) < len(self.context_layers):  # nothing reads the last layer's output
-                q = _rotate(q, rotations[local])
-                mixed = F.scaled_dot_product_attention(q[None], k[None], v[None], near if local else None)
-                x = self._feed(layer, x, mixed[0])
-        return context
+            yield x
+            mixed = F.scaled_dot_product_attention(q[None], k[None], v[None], near if local else None)
+            x = self._feed(layer, x, mixed[0])
+        yield x
 
     def run(self, canvases: Sequence[Canvas]) -> tuple[Tensor, list[KeysValues]]:
-        """One pass. Returns the states [sum of T, W], and each canvas's keys and values for its P + T rows."""
+        """One pass. Returns the states [sum of T, W], and each canvas's keys and values (P + T rows)."""
         x = self._embed([token for canvas in canvases for token in canvas.tokens])
         sizes = [len(canvas.tokens) for canvas in canvases]
         views = {local: [_View(self, canvas, local) for canvas in canvases] for local in (False, True)}

@@ -1,6 +1,5 @@
 """Training the adapter: one window of code a step, with the context frozen and only the canvases learning."""
 
-import os
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,7 +21,6 @@ RANK = 32
 _WARM_UP = 30
 _AVERAGE = 0.997
 _RIVALS = 24
-KEEP = int(os.environ.get("KEEP", 0))
 
 
 @dataclass(frozen=True)
@@ -146,8 +144,7 @@ class Trainer:
             rows = Rows(Hole(context, start, start + PLACEHOLDERS))
             for at in range(len(span)):
                 truth, live = self._noised(span, at, rng)
-                keep = min(at, KEEP)
-                block = rows.block(span[: at - keep], span[at - keep : at] + live, keep)[keep:]
+                block = rows.block(span[:at], live)
                 masked = [i for i, token in enumerate(live[: len(truth)]) if token == mask]
                 picked += [base + block[i] for i in masked]
                 targets += [truth[i] for i in masked]

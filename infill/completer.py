@@ -85,7 +85,7 @@ class Pipeline:
             if rest := self._shown.rest(request, site):
                 return Result(rest)
 
-        context = gather(request, site)
+        context = gather(request, site, language)
         selector = Selector(request, context, site)
         control = Control(
             effort=request.effort,

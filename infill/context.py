@@ -19,13 +19,14 @@ class Context:
     outline: tuple[tuple[int, str], ...] = ()
     """Imports and enclosing signatures: how many lines above the cursor each is, and its text."""
     related: tuple[Snippet, ...] = ()
+    language: str | None = None
 
 
-def gather(request: Request, site: Site) -> Context:
+def gather(request: Request, site: Site, language: str | None = None) -> Context:
     prefix, suffix = request.prefix, request.suffix
     row = prefix.count("\n")
     outline = tuple((row - line, text) for line, text in site.outline() if line < row)
-    after = suffix[:_AFTER]
+    after = suffix[:_AFTER].rstrip() + "\n"  # how a file ends must not change the fill
     if request.may_cover and (closed := _AUTO_CLOSED.match(after)):
         # The editor put these here, and the line may well go on past them.
         after = after[closed.end() :]
@@ -36,6 +37,7 @@ def gather(request: Request, site: Site) -> Context:
         _multiline(request, after, site),
         outline,
         request.related,
+        language,
     )
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 from collections.abc import Callable, Coroutine
-from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -52,8 +51,6 @@ class Configuration:
             asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._go_on_without)
         else:
             self._go_on_without()
-        if self._can("workspace.did_change_configuration.dynamic_registration"):
-            self._spawn(self._register(types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION}))
 
     async def known(self) -> None:
         """Waits only at the very start, until the editor has said which model to load and what to exclude."""
@@ -93,13 +90,14 @@ class Configuration:
         if self.settings.completion_menu and not self._menu_registered:
             self._menu_registered = True
             if self._can("text_document.completion.dynamic_registration"):
-                options = {"documentSelector": None, "triggerCharacters": _TRIGGERS}
-                self._spawn(self._register(types.TEXT_DOCUMENT_COMPLETION, options))
+                self._spawn(self._register_menu())
             else:
                 message = f"This editor takes {SECTION}.completionMenu only in initializationOptions."
                 self._editor.show(types.MessageType.Warning, message)
 
-    async def _register(self, method: str, options: dict[str, Any]) -> None:
+    async def _register_menu(self) -> None:
+        method = types.TEXT_DOCUMENT_COMPLETION
+        options = {"documentSelector": None, "triggerCharacters": _TRIGGERS}
         registration = types.Registration(id=f"midfill/{method}", method=method, register_options=options)
         with contextlib.suppress(JsonRpcException):
             await self._connection.ask(

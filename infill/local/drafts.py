@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engine.span import Probabilities
 from infill.context import Context
+from infill.local.fitted import PRECEDENT
 from infill.local.vocabulary import Vocabulary
 
 Tokens = NDArray[np.int64]
@@ -78,14 +79,15 @@ class Drafts:
         return Precedents(followers, evidence / evidence.sum(), longest, int(best))
 
     def reweigh(self, tokens: Sequence[int], p: Probabilities) -> None:
-        """Raise the tokens that have a precedent. The model keeps a veto: the gain shrinks with its own belief."""
+        """Raise the tokens that have a precedent. The model keeps a veto: the gain follows its belief."""
         if found := self.precedents(tokens):
-            gain = _GAIN * found.lengths**_LENGTH_POWER * found.shares**_SHARE_POWER
+            scale, length, share, belief = PRECEDENT
+            gain = scale * found.lengths**length * found.shares**share
             before = p[found.tokens]
             newline, end = self._recall.newline, self._recall.vocabulary.end
             plain, ending = float(p[newline]), float(p[end])
             before[found.tokens == newline] += ending
-            p[found.tokens] = before + gain * before**_BELIEF_POWER
+            p[found.tokens] = before + gain * before**belief
             if newline in found.tokens and plain + ending:  # a line's end may be the span's end too
                 p[end], p[newline] = (p[newline] * part / (plain + ending) for part in (ending, plain))
 
@@ -100,6 +102,3 @@ class Drafts:
         rest: list[int] = self._text[found.best : found.best + _LONGEST_MATCH].tolist()
         ends = (at for at, token in enumerate(rest) if token in (_SEPARATOR, self._recall.newline))
         return rest[: next(ends, None)]
-
-
-_GAIN, _LENGTH_POWER, _SHARE_POWER, _BELIEF_POWER = 0.1, 1.5, 1.0, 0.5

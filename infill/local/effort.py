@@ -7,6 +7,8 @@ from infill.model import Control
 from infill.request import Effort
 
 _BLOCK_TOKENS = 128
+_ONLY_THE_LEADER = 0.35
+"""No rival gets through a gate this high, so none is worth its rows."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,9 @@ def budget(control: Control, *, multiline: bool, adapted: bool) -> Budget:
     policy = replace(chosen.policy, floor=control.min_confidence / 2)
     if multiline:
         policy = replace(policy, max_tokens=_BLOCK_TOKENS)
-    if control.wanted > 1:
+    if control.min_confidence >= _ONLY_THE_LEADER:
+        policy = replace(policy, width=1)
+    elif control.wanted > 1:
         policy = replace(
             policy, width=max(policy.width, min(control.wanted + 1, 12)), margin=max(policy.margin, 8.0)
         )

@@ -6,8 +6,10 @@ from engine import adapter, checkpoints, loading
 from engine.denoiser import Denoiser, Policy, Task
 from engine.layout import PLACEHOLDERS, Special
 from engine.network import Hole
+from engine.plain import PlainDenoiser
 from infill.context import Context
-from infill.local.drafts import Drafts, Recall
+from infill.local.canonical import canonical_context
+from infill.local.drafts import Recall
 from infill.local.effort import budget
 from infill.local.search import Search
 from infill.local.vocabulary import Vocabulary
@@ -24,14 +26,15 @@ class LocalModel:
         threads: int,
         seed: int,
         *,
-        int8: bool = True,
+        plain: bool = False,
     ) -> None:
-        loader = loading.Loader(checkpoint, loading.prepare(device, threads, seed), int8=int8)
+        """`plain` chooses the reference path: full precision, and no cache."""
+        loader = loading.Loader(checkpoint, loading.prepare(device, threads, seed), int8=not plain)
         chosen = adapter.choose(adapter_name, checkpoint)
         self.vocabulary = vocabulary = Vocabulary(checkpoint.folder / checkpoints.TOKENIZER)
         self.special = Special(vocabulary.first, vocabulary.end, vocabulary.mask)
         self.network = loader.network(chosen, vocabulary.end)
-        self._adapted = chosen is not None
+        self._adapted, self._plain = chosen is not None, plain
         self._recall = Recall(vocabulary)
         self._encoded: tuple[tuple[int, ...], Hole] | None = None
         named = (
@@ -41,13 +44,15 @@ class LocalModel:
         loading.release_memory()
 
     def propose(self, context: Context, control: Control) -> Proposal:
+        context = canonical_context(context)
         spend = budget(control, multiline=context.multiline, adapted=self._adapted)
         window = fit(context, spend.context_tokens, self.vocabulary)
-        drafts = Drafts(self._recall, context, [*window.tokens[: window.hole], *window.lead])
-        search = Search(self.vocabulary, window, drafts, control, context.multiline, self._adapted)
+        search = Search(self._recall, context, window, control, self._adapted)
         return search.run(self._denoiser(window, search.task, spend.policy, control), spend.repairs)
 
     def _denoiser(self, window: Window, task: Task, policy: Policy, control: Control) -> Denoiser:
+        if self._plain:
+            return PlainDenoiser(self.network, self.special, window.tokens, window.hole, task, policy)
         if self._encoded is None or self._encoded[0] != window.tokens:
             self._encoded = None
             # The deadline does not cut this short: the next keystroke needs the same context.

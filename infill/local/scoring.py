@@ -4,26 +4,51 @@ import codecs
 import math
 
 from engine.span import Span
+from infill.local.clues import Clues
+from infill.local.fitted import CALIBRATION, RANKER
 from infill.local.vocabulary import Vocabulary
 from infill.model import Candidate
 
 
-def candidate(span: Span, typed: int, vocabulary: Vocabulary, adapted: bool) -> Candidate | None:
-    """`typed` bytes of the span were there already. None if it is not text."""
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    text, heads, chance = "", [], 1.0
-    for token, step in zip(span.known, span.chances, strict=False):
-        piece, chance = vocabulary.pieces[token], chance * step
-        try:
-            text += decoder.decode(piece[typed:])  # holds back half a character
-        except UnicodeDecodeError:
+class Scorer:
+    """For one request, in which the first `typed` bytes of every span were there already."""
+
+    def __init__(self, vocabulary: Vocabulary, typed: int, clues: Clues, adapted: bool) -> None:
+        self._vocabulary, self._typed, self._clues, self._adapted = vocabulary, typed, clues, adapted
+
+    def candidate(self, span: Span) -> Candidate | None:
+        """None if the span is not text."""
+        decoder = codecs.getincrementaldecoder("utf-8")()
+        text, heads, chance, typed = "", [], 1.0, self._typed
+        for token, step in zip(span.known, span.chances, strict=False):
+            piece, chance = self._vocabulary.pieces[token], chance * step
+            try:
+                text += decoder.decode(piece[typed:])  # holds back half a character
+            except UnicodeDecodeError:
+                return None
+            typed = max(0, typed - len(piece))
+            if text:
+                heads.append((len(text), _calibrated(chance)))
+        if decoder.getstate()[0] and span.done:
             return None
-        typed = max(0, typed - len(piece))
-        if text:
-            heads.append((len(text), chance))
-    if decoder.getstate()[0] and span.done:
-        return None
-    score = span.log_probability + 0.5 * len(heads) - (0 if span.done else 4)
-    if adapted and span.done:
-        score += 0.5 * math.log(span.joins + 0.01)
-    return Candidate(text, score, chance * (span.closing or 1.0), tuple(heads))
+        features = self._features(span, text)
+        score = sum(RANKER.get(name, 0) * value for name, value in features.items())
+        return Candidate(text, score, _calibrated(chance * (span.closing or 1.0)), tuple(heads), features)
+
+    def _features(self, span: Span, text: str) -> dict[str, float]:
+        steps = [math.log(max(chance, 1e-9)) for chance in span.chances] or [0.0]
+        return {
+            "log probability": span.log_probability,
+            "log length": math.log(1 + len(span.tokens)),
+            "weakest token": min(steps),
+            "first tokens": sum(steps[:3]),
+            "joins the suffix": math.log(span.joins + 0.01) if self._adapted and span.done else 0.0,
+            "unclosed": not span.done,
+            **self._clues.about(text),
+        }
+
+
+def _calibrated(chance: float) -> float:
+    slope, shift = CALIBRATION
+    chance = min(max(chance, 1e-12), 1 - 1e-6)
+    return 1 / (1 + math.exp(-slope * math.log(chance / (1 - chance)) - shift))

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from engine.denoiser import Denoiser, Task
 from engine.errors import Stopped
 from engine.span import Probabilities, Span
-from infill.local.drafts import Drafts
-from infill.local.scoring import candidate
-from infill.local.vocabulary import Vocabulary
+from infill.context import Context
+from infill.local.clues import Clues
+from infill.local.drafts import Drafts, Recall
+from infill.local.scoring import Scorer
 from infill.local.window import Window
 from infill.model import Candidate, Control, Proposal
 
@@ -20,19 +21,16 @@ class Search:
     """The denoiser's guide. Each of its methods gets the span's tokens, healed ones included."""
 
     def __init__(
-        self,
-        vocabulary: Vocabulary,
-        window: Window,
-        drafts: Drafts,
-        control: Control,
-        multiline: bool,
-        adapted: bool,
+        self, recall: Recall, context: Context, window: Window, control: Control, adapted: bool
     ) -> None:
-        self._vocabulary, self._control, self._drafts, self._adapted = vocabulary, control, drafts, adapted
+        self._vocabulary = vocabulary = recall.vocabulary
+        self._control = control
+        self._drafts = Drafts(recall, context, [*window.tokens[: window.hole], *window.lead])
         self._typed = len(vocabulary.spell(token for token, _ in window.typed))
+        self._scorer = Scorer(vocabulary, self._typed, Clues(context), adapted)
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}
-        self._multiline = multiline
-        closers = [vocabulary.end] * adapted + ([] if multiline else vocabulary.line_breaks)
+        self._multiline = context.multiline
+        closers = [vocabulary.end] * adapted + ([] if context.multiline else vocabulary.line_breaks)
         self.task = Task(window.lead, self, closers, vocabulary.banned, window.typed)
 
     def run(self, denoiser: Denoiser, repairs: int) -> Proposal:
@@ -96,7 +94,7 @@ class Search:
     def _ranked(
         self, spans: list[Span], earlier: list[tuple[Span, Candidate]]
     ) -> list[tuple[Span, Candidate]]:
-        made = ((span, candidate(span, self._typed, self._vocabulary, self._adapted)) for span in spans)
+        made = ((span, self._scorer.candidate(span)) for span in spans)
         return sorted([*earlier, *((span, c) for span, c in made if c)], key=lambda pair: -pair[1].score)
 
     def _watcher(self, denoiser: Denoiser) -> Callable[[Span], None]:

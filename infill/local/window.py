@@ -48,7 +48,8 @@ def fit(context: Context, budget: int, vocabulary: Vocabulary) -> Window:
 
 
 def snippet_header(snippets: Sequence[Snippet], room: int, vocabulary: Vocabulary) -> list[int]:
-    lines = [line for snippet in snippets[:2] for line in (*snippet.text.strip("\n").split("\n"), "")]
+    texts = [snippet.text.strip("\n") for snippet in snippets[:2] if snippet.text.strip()]
+    lines = [line for text in texts for line in (*text.split("\n"), "")]
     return _joined(_while_they_fit(lines, room, vocabulary), vocabulary)
 
 

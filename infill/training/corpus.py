@@ -3,17 +3,20 @@
 import random
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
 from engine.errors import MidfillError
 from engine.training import Example
+from infill.evaluation.code_lines import CodeLines
 from infill.languages import from_path
+from infill.local.canonical import canonical
 from infill.local.vocabulary import Vocabulary
 from infill.local.window import outline_header, snippet_header
 from infill.project import Exclusions, Project
+from infill.project.search import LINES_ABOVE, LINES_BELOW
 from infill.project.walk import read_code, source_files
 from infill.syntax.outline import outline
 from infill.training.examples import Window, cut
@@ -72,24 +75,33 @@ class Corpus:
         raise MidfillError("the files hold too little code to train on")
 
     def _window(self, source: Source, rng: random.Random) -> Window | None:
-        lines = [line + "\n" for line in (read_code(source.path) or "").rstrip().split("\n")]
+        text, language = canonical(read_code(source.path) or "").rstrip(), from_path(source.path.name)
+        lines = [line + "\n" for line in text.split("\n")]
         first = last = max(0, rng.randrange(-4, max(1, len(lines) - _MIN_LINES)))
         room = rng.randint(*_WINDOW_TOKENS)
         while last < len(lines) and (room := room - len(self._vocabulary.encode(lines[last]))) > 0:
             last += 1
-        if last - first < _MIN_LINES:
+        if last - first < _MIN_LINES or language is None:
+            return None
+        kinds = CodeLines(text, language)
+        code = [kinds.is_code(row) for row in range(first, last)]
+        if sum(code) < _MIN_LINES // 2:
             return None
 
-        # The window is left out of the query and of the file, or its holes could be read from a snippet.
+        focus = rng.choice([row for row in range(first, last) if code[row - first]])
         above, below = "".join(lines[:first]), "".join(lines[last:])
         header = []
         if rng.random() < 0.4:
-            related = self._project(source.root).related(str(source.path), above, below)
+            # Of the window, the search gets only lines that it never quotes, or a hole could be read there.
+            prefix = above + "".join(lines[max(first, focus - LINES_ABOVE) : focus])
+            suffix = "\n" + "".join(lines[focus + 1 : min(last, focus + 1 + LINES_BELOW)]) + below
+            found_elsewhere = self._project(source.root).related(str(source.path), prefix, suffix)
+            related = [replace(snippet, text=canonical(snippet.text)) for snippet in found_elsewhere[:2]]
             header += snippet_header(related, rng.randint(50, 110), self._vocabulary)
         if rng.random() < 0.6:
-            found = outline(above + lines[first], "".join(lines[first + 1 :]), from_path(source.path.name))
-            header += outline_header([text for row, text in found if row < first], 48, self._vocabulary)
-        return Window(header, lines[first:last])
+            found = outline(above + lines[first], "".join(lines[first + 1 :]), language)
+            header += outline_header([line for row, line in found if row < first], 48, self._vocabulary)
+        return Window(header, lines[first:last], code, focus - first)
 
     @cache  # noqa: B019 (a corpus lives as long as the process)
     def _project(self, root: Path) -> Project:

@@ -11,9 +11,6 @@ from infill.local.vocabulary import Vocabulary
 _KINDS = {"line": 58, "lines": 14, "rest of block": 12, "within a line": 12, "nothing": 4}
 _HOLES = 6
 _MAX_SPAN_TOKENS = 44
-_PROSE = re.compile(
-    r"""\s*(#(?![a-z\[!])|//|/?\*|\"\"\"|'''|>>>|:param|\S+ [a-z]+ [a-z]+ [a-z]+ [^=(){};]*$)"""
-)
 
 
 @dataclass(frozen=True)
@@ -22,6 +19,10 @@ class Window:
 
     header: list[int]
     lines: list[str]
+    code: list[bool]
+    """For each line: whether it is code, rather than prose or a bare bracket."""
+    focus: int
+    """The line that the header's snippets were retrieved for."""
 
 
 def cut(window: Window, vocabulary: Vocabulary, rng: random.Random) -> Example | None:
@@ -33,8 +34,10 @@ def cut(window: Window, vocabulary: Vocabulary, rng: random.Random) -> Example |
 
     holes: list[tuple[int, int]] = []
     taken: set[int] = set()
-    for first in rng.sample(range(3, len(lines)), max(0, len(lines) - 3)):
-        if len(holes) == _HOLES or not _worth_a_hole(lines[first], rng):
+    for first in sorted(
+        rng.sample(range(3, len(lines)), len(lines[3:])), key=lambda row: row != window.focus
+    ):
+        if len(holes) == _HOLES or not _worth_a_hole(lines[first], window.code[first], rng):
             continue
         kind = rng.choices(list(_KINDS), list(_KINDS.values()))[0]
         last = _last_line(kind, lines, first, rng)
@@ -45,6 +48,8 @@ def cut(window: Window, vocabulary: Vocabulary, rng: random.Random) -> Example |
         start, stop = len(text[: starts[first]].rstrip()), starts[last] + len(lines[last].rstrip())
         if kind == "within a line":
             stop = rng.randint(stop - len(lines[last].strip()) + 1, stop)
+            if rng.random() < 0.7 and (word := re.match(r"\w+", text[stop : stop + 40])):
+                stop += word.end()  # most gaps end between words
         holes.append((start, start if kind == "nothing" else stop))
     if not holes:
         return None
@@ -63,10 +68,10 @@ def cut(window: Window, vocabulary: Vocabulary, rng: random.Random) -> Example |
     return Example([*context, *vocabulary.encode(text[done:]), vocabulary.end], spans)
 
 
-def _worth_a_hole(line: str, rng: random.Random) -> bool:
+def _worth_a_hole(line: str, code: bool, rng: random.Random) -> bool:
     if not line.strip() or len(line) > 130:
         return False
-    return rng.random() < (0.06 if _PROSE.match(line) else 0.3 if len(line.strip()) < 4 else 1)
+    return code or rng.random() < (0.25 if len(line.strip()) < 4 else 0.03)
 
 
 def _last_line(kind: str, lines: list[str], first: int, rng: random.Random) -> int:

@@ -142,10 +142,10 @@ async def test_a_selection_is_refilled(editor):
 )
 async def test_a_huge_document_is_answered_and_can_be_cancelled(editor, language, marked):
     params = inline_params(editor, marked, language)
-    cancelled = editor.protocol.send_request_async("textDocument/inlineCompletion", params, msg_id=language)
+    cancelled = editor.protocol.send_request("textDocument/inlineCompletion", params, msg_id=language)
     editor.protocol.notify("$/cancelRequest", types.CancelParams(language))
     with pytest.raises(JsonRpcRequestCancelled):
-        await cancelled
+        await asyncio.wrap_future(cancelled)
     items = await asyncio.wait_for(offered(editor, marked, language), 120)
     assert all(item.range.start == params.position for item in items)
     assert items or language == "javascript"

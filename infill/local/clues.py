@@ -1,0 +1,102 @@
+"""What the code around a gap says about a fill, in any language: names, repeats and the shape of blocks.
+
+The model reads a line from the left, and is slow to notice that the lines below need something from it.
+"""
+
+import re
+from collections import Counter
+
+from infill.context import Context
+from infill.syntax.lexing import code_only
+
+_NEAR = 20
+"""Lines to either side."""
+_NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
+_WORD = re.compile(r"[^\W\d]\w*")
+_TARGETS = re.compile(r"(?m)^([^=\n(\[.]*?)(?::=|(?<![-+*/%&|^<>!=])=(?!=))|\bfor\b([^=\n]*?)\b(?:in|of)\b")
+_JUMP = re.compile(r"\s*(return|break|continue|raise|throw)\b.*(?<![(\[{,\\])$")
+_OPENS = re.compile(r"[:{(\[]$")
+_IDLE = re.compile(
+    r"(?<![\w.])([^\W\d][\w.\[\]]*) (?:[-=!<>]=?|and|or|&&|\|\|) \1 *(?:$|[:;)]| and| or)", re.M
+)
+_KEYWORDS = re.compile(
+    "if|elif|else|for|while|in|of|not|and|or|is|return|def|class|let|var|const|mut|int|True|False|None|self|this"
+    "|true|false|null|nil|break|continue|range|len|str|list|set|sum|min|max|abs|sorted|float|lambda|new"
+)
+
+
+class Clues:
+    def __init__(self, context: Context) -> None:
+        self._language = context.language
+        *above, self._left = context.before[-4000:].split("\n")
+        self._right, *below = context.after[:2000].split("\n")
+        above, below = [*filter(str.strip, above)], [*filter(str.strip, below)]
+        self._previous, self._next = "".join(above[-1:]).rstrip(), "".join(below[:1]).rstrip()
+        self._near = {line.strip() for line in (*above[-_NEAR:], *below[:_NEAR])}
+        elsewhere = "\n".join([context.before, context.after, *(snippet.text for snippet in context.related)])
+        self._lines = {line.strip() for line in elsewhere.split("\n")}
+        self._words = set(_WORD.findall(elsewhere))
+
+        code_above = self._code(context.before[: len(context.before) - len(self._left)])
+        code_below = self._code("\n".join(below[:_NEAR]))
+        self._above, self._below = set(_names(code_above)), set(_names(code_below))
+        self._needed, self._later = set[str](), set[str]()
+        for line in code_below.split("\n"):
+            self._later |= _assigned(line) - self._above - self._needed
+            self._needed |= set(_names(line)) - self._above - self._later
+        recent = Counter(_names("\n".join([*filter(str.strip, code_above[-2000:].split("\n"))][-8:])))
+        self._unused = {name for name, count in recent.items() if count == 1} - self._below
+
+    def about(self, fill: str) -> dict[str, float]:
+        whole = self._left + fill + self._right
+        lines = [line.rstrip() for line in whole.split("\n") if line.strip()]
+        if not fill.strip() or not lines:
+            return {"empty": 1}
+        first, last, code = lines[0], lines[-1], self._code(whole)
+        names, assigned = _names(code), _assigned(code)
+        used = set(names) - assigned
+        deeper_next = _indent(self._next) > _indent(last)
+        return {
+            "repeats the line above": first.strip() == self._previous.strip(),
+            "repeats a near line": any(
+                line.strip() in self._near for line in lines if len(line.strip()) > 12
+            ),
+            "has stood before": all(line.strip() in self._lines for line in lines),
+            "new words": len(set(_WORD.findall(self._code(fill))[bool(self._left.strip()) :]) - self._words),
+            "defines a needed name": bool(assigned & self._needed),
+            "defines an unused name": bool(assigned - self._below - self._above) and bool(self._below),
+            "redefines a name": bool(assigned & self._above),
+            "uses an undefined name": bool(used & self._later) or _uses_own_target(code, self._above),
+            "uses an unused name": min(2, len(used & self._unused)),
+            "repeated names": len(names) - len(set(names)),
+            "does nothing": bool(_IDLE.search(code)),
+            "cuts off the next line": bool(_JUMP.match(last)) and _indent(self._next) >= _indent(last),
+            "is unreachable": bool(_JUMP.match(self._previous)) and _indent(first) >= _indent(self._previous),
+            "jumps at a block's end": bool(_JUMP.match(last)) and _indent(self._next) < _indent(last),
+            "opens no block for the next line": deeper_next and not _OPENS.search(last),
+            "opens an empty block": not deeper_next and bool(_OPENS.search(last)) and bool(self._next),
+            "steps out too far": _indent(first) < min(_indent(self._previous), _indent(self._next)),
+            "lines up with the next line": _indent(last) == _indent(self._next),
+            "is a comment": not code.strip(),
+        }
+
+    def _code(self, text: str) -> str:
+        return code_only(text, self._language)
+
+
+def _names(code: str) -> list[str]:
+    return [name for name in _NAME.findall(code) if not _KEYWORDS.fullmatch(name)]
+
+
+def _assigned(code: str) -> set[str]:
+    return {name for targets in _TARGETS.findall(code) for name in _names(" ".join(targets))}
+
+
+def _uses_own_target(code: str, known: set[str]) -> bool:
+    names = _names(code.lstrip().partition("\n")[0])
+    return any(names.count(name) > 1 for name in _assigned(code) - known if "for " not in code)
+
+
+def _indent(line: str) -> int:
+    line = line.expandtabs(4)
+    return len(line) - len(line.lstrip())

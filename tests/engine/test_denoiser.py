@@ -1,0 +1,153 @@
+"""The decoding loop, against a stand-in network that knows one sentence."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+
+from engine.denoiser import Denoiser, Policy, Task
+from engine.layout import Special
+from engine.loading import Loader
+from engine.network import Hole
+from engine.plain import PlainDenoiser
+from engine.span import Prediction, Span, successors
+from tests.engine.tiny import tiny_checkpoint
+
+SPECIAL = Special(first=0, end=2, mask=1)
+END, NEWLINE = 2, 3
+
+
+class Guide:
+    def __init__(self, proposal=()):
+        self.proposal = list(proposal)
+
+    def reweigh(self, tokens, probabilities):
+        pass
+
+    def draft(self, tokens):
+        return self.proposal[len(tokens) :] if self.proposal[: len(tokens)] == list(tokens) else []
+
+    def enough(self, tokens):
+        return False
+
+
+class Scripted(Denoiser):
+    """`script(offset, distance)` gives {token: probability} for a mask that far from the block's start."""
+
+    def __init__(self, script, policy, **task):
+        task = {"lead": [], "guide": Guide(), "closers": [END, NEWLINE], "banned": [0, 1, END], **task}
+        super().__init__(None, SPECIAL, Hole([], 0, 3), Task(**task), policy)
+        self.script = script
+
+    def _pass(self, rows):
+        canvas = self._rows.canvas()
+        offsets = canvas.offsets[-len(canvas.tokens) :]
+        logits = torch.full((len(rows), 64), -40.0)
+        for i, row in enumerate(rows):
+            for token, chance in self.script(offsets[row], 10 - canvas.reach[row]).items():
+                logits[i, token] = math.log(chance)
+        self._rows = type(self._rows)(canvas.hole)
+        return logits
+
+
+def sentence(tokens, far=0.95):
+    """Sure of the next token, and `far` sure of those after it."""
+
+    def script(offset, distance):
+        chance = far if distance else 0.95
+        rest = dict.fromkeys(range(54, 64), (1 - chance) / 10)
+        return {**rest, tokens[offset] if offset < len(tokens) else NEWLINE: chance}
+
+    return script
+
+
+def best(denoiser, **options):
+    return denoiser.run(lambda: True, **options)[0]
+
+
+@pytest.mark.parametrize("tokens", [(), (10,), tuple(range(10, 21))])
+@pytest.mark.parametrize("order", ["left", "confidence"])
+def test_it_finds_the_length_and_commits_several_tokens_a_pass(tokens, order):
+    denoiser = Scripted(sentence(tokens), Policy(masks=4, order=order))
+    span = best(denoiser)
+    assert (span.tokens, span.done) == (tokens, True)
+    assert denoiser.passes == len(tokens) // 4 + 1
+
+
+def test_unsure_tokens_wait_for_a_later_pass():
+    denoiser = Scripted(sentence((10, 11, 12), far=0.1), Policy())
+    assert best(denoiser).tokens == (10, 11, 12)
+    assert denoiser.passes == 4
+
+
+def test_in_confidence_order_a_later_token_can_come_first():
+    def script(offset, distance):
+        return (
+            [{10: 0.6, 20: 0.4}, {11: 0.6, 21: 0.4}, {12: 1.0}][offset] if offset < 3 else {END: 0.7, 9: 0.3}
+        )
+
+    seen = []
+    span = best(Scripted(script, Policy(order="confidence", masks=3)), watch=lambda s: seen.append(s.tokens))
+    assert seen[0] == (None, None, 12)
+    assert span.tokens == (10, 11, 12)
+
+
+def test_a_remasked_token_is_denoised_again_between_its_neighbours():
+    wrong = Span((10, 40, 41, 13), (1.0,) * 4, closing=1.0)
+    span = best(Scripted(sentence((10, 11, 12, 50)), Policy()), starts=[wrong.remasked(1, 3)])
+    assert (span.tokens, span.done) == ((10, 11, 12, 13), True)
+
+
+def test_a_right_draft_is_verified_in_one_pass_and_a_wrong_one_is_left():
+    tokens = (10, 11, 12, 13, 14)
+    right = Scripted(sentence(tokens, far=0.1), Policy(), guide=Guide(tokens))
+    assert (best(right).tokens, right.passes) == (tokens, 1)
+    assert best(Scripted(sentence(tokens, far=0.1), Policy(), guide=Guide((10, 11, 30, 31)))).tokens == tokens
+
+
+def test_healing_keeps_to_what_was_typed():
+    def script(offset, distance):
+        return {40: 0.9, 11: 0.08, 10: 0.02} if offset == 0 else {NEWLINE: 1.0}
+
+    span = best(Scripted(script, Policy(), typed=[(10, [11, 12])]))
+    assert span.tokens == (11,)
+    assert span.chances[0] == pytest.approx(0.8)
+
+
+def test_banned_tokens_are_never_written():
+    span = best(Scripted(lambda offset, _: {END: 1.0} if offset else {1: 0.9, 10: 0.1}, Policy()))
+    assert span.tokens == (10,)
+
+
+def test_stopping_returns_what_there_is():
+    denoiser = Scripted(sentence(tuple(range(10, 30))), Policy(masks=4))
+    span = denoiser.run(lambda: denoiser.passes < 2)[0]
+    assert (len(span.tokens), span.done) == (8, False)
+
+
+def test_a_span_that_never_closes_is_capped_and_an_unlikely_one_given_up():
+    def script(offset, distance):
+        return {10: 0.5, 11: 0.3, 12: 0.2}
+
+    assert len(best(Scripted(script, Policy(max_tokens=9, draft=0))).tokens) == 9
+    assert len(best(Scripted(script, Policy(floor=0.2, draft=0))).tokens) == 3
+
+
+def test_the_rivals_of_the_committed_token_are_offered():
+    p = np.array([0, 0, 0.1, 0, 0.6, 0.3], dtype=np.float32)
+    spans = successors(Span(), [(0, Prediction(p, END, 1.0))], "left", 0.9, 3)
+    assert {(span.tokens, span.done) for span in spans} == {((4,), False), ((5,), False), ((), True)}
+
+
+@pytest.mark.parametrize("live", [0, 3])
+def test_the_cached_path_decodes_as_the_plain_one_does(tmp_path, live):
+    network = Loader(tiny_checkpoint(tmp_path)[0], torch.device("cpu"), int8=False).network(None, END)
+    context = [0, *range(5, 25), 1, 1, 1, *range(30, 45), 2]
+    task = Task([7, 8], Guide(), [END, NEWLINE], [0, 1, END])
+    policy = Policy(width=3, max_tokens=8, live=live)
+    cached = Denoiser(network, SPECIAL, Hole(network.encode(context), 21, 24), task, policy).run(lambda: True)
+    plain = PlainDenoiser(network, SPECIAL, context, 21, task, policy).run(lambda: True)
+    assert len(cached) > 1
+    assert [span.tokens for span in cached] == [span.tokens for span in plain]
+    assert cached[0].chances == pytest.approx(plain[0].chances, rel=1e-3)

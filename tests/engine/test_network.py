@@ -1,0 +1,126 @@
+import random
+from pathlib import Path
+
+import pytest
+import torch
+from transformers import ModernBertForMaskedLM
+
+from engine import checkpoints, loading
+from engine.errors import Stopped
+from engine.layout import Rows
+from engine.linear import Dense, Int8
+from engine.loading import Loader
+from engine.network import Canvas, Hole
+from infill.local.vocabulary import Vocabulary
+from tests.engine.tiny import tiny_checkpoint
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(autouse=True)
+def no_gradients():
+    with torch.no_grad():
+        yield
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    checkpoint, model = tiny_checkpoint(tmp_path_factory.mktemp("tiny"))
+    return Loader(checkpoint, CPU, int8=False).network(None, 2), model, checkpoint
+
+
+def states(network, tokens, start, stop):
+    """tokens[start:stop] as a canvas at its true place."""
+    count = stop - start
+    hole = Hole(network.encode(tokens), start, stop)
+    everything = torch.ones(count, count, dtype=torch.bool)
+    return network.run([Canvas(hole, tokens[start:stop], range(count), range(count, 0, -1), everything)])[0]
+
+
+def some_tokens(count, seed=0):
+    return random.Random(seed).choices(range(3, 64), k=count)
+
+
+@pytest.mark.parametrize(("start", "stop"), [(0, 50), (20, 25), (1, 30), (45, 49)])
+def test_a_canvas_over_its_own_context_equals_transformers(tiny, start, stop):
+    network, model, _ = tiny
+    tokens = some_tokens(50)
+    expected = model(torch.tensor([tokens])).logits[0, start:stop]
+    torch.testing.assert_close(
+        network.logits(states(network, tokens, start, stop)), expected, atol=1e-4, rtol=0
+    )
+
+
+def test_settled_rows_kept_from_earlier_passes_change_nothing(tiny):
+    network = tiny[0]
+    hole = Hole(network.encode(some_tokens(40)), 20, 23)
+
+    def last_block(*passes):
+        rows = Rows(hole)
+        for blocks in passes:
+            at = [rows.block(settled, [1, 1]) for settled in blocks][-1]
+            result, (computed,) = network.run([rows.canvas()])
+            rows.advance(computed)
+        return result[list(at)]
+
+    stem = some_tokens(12, seed=1)
+    stepwise = last_block([stem[:3]], [[*stem[:3], 9], stem[:6]], [[7, 8], stem[:6]], [[*stem[:7], 5], stem])
+    torch.testing.assert_close(stepwise, last_block([stem]), atol=1e-4, rtol=0)
+
+
+def test_canvases_in_one_pass_do_not_see_each_other(tiny):
+    network = tiny[0]
+    canvases = []
+    for seed in (1, 2):
+        rows = Rows(Hole(network.encode(some_tokens(30 + seed, seed)), 10, 13))
+        rows.block(some_tokens(4, seed), [1, 1])
+        canvases.append(rows.canvas())
+    apart = torch.cat([network.run([canvas])[0] for canvas in canvases])
+    torch.testing.assert_close(network.run(canvases)[0], apart, atol=1e-4, rtol=0)
+
+
+def test_encoding_stops_between_layers(tiny):
+    asked = iter([False, False, True])
+    with pytest.raises(Stopped):
+        tiny[0].encode(some_tokens(10), lambda: next(asked))
+
+
+def test_int8_scales_each_token_by_itself():
+    torch.manual_seed(0)
+    weight, x = torch.randn(64, 128), torch.randn(3, 128) * torch.tensor([[1e-3], [1.0], [1e3]])
+    exact = x @ weight.T
+    assert ((Int8(weight)(x) - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.03
+
+
+def test_without_an_int8_kernel_it_runs_in_full_precision(tiny, monkeypatch):
+    monkeypatch.setattr(loading, "has_int8", lambda: False)
+    loader = Loader(tiny[2], CPU, int8=True)
+    assert isinstance(loader.network(None, 2).context_layers[0].qkv, Dense)
+    assert "fp32" in loader.description
+
+
+@pytest.mark.model
+def test_the_real_model_equals_transformers_and_int8_agrees():
+    checkpoint = checkpoints.fetch("base", lambda *_: None)
+    vocabulary = Vocabulary(checkpoint.folder / "tokenizer.json")
+    reference = ModernBertForMaskedLM.from_pretrained(checkpoint.folder).eval()
+    plain, tuned = (
+        Loader(checkpoint, CPU, int8=int8).network(None, vocabulary.end) for int8 in (False, True)
+    )
+
+    code = vocabulary.encode((Path(__file__).parent / "sample.txt").read_text())
+    agreed = []
+    for seed in range(12):
+        rng = random.Random(seed)
+        start = rng.randrange(len(code) - 160)
+        tokens = [vocabulary.first, *code[start : start + 160], vocabulary.end]
+        masked = rng.sample(range(1, 161), 40)
+        for at in masked:
+            tokens[at] = vocabulary.mask
+        expected = reference(torch.tensor([tokens])).logits[0, masked]
+        if seed == 0:
+            whole = plain.logits(plain.whole(tokens)[0][masked])
+            torch.testing.assert_close(whole, expected, atol=2e-3, rtol=0)
+        quick = tuned.logits(tuned.whole(tokens)[0][masked])
+        agreed += (quick.argmax(1) == expected.argmax(1)).tolist()
+    assert sum(agreed) / len(agreed) >= 0.95

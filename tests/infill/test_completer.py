@@ -1,0 +1,95 @@
+"""The main job, with the real default model."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from infill import Request
+from infill.context import Context
+from infill.model import Control
+
+pytestmark = pytest.mark.model
+
+POINT = "class Point:\n    def __init__(self, x, y, z):\n        self.x = x\n        self.y = y\n        ‸\n"
+
+
+def ask(completer, text, *, stop=None, trace=None, **options):
+    request = Request(*text.split("‸"), **{"language": "python", **options})
+    return completer.complete(request, stop=stop, trace=trace)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (POINT, "self.z = z"),
+        ("import ma‸\n\nprint(math.pi)\n", "th"),
+        ("def area(width, height):\n    ‸ = width * height\n    return result\n", "result"),
+        ("import os\nimport sys‸\nimport time\n", ""),
+        ("# the mask is [MASK], see [SEP]\n" + POINT, "self.z = z"),
+    ],
+)
+def test_it_fills_the_gap_with_both_sides_in_view(completer, text, expected):
+    assert ask(completer, text, span="line").completion == expected
+
+
+def test_it_finds_that_several_lines_are_missing(completer):
+    names = ["host", "port", "user", "password"]
+    text = f"class Login:\n    def __init__(self, {', '.join(names)}, timeout):\n        self.host = host\n"
+    text += "        self.port = port\n‸\n        self.timeout = timeout\n"
+    assert ask(completer, text).completion == "        self.user = user\n        self.password = password"
+
+
+def test_a_tab_indented_file_gets_tabs(completer):
+    text = POINT.replace("    ", "\t").replace("\t\t‸", "‸")
+    assert ask(completer, text, span="line").completion == "\t\tself.z = z"
+
+
+def test_alternatives_differ_and_all_parse(completer):
+    text = "def scale(values, factor):\n    total = ‸\n    return total\n"
+    result = ask(completer, text, span="line", limit=3)
+    assert len({suggestion.text for suggestion in result.suggestions}) > 1
+    for suggestion in result.suggestions:
+        ast.parse(text.replace("‸", suggestion.text))
+
+
+def test_the_same_request_gives_the_same_answer_whatever_came_before(completer):
+    first = ask(completer, POINT).suggestions
+    ask(completer, POINT.replace("‸", "self.‸"))
+    assert ask(completer, POINT).suggestions == first
+    ask(completer, "x = ‸")
+    assert ask(completer, POINT).suggestions == first
+
+
+def test_steps_deadline_and_stop_end_the_decoding(completer):
+    text = "def describe(user):\n    ‸\n"
+    assert ask(completer, text, steps=2).passes == 2
+    assert ask(completer, "import os\n" + text, deadline_ms=1).reason == "the deadline passed"
+    seen = []
+    result = ask(completer, text, stop=lambda: bool(seen), trace=lambda number, pieces: seen.append(pieces))
+    assert (result.reason, result.suggestions, len(seen)) == ("cancelled", (), 1)
+    assert None in seen[0]
+
+
+def test_a_candidate_that_fails_the_check_is_masked_there_and_denoised_again(completer):
+    def propose(fault):
+        never = lambda *_: False  # noqa: E731
+        control = Control("fast", None, None, 1, 0.0, fault, never, never, never)
+        return completer._pipeline.model.propose(Context(*POINT.split("‸"), False), control)
+
+    plain = propose(lambda text: None)
+    mended = propose(
+        lambda text: len("self.z = ") if text.startswith("self.z = z") else 0 if text < "self.z = " else None
+    )
+    new = {candidate.text for candidate in mended.candidates} - {
+        candidate.text for candidate in plain.candidates
+    }
+    assert mended.passes > plain.passes
+    assert any(text.startswith("self.z =") and not text.startswith("self.z = z") for text in new)
+
+
+def test_importing_the_api_does_not_import_torch():
+    subprocess.run(
+        [sys.executable, "-c", "import infill, sys; assert 'torch' not in sys.modules"], check=True
+    )
