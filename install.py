@@ -21,6 +21,7 @@ SCRIPTS = HERE / ".venv" / ("Scripts" if os.name == "nt" else "bin")
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dev", action="store_true", help="add the test and lint tools")
+    parser.add_argument("--extra", action="append", default=[], choices=["serve", "ray", "benchmarks"])
     parser.add_argument("--no-link", action="store_true", help="leave ~/.local/bin alone")
     args = parser.parse_args()
     if sys.version_info < (3, 11):  # noqa: UP036 (any Python may run this file)
@@ -34,7 +35,8 @@ def main() -> int:
         if not pip("--no-deps", "--retries", "1", "--index-url", CPU_BUILDS, TORCH):
             sys.exit(f"Could not get the CPU build of torch from {CPU_BUILDS}; pip says why above.")
     print("Installing Midfill...", flush=True)
-    if not pip(TORCH, "--editable", f"{HERE}[dev]" if args.dev else str(HERE)):
+    extras = ",".join(args.extra + ["dev"] * args.dev)
+    if not pip(TORCH, "--editable", f"{HERE}[{extras}]" if extras else str(HERE)):
         sys.exit("Could not install Midfill; pip says why above.")
 
     command = Path(shutil.which("midfill", path=SCRIPTS) or SCRIPTS / "midfill")

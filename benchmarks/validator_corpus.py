@@ -33,8 +33,11 @@ train bash deb bats 1.8.2-1
 train bash deb libbash 0.9.11-3
 train bash deb kworkflow 20191112-1.2
 train json npm webpack 5.97.1
-eval c deb-src bzip2 1.0.8-5
-eval c deb-src lz4 1.9.4-1
+train c deb-src bzip2 1.0.8-5
+train c deb-src lz4 1.9.4-1
+eval c deb-src tree 2.1.0-1
+eval c deb-src pigz 2.6-1
+eval c deb-src libinih 55-1
 eval tsx npm @tanstack/react-form 0.41.0
 eval tsx npm react-native-paper 5.12.5
 eval csharp deb-src keepass2 2.47+dfsg-2

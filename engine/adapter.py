@@ -1,5 +1,6 @@
 """The adapter: low-rank updates that teach a masked model to denoise spans, and their file format."""
 
+import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,6 +27,13 @@ class Adapter:
     revision: str | None
     notes: dict[str, Any] = field(default_factory=dict)
     """How it was trained. Nothing depends on it."""
+
+    @property
+    def digest(self) -> str:
+        found = hashlib.sha256()
+        for name in sorted(self.tensors):
+            found.update(self.tensors[name].numpy())
+        return found.hexdigest()
 
     def merged(self, name: str, weight: Tensor) -> Tensor:
         a, b = self.tensors.get(f"{name}.a"), self.tensors.get(f"{name}.b")
@@ -64,6 +72,8 @@ def choose(name: str, checkpoint: Checkpoint) -> Adapter | None:
     if name == "none":
         return None
     if name == "auto":
+        if checkpoint.family.layers != "modernbert":
+            return None
         shipped = (read(path) for path in sorted(SHIPPED.glob("*.safetensors")))
         return next((adapter for adapter in shipped if adapter.revision == checkpoint.revision), None)
     adapter = read(Path(name).expanduser())

@@ -4,20 +4,26 @@ import errno
 import io
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from engine.errors import MidfillError
+from engine.families import PRESETS, Family, Preset, family_of, preset_of, refuse_block_causal
 
 Progress = Callable[[Literal["downloading", "loading"], float | None], None]
+Admit = Callable[[str, dict[str, Any]], None]
+"""Gets a model's name and config before its weights are fetched, and may refuse it."""
 
-CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
-PRESETS = {
-    "base": ("answerdotai/ModernBERT-base", "8949b909ec900327062f0ebf497f51aef5e6f0c8"),
-    "large": ("answerdotai/ModernBERT-large", "45bb4654a4d5aaff24dd11d4781fa46d39bf8c13"),
-}
+CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
+INDEX = "model.safetensors.index.json"
+TOKENIZER_PARTS = ("vocab.json", "merges.txt", "tokenizer_config.json")
+"""What a checkpoint has in place of tokenizer.json, if its tokenizer is its publisher's own class."""
+
+_Find = Callable[[str], Path | None]
+"""Gives one of a model's files whole, or None."""
 
 
 @dataclass(frozen=True)
@@ -27,108 +33,153 @@ class Checkpoint:
     name: str
     folder: Path
     revision: str | None
+    family: Family
+    config: dict[str, Any]
+    weights: tuple[Path, ...]
+
+
+class _Missing(Exception):
+    """Holds the file's name."""
 
 
 def cached(model: str) -> Checkpoint | None:
-    """The model if all its files are on disk. Never uses the network."""
-    if model and model not in PRESETS and (folder := Path(model).expanduser()).is_dir():
-        return Checkpoint(str(folder), folder, None)
+    """The model if all its files are on disk, and whole. Never uses the network."""
+    if own := _own_folder(model):
+        folder, preset = own
+        try:
+            return _assemble(str(folder), preset, lambda name: _whole(folder / name), None, hub=False)
+        except _Missing as missing:
+            raise MidfillError(f"the model folder {folder} has no readable {missing}") from None
     from huggingface_hub import try_to_load_from_cache
 
     repo, revision = _hub_address(model)
-    paths = [try_to_load_from_cache(repo, name, revision=revision) for name in FILES]
-    if not all(isinstance(path, str) for path in paths):
-        return None
-    folder = Path(str(paths[0])).parent
-    return Checkpoint(repo, folder, folder.name)
 
-
-def fetch(model: str, progress: Progress) -> Checkpoint:
-    """The model's files, whole. What is missing or damaged in the cache is downloaded."""
-    checkpoint = cached(model)
-    if checkpoint and checkpoint.revision is None:
-        if damaged := _damaged(checkpoint.folder):
-            raise MidfillError(f"the model folder {checkpoint.folder} has no readable {damaged[0]}")
-    elif checkpoint is None or _damaged(checkpoint.folder):
-        checkpoint = _download(model, progress)
-    _check_family(checkpoint.name, checkpoint.folder / CONFIG)
-    return checkpoint
-
-
-def _hub_address(model: str) -> tuple[str, str | None]:
-    for name, (repo, revision) in PRESETS.items():
-        if model in (name, repo):
-            return repo, revision
-    if not re.fullmatch(r"\w[\w.-]*/\w([\w.-]*\w)?", model, re.ASCII) or ".." in model or "--" in model:
-        raise MidfillError(
-            f"unknown model {model!r}: give {' or '.join(PRESETS)}, a Hugging Face id (owner/name) or a folder"
-        )
-    return model, None
-
-
-def _damaged(folder: Path) -> list[str]:
-    return [name for name in FILES if not _readable(folder / name)]
-
-
-def _readable(path: Path) -> bool:
-    from safetensors import SafetensorError, safe_open
+    def find(name: str) -> Path | None:
+        path = try_to_load_from_cache(repo, name, revision=revision)
+        return _whole(Path(path)) if isinstance(path, str) else None
 
     try:
-        if path.name == WEIGHTS:
-            with safe_open(path, "numpy"):  # checks the header against the file's length
-                return True
-        return isinstance(json.loads(path.read_bytes()), dict)
-    except (OSError, ValueError, SafetensorError):
-        return False
+        return _assemble(repo, preset_of(model), find, None)
+    except _Missing:
+        return None
 
 
-def _check_family(name: str, config: Path) -> None:
-    family = json.loads(config.read_bytes()).get("model_type")
-    if family != "modernbert":
-        raise MidfillError(f"{name} is a {family} model; Midfill runs ModernBERT masked-language models")
-
-
-def _download(model: str, progress: Progress) -> Checkpoint:
-    from huggingface_hub import hf_hub_download
+def fetch(model: str, progress: Progress, admit: Admit | None = None) -> Checkpoint:
+    """The model's files, whole. What is missing or damaged in the cache is downloaded."""
+    if checkpoint := cached(model):
+        if admit:
+            admit(checkpoint.name, checkpoint.config)
+        return checkpoint
     from huggingface_hub.utils import logging
 
     # The hub client warns at every retry; the user gets one message, from us.
     logging.set_verbosity_error()
     repo, revision = _hub_address(model)
     progress("downloading", None)
-    for name in FILES:
-        bar = _reporter(progress if name == WEIGHTS else lambda *_: None)
+    try:
+        return _assemble(repo, preset_of(model), partial(_download, repo, revision, progress), admit)
+    except _Missing as missing:
+        raise MidfillError(
+            f"unknown model {repo!r}: no such folder, and huggingface.co has no {missing} for it"
+        ) from None
+
+
+def _own_folder(model: str) -> tuple[Path, Preset | None] | None:
+    """FOLDER, or PRESET=FOLDER for weights whose config does not tell their family."""
+    if model and model not in PRESETS and (folder := Path(model).expanduser()).is_dir():
+        return folder, None
+    name, equals, path = model.partition("=")
+    return (Path(path).expanduser(), PRESETS[name]) if equals and name in PRESETS else None
+
+
+def _hub_address(model: str) -> tuple[str, str | None]:
+    if preset := preset_of(model):
+        return preset.repo, preset.revision
+    if not re.fullmatch(r"\w[\w.-]*/\w([\w.-]*\w)?", model, re.ASCII) or ".." in model or "--" in model:
+        raise MidfillError(
+            f"unknown model {model!r}: give a preset (`midfill models` lists them), "
+            "a Hugging Face id (owner/name), a folder or a URL"
+        )
+    refuse_block_causal(model)
+    return model, None
+
+
+def _assemble(
+    name: str, preset: Preset | None, find: _Find, admit: Admit | None, *, hub: bool = True
+) -> Checkpoint:
+    def need(file: str, reported: str | None = None) -> Path:
+        if path := find(file):
+            return path
+        raise _Missing(reported or file)
+
+    config_file = need(CONFIG)
+    config = json.loads(config_file.read_bytes())
+    family = family_of(name, config, preset)  # before gigabytes of weights that we could not run
+    if admit:
+        admit(name, config)
+    if not find(TOKENIZER):
+        for part in TOKENIZER_PARTS:
+            need(part, TOKENIZER)
+    if single := find(WEIGHTS):
+        weights: tuple[Path, ...] = (single,)
+    else:
+        shards = json.loads(need(INDEX, WEIGHTS).read_bytes()).get("weight_map", {}).values()
+        weights = tuple(need(Path(shard).name) for shard in sorted(set(shards)))
+    folder = config_file.parent
+    return Checkpoint(name, folder, folder.name if hub else None, family, config, weights)
+
+
+def _whole(path: Path) -> Path | None:
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        if path.suffix == ".safetensors":
+            with safe_open(path, "numpy"):  # checks the header against the file's length
+                return path
+        data = path.read_bytes()
+        return path if (isinstance(json.loads(data), dict) if path.suffix == ".json" else data) else None
+    except (OSError, ValueError, SafetensorError):
+        return None
+
+
+def _download(repo: str, revision: str | None, progress: Progress, name: str) -> Path | None:
+    from huggingface_hub import hf_hub_download
+
+    bar = _reporter(progress if name.endswith(".safetensors") else lambda *_: None)
+    for again in (False, True):
         try:
             # The hub client locks each file, so two processes may do this at once.
-            path = Path(hf_hub_download(repo, name, revision=revision, tqdm_class=bar))
-            if not _readable(path):
-                path = Path(
-                    hf_hub_download(repo, name, revision=revision, tqdm_class=bar, force_download=True)
-                )
+            path = hf_hub_download(repo, name, revision=revision, tqdm_class=bar, force_download=again)
         except Exception as error:
+            if _status(error) == 404:
+                return None
             raise MidfillError(_explain(repo, name, error)) from error
-        if not _readable(path):
-            raise MidfillError(f"{name} of {repo} arrived damaged; try again")
-        if name == CONFIG:
-            _check_family(repo, path)  # before gigabytes of weights that we could not run
-    return Checkpoint(repo, path.parent, path.parent.name)
+        if whole := _whole(Path(path)):
+            return whole
+    raise MidfillError(f"{name} of {repo} arrived damaged; try again")
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__
+
+
+def _status(error: BaseException) -> int | None:
+    responses = (getattr(cause, "response", None) for cause in _causes(error))
+    return next((response.status_code for response in responses if response is not None), None)
 
 
 def _explain(repo: str, name: str, error: BaseException) -> str:
     from huggingface_hub.constants import HF_HUB_CACHE
 
-    cause: BaseException | None = error
-    while cause is not None:
-        status = getattr(getattr(cause, "response", None), "status_code", None)
-        if status in (401, 403, 404):
-            return (
-                f"unknown model {repo!r}: no such folder, and huggingface.co answered {status} for its {name}"
-            )
+    if (status := _status(error)) in (401, 403):
+        return f"unknown model {repo!r}: no such folder, and huggingface.co answered {status} for its {name}"
+    for cause in _causes(error):
         if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT):
             return f"the disk is full: make room for {repo} in {HF_HUB_CACHE}, or set HF_HOME, and try again"
         if isinstance(cause, OSError) and cause.errno in (errno.EACCES, errno.EROFS, errno.ENOTDIR):
             return f"cannot write to the model cache {HF_HUB_CACHE} ({cause.strerror}); set HF_HOME"
-        cause = cause.__cause__
     return (
         f"could not download {repo}, which needs the network once: check the connection "
         f"to huggingface.co and try again ({type(error.__cause__ or error).__name__})"

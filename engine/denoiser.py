@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from engine.attention import Hole
 from engine.layout import Rows, Special
-from engine.network import Hole, Network
+from engine.passes import Passes
 from engine.span import Order, Prediction, Probabilities, Span, successors
+from engine.steps import Steps
 
 _TOKEN_COST = 0.9
 """What a token usually costs in log-probability. Refunding it makes spans of different lengths comparable."""
@@ -26,7 +26,7 @@ class Policy:
     masks: int = 4
     rival_masks: int = 1
     live: int = 0
-    """How many committed tokens stay in the live block. Without an adapter, the model needs them there."""
+    """How many committed tokens stay in the live block. Without an adapter, a model needs them there."""
     draft: int = 6
     """The most drafted tokens to verify in a pass."""
     threshold: float = 0.85
@@ -52,13 +52,13 @@ class Guide(Protocol):
 @dataclass(frozen=True)
 class Task:
     lead: Sequence[int]
-    """What stands in the hole before the span."""
+    """What stands in the hole before the span. A shifted model needs at least one token here."""
     guide: Guide
     closers: Sequence[int]
     """The tokens that close the span."""
     banned: Sequence[int]
     typed: Sequence[tuple[int, Sequence[int]]] = ()
-    """Token healing: the span starts with these tokens, or turns off at one of them into one of its rivals."""
+    """Token healing: the span starts with these tokens, or turns off at one into one of its rivals."""
 
 
 @dataclass
@@ -74,25 +74,24 @@ class _Plan:
 class Denoiser:
     """Decodes in one hole. The keys and values of settled tokens last from pass to pass, and run to run."""
 
-    def __init__(self, network: Network, special: Special, hole: Hole, task: Task, policy: Policy) -> None:
+    def __init__(self, runner: Passes, special: Special, hole: Hole, task: Task, policy: Policy) -> None:
         self.passes = 0
-        self._network, self._special, self._task, self._policy = network, special, task, policy
+        self._runner, self._special, self._task, self._policy = runner, special, task, policy
         self._rows = Rows(hole)
         self._closers, self._banned = np.array(task.closers, dtype=int), np.array(task.banned, dtype=int)
 
-    @torch.inference_mode()
     def run(
         self,
         go_on: Callable[[], bool],
         watch: Callable[[Span], None] = lambda span: None,
         starts: Sequence[Span] = (Span(),),
-    ) -> list[Span]:
+    ) -> Steps[list[Span]]:
         """Denoise until the spans close or `go_on`, asked before each pass, says no. The likeliest first."""
         policy, active = self._policy, list(starts)
         ended: dict[tuple[tuple[int | None, ...], bool], Span] = {}
         while active and go_on():
             growing: dict[tuple[int | None, ...], Span] = {}
-            for span in sorted(self._step(active), key=_promise, reverse=True):
+            for span in sorted((yield from self._step(active)), key=_promise, reverse=True):
                 if span.done or self._spent(span):
                     ended.setdefault((span.tokens, span.done), span)
                 else:
@@ -120,17 +119,15 @@ class Denoiser:
             or self._task.guide.enough(span.known)
         )
 
-    def _step(self, active: Sequence[Span]) -> list[Span]:
+    def _step(self, active: Sequence[Span]) -> Steps[list[Span]]:
         plans = [self._plan(span, leading=rank == 0) for rank, span in enumerate(active)]
         rows = [row for plan in plans for block in plan.blocks for _, row in block]
-        probabilities = dict(zip(rows, self._pass(rows).softmax(1).cpu().numpy(), strict=True))
-        self.passes += 1
+        probabilities = dict(zip(rows, (yield from self._predict_rows(rows)), strict=True))
         return [span for plan in plans for span in self._outcomes(plan, probabilities)]
 
-    def _pass(self, rows: list[int]) -> Tensor:
-        states, (computed,) = self._network.run([self._rows.canvas()])
-        self._rows.advance(computed)
-        return self._network.logits(states[rows])
+    def _predict_rows(self, rows: list[int]) -> Steps[Probabilities]:
+        self.passes += 1
+        return (yield from self._runner.predict(self._rows, rows))
 
     def _plan(self, span: Span, leading: bool) -> _Plan:
         policy = self._policy
@@ -141,7 +138,9 @@ class Denoiser:
         plan = _Plan(span, draft)
         for length in range(len(draft) + 1):
             masks = policy.masks if leading and length == len(draft) else policy.rival_masks
-            tokens = [*span.tokens, *draft[:length], *[None] * (masks if span.closing is None else 0)]
+            masks = min(masks, policy.max_tokens - len(span.tokens) - length)
+            masks = 0 if span.closing is not None else max(masks, None not in span.tokens)
+            tokens = [*span.tokens, *draft[:length], *[None] * masks]
             first = tokens.index(None)
             whole = [*self._task.lead, *(self._special.mask if t is None else t for t in tokens)]
             if span.closing is not None:
@@ -149,12 +148,13 @@ class Denoiser:
             live = min(policy.live, len(self._task.lead) + first)
             split = len(self._task.lead) + first - live
             rows = self._rows.block(whole[:split], whole[split:], live)[live:]
-            masked = [(at, rows[at - first]) for at, token in enumerate(tokens) if token is None]
+            start = rows.start - first - self._special.shifted
+            masked = [(at, start + at) for at, token in enumerate(tokens) if token is None]
             plan.blocks.append(masked if length == len(draft) else masked[:1])
         return plan
 
     def _outcomes(self, plan: _Plan, probabilities: dict[int, Probabilities]) -> Iterator[Span]:
-        """Follow the draft, and offer every turning off it. Their probabilities decide how much of it stays."""
+        """Follow the draft, and offer every turning off it. Their probabilities decide how much stays."""
         policy, span = self._policy, plan.span
         steps = list(zip(plan.draft, plan.blocks, strict=False))
         if not span.tokens and self._task.typed:
@@ -202,4 +202,5 @@ class Denoiser:
 
 
 def _promise(span: Span) -> float:
-    return span.log_probability + _TOKEN_COST * sum(token is not None for token in span.tokens)
+    committed = sum(token is not None for token in (*span.tokens, span.closing))
+    return span.log_probability + _TOKEN_COST * committed

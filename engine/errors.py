@@ -7,3 +7,7 @@ class MidfillError(Exception):
 
 class Stopped(Exception):
     """The caller asked for the work to stop."""
+
+
+class ModelUnavailable(MidfillError):
+    """The model cannot be asked just now, whatever the request."""

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import torch
 
-from engine.network import Canvas, Hole, KeysValues
+from engine.attention import Canvas, Hole, KeysValues
 
 PLACEHOLDERS = 3
 REACH = 10
@@ -22,11 +22,13 @@ REACH = 10
 
 @dataclass(frozen=True)
 class Special:
-    """A sequence is `first` ... `end`. With an adapter, `end` also closes a span."""
+    """The tokens that are not text, and how the model predicts a mask. See `Family`."""
 
-    first: int
     end: int
+    """Closes a span, for a model that has learnt to."""
     mask: int
+    shifted: bool = False
+    expand: int | None = None
 
 
 Path = tuple[int, ...]
@@ -38,6 +40,10 @@ class Rows:
 
     def __init__(self, hole: Hole) -> None:
         self._hole = hole
+        self.clear()
+
+    def clear(self) -> None:
+        """Forget all rows, the settled ones too."""
         self._settled: KeysValues | None = None
         self._offsets: list[int] = []
         self._paths: dict[tuple[int, ...], Path] = {(): ()}
@@ -58,6 +64,12 @@ class Rows:
         for i, token in enumerate(live):
             self._add(token, len(path) + i, max(REACH + first_mask - i, len(live) - i + 2), sees)
         return range(start, start + len(live))
+
+    def exact(self, live: Sequence[int]) -> range:
+        """Add a block that fills the hole exactly, so that the suffix follows it at once."""
+        rows = self.block((), live)
+        self._reach[rows.start :] = range(len(live), 0, -1)
+        return rows
 
     def canvas(self) -> Canvas:
         visible = torch.zeros(len(self._tokens), len(self._offsets), dtype=torch.bool)

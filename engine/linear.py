@@ -1,4 +1,4 @@
-"""The matrix product, in full precision or in int8."""
+"""The matrix product: in full precision, in half precision, or in int8."""
 
 import warnings
 from collections.abc import Callable
@@ -8,39 +8,55 @@ import torch
 from torch import Tensor
 
 Linear = Callable[[Tensor], Tensor]
-"""[rows, inputs] -> [rows, outputs]"""
+"""[rows, inputs] -> [rows, outputs], in fp32."""
+
+# AVX2 adds two products in 16 bits, so one side must give up a bit. Activations have the outliers.
+_WEIGHT_LEVELS = 63
 
 
 class Dense:
-    def __init__(self, weight: Tensor) -> None:
-        self.weight = weight
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+        self.weight, self._bias = weight, None if bias is None else bias.to(weight)
 
     def __call__(self, x: Tensor) -> Tensor:
-        return torch.nn.functional.linear(x, self.weight)
+        return torch.nn.functional.linear(x.to(self.weight.dtype), self.weight, self._bias).float()
+
+
+def quantize(weight: Tensor) -> dict[str, Tensor]:
+    """What `Int8` is made from."""
+    scales = weight.abs().amax(1).clamp_min(1e-12) / _WEIGHT_LEVELS
+    return {"levels": (weight / scales[:, None]).round_().to(torch.int8).contiguous(), "scales": scales}
 
 
 class Int8:
     """Weights with a scale for each output, activations with a scale for each token."""
 
-    # AVX2 adds two products in 16 bits, so one side must give up a bit. Activations have the outliers.
-    _LEVELS = 63
-
-    def __init__(self, weight: Tensor) -> None:
-        weight = weight.contiguous()
-        scales = weight.abs().amax(1).clamp_min(1e-12).double() / self._LEVELS
-        zeros = torch.zeros(len(weight), dtype=torch.long)
+    def __init__(self, levels: Tensor, scales: Tensor, bias: Tensor | None = None) -> None:
+        zeros = torch.zeros(len(levels), dtype=torch.long)
         with warnings.catch_warnings():
             # Deprecated, but three times faster on a dozen rows than oneDNN's operator. See `has_int8`.
             warnings.simplefilter("ignore")
-            quantized = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
-            self._packed = torch.ops.quantized.linear_prepack(quantized, None)
-        self._product = torch.ops.quantized.linear_dynamic.default
+            quantized = torch._make_per_channel_quantized_tensor(levels, scales.double(), zeros, 0)
+            self.packed = torch.ops.quantized.linear_prepack(quantized, None)
+        self._bias = bias
+        self.kernel = _kernel(torch.backends.quantized.engine)
 
     def __call__(self, x: Tensor) -> Tensor:
-        # The kernel picks one scale for all rows, so bring every row to the same range first.
+        # The kernel has one scale for all rows, so bring every row to the same range first.
         scale = x.abs().amax(1, keepdim=True).clamp_min_(1e-20)
-        product: Tensor = self._product(x / scale, self._packed, False)
-        return product.mul_(scale)
+        product = self.kernel(x / scale, self.packed).mul_(scale)
+        return product if self._bias is None else product.add_(self._bias)
+
+
+@cache
+def _kernel(engine: str) -> Callable[[Tensor, object], Tensor]:
+    """For inputs from -1 to 1."""
+    if engine in ("x86", "fbgemm"):
+        # With the scale given, a row's result does not depend on which rows share its pass.
+        fixed = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default
+        return lambda x, packed: fixed(x, 1 / 127, 128, packed)
+    measured = torch.ops.quantized.linear_dynamic.default
+    return lambda x, packed: measured(x, packed, False)
 
 
 @cache
@@ -50,6 +66,6 @@ def has_int8() -> bool:
     try:
         if torch.backends.quantized.engine == "none":  # as on Apple silicon
             torch.backends.quantized.engine = "qnnpack"
-        return torch.allclose(Int8(weight)(weight), weight @ weight.T, rtol=0.05, atol=0.5)
+        return torch.allclose(Int8(**quantize(weight))(weight), weight @ weight.T, rtol=0.05, atol=0.5)
     except (AttributeError, RuntimeError):
         return False

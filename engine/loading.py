@@ -1,137 +1,135 @@
 """From a checkpoint's files to a `Network` on a device."""
 
-import ctypes
-import os
-import sys
+import json
 from collections.abc import Callable
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
 
-import psutil
 import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 from torch import Tensor
 
+from engine import architecture
 from engine.adapter import Adapter
-from engine.checkpoints import WEIGHTS, Checkpoint
+from engine.architecture import Shape
+from engine.checkpoints import Checkpoint
+from engine.converted import Converted
+from engine.devices import Precision, fastest_precision
 from engine.errors import MidfillError
-from engine.linear import Dense, Int8, Linear, has_int8
-from engine.network import Head, Layer, Network, Shape
+from engine.linear import Dense, Int8, Linear, quantize
+from engine.network import Head, Layer, Network
 
-EMBEDDING = "model.embeddings.tok_embeddings"
 MakeLinear = Callable[[str], Linear]
-
-
-def prepare(name: str, threads: int, seed: int) -> torch.device:
-    """Set torch up for this process, and find the device."""
-    torch.set_num_threads(threads or _default_threads())
-    torch.manual_seed(seed)
-    torch.set_flush_denormal(True)  # attention weights underflow, and denormals are slow
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    try:
-        device = torch.device(name)
-        if device.type not in ("cpu", "cuda", "mps"):
-            raise RuntimeError(name)
-        torch.zeros(1, device=device)
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise MidfillError(f"the device {name!r} is not available; try auto, cpu, cuda or mps") from error
-    return device
-
-
-def _default_threads() -> int:
-    """A pass is bound by memory, not by cores, and the editor needs some too."""
-    cores = psutil.cpu_count(logical=False) or os.cpu_count() or 1
-    if hasattr(os, "sched_getaffinity"):
-        cores = min(cores, len(os.sched_getaffinity(0)))
-    return min(cores, max(2, cores // 2), 6)
-
-
-def release_memory() -> None:
-    """Loading churns through hundreds of megabytes, which glibc would otherwise keep."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+_STORAGE = {"int8": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
+"""For weights that are not quantized."""
 
 
 class Loader:
     """Reads one checkpoint's tensors, and builds the parts of a network from them."""
 
-    def __init__(self, checkpoint: Checkpoint, device: torch.device, *, int8: bool) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, device: torch.device, precision: Precision | None = None
+    ) -> None:
         self.checkpoint, self.device = checkpoint, device
-        self.int8 = int8 and device.type == "cpu" and has_int8()
-        self.shape = _shape(checkpoint)
+        self.precision = precision or fastest_precision(device)
+        self.names = architecture.names(checkpoint.family.layers, checkpoint.config)
+        files = [
+            (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in checkpoint.weights
+        ]
+        self._identity = files, checkpoint.config, checkpoint.family.layers
+        self._converted = Converted(self._identity)
 
     @property
     def description(self) -> str:
-        return f"{self.device}, {'int8' if self.int8 else 'fp32'}, {torch.get_num_threads()} threads"
+        threads = torch.get_num_threads()
+        return f"{self.device}, {self.precision}, {threads} thread{'s' * (threads > 1)}"
 
-    def tensor(self, name: str) -> Tensor:
-        # Opened anew each time: the pages of a file that stays mapped would count as our memory.
-        try:
-            with safe_open(self.checkpoint.folder / WEIGHTS, "pt") as file:
-                tensor: Tensor = file.get_tensor(name).to(torch.float32, copy=True)
-        except SafetensorError as error:
-            raise MidfillError(f"{self.checkpoint.name} is not a masked-language model: no {name}") from error
-        return tensor
+    @cached_property
+    def shape(self) -> Shape:
+        """Kept on disk too, because transformers takes a second to import."""
+        name, layers, config = self.checkpoint.name, self.checkpoint.family.layers, self.checkpoint.config
+        kept = self._converted.data(
+            "shape", lambda: json.dumps(asdict(architecture.shape(name, layers, config))).encode()
+        )
+        fields = json.loads(kept)
+        return Shape(**{**fields, "local": tuple(fields["local"]), "thetas": tuple(fields["thetas"])})
 
-    def linear(self, weight: Tensor) -> Linear:
-        return Int8(weight) if self.int8 else Dense(weight.to(self.device))
+    @cached_property
+    def _files(self) -> dict[str, Path]:
+        files: dict[str, Path] = {}
+        for path in self.checkpoint.weights:
+            with safe_open(path, "pt") as file:
+                files |= dict.fromkeys(file.keys(), path)
+        return files
+
+    def tensor(self, name: str, part: str = "weight") -> Tensor:
+        pieces = []
+        for key in (f"{each}.{part}" for each in name.split("+")):
+            if key not in self._files:
+                layers = self.checkpoint.family.layers
+                raise MidfillError(f"{self.checkpoint.name} is not a {layers} language model: no {key}")
+            # Opened anew each time: the pages of a file that stays mapped would count as our memory.
+            with safe_open(self._files[key], "pt") as file:
+                pieces.append(file.get_tensor(key).to(torch.float32, copy=True))
+        return torch.cat(pieces) if pieces[1:] else pieces[0]
+
+    def linear(self, name: str, weight: Callable[[], Tensor], converted: Converted | None = None) -> Linear:
+        """`weight` is not called if `converted` has its int8 form."""
+        bias = self.tensor(name, "bias") if f"{name.partition('+')[0]}.bias" in self._files else None
+        if self.precision != "int8":
+            return Dense(weight().to(self.device, _STORAGE[self.precision]), bias)
+        parts = converted.tensors(name, lambda: quantize(weight())) if converted else quantize(weight())
+        return Int8(**parts, bias=bias)
 
     def layers(self, make: MakeLinear) -> list[Layer]:
+        names = self.names
         return [
             Layer(
-                attention_norm=self._norm(f"model.layers.{i}.attn_norm") if i else None,
-                qkv=make(f"model.layers.{i}.attn.Wqkv"),
-                out=make(f"model.layers.{i}.attn.Wo"),
-                mlp_norm=self._norm(f"model.layers.{i}.mlp_norm"),
-                up=make(f"model.layers.{i}.mlp.Wi"),
-                down=make(f"model.layers.{i}.mlp.Wo"),
+                # ModernBERT's first layer follows the embedding's own norm.
+                attention_norm=self._norm(names.attention_norm.format(i)) if i or self.shape.llama else None,
+                qkv=make(names.qkv.format(i)),
+                head_norms=tuple(self._norm(name.format(i)) for name in names.head_norms),
+                out=make(names.out.format(i)),
+                mlp_norm=self._norm(names.mlp_norm.format(i)),
+                up=make(names.up.format(i)),
+                down=make(names.down.format(i)),
             )
             for i in range(len(self.shape.local))
         ]
 
     def network(self, adapter: Adapter | None, end: int) -> Network:
         def weight(name: str) -> Tensor:
-            stock = self.tensor(f"{name}.weight")
-            return adapter.merged(name, stock) if adapter else stock
+            return adapter.merged(name, self.tensor(name)) if adapter else self.tensor(name)
 
-        output, bias = self.tensor(f"{EMBEDDING}.weight"), self.tensor("decoder.bias")
-        embedding = output.to(self.device, torch.float16 if self.int8 else torch.float32, copy=True)
-        if adapter:
-            output[end], bias[end] = adapter.tensors["end.weight"], adapter.tensors["end.bias"][0]
+        def output() -> Tensor:
+            rows = self.tensor(self.names.output)
+            if adapter:
+                rows[end] = adapter.tensors["end.weight"]
+            return rows
+
+        dense = norm = bias = embedding_norm = None
+        if not self.shape.llama:
+            dense = Dense(weight("head.dense").to(self.device))  # small, and int8 would cost it dearly
+            norm, embedding_norm = self._norm("head.norm"), self._norm("model.embeddings.norm")
+            bias = self.tensor("decoder", "bias").to(self.device)
+            if adapter:
+                bias[end] = adapter.tensors["end.bias"][0]
+        elif adapter:
+            raise MidfillError(f"adapters are for ModernBERT, which {self.checkpoint.name} is not")
+
+        # The largest first, while there is most room for its conversion.
+        adapted = Converted((self._identity, adapter.digest)) if adapter else self._converted
         head = Head(
-            final_norm=self._norm("model.final_norm"),
-            dense=Dense(weight("head.dense").to(self.device)),  # small, and int8 would cost it dearly
-            norm=self._norm("head.norm"),
-            vocabulary=self.linear(output),
-            bias=bias.to(self.device),
+            self._norm(self.names.final_norm), dense, norm, self.linear("output", output, adapted), bias
         )
-        del output
-        context = self.layers(lambda name: self.linear(self.tensor(f"{name}.weight")))
+        embedding = self.tensor(self.names.embedding).to(self.device, _STORAGE[self.precision])
+        context = self.layers(lambda name: self.linear(name, lambda: self.tensor(name), self._converted))
         # Merged into a second set of weights, an adapter costs memory but no time.
-        canvas = self.layers(lambda name: self.linear(weight(name))) if adapter else context
-        return Network(self.shape, embedding, self._norm("model.embeddings.norm"), context, canvas, head)
+        canvas = (
+            self.layers(lambda name: self.linear(name, lambda: weight(name), adapted)) if adapter else context
+        )
+        return Network(self.shape, embedding, embedding_norm, context, canvas, head)
 
     def _norm(self, name: str) -> Tensor:
-        return self.tensor(f"{name}.weight").to(self.device)
-
-
-def _shape(checkpoint: Checkpoint) -> Shape:
-    from transformers import ModernBertConfig
-
-    config = ModernBertConfig.from_pretrained(checkpoint.folder, local_files_only=True).to_dict()
-    standard = {
-        **dict.fromkeys(("attention_bias", "mlp_bias", "norm_bias", "classifier_bias"), False),
-        **dict.fromkeys(("decoder_bias", "tie_word_embeddings"), True),
-        **dict.fromkeys(("hidden_activation", "classifier_activation"), "gelu"),
-    }
-    for key, value in standard.items():
-        if config[key] != value:
-            raise MidfillError(f"{checkpoint.name} sets {key} to {config[key]}, which Midfill cannot run")
-    rope = config["rope_parameters"]
-    return Shape(
-        heads=config["num_attention_heads"],
-        width=config["hidden_size"],
-        window=config["local_attention"] // 2,
-        local=tuple(kind == "sliding_attention" for kind in config["layer_types"]),
-        thetas={True: rope["sliding_attention"]["rope_theta"], False: rope["full_attention"]["rope_theta"]},
-        eps=config["norm_eps"],
-    )
+        return self.tensor(name).to(self.device)

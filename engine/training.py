@@ -12,10 +12,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from engine.adapter import Adapter
+from engine.attention import Hole
 from engine.layout import PLACEHOLDERS, Rows, Special
-from engine.linear import Dense, Linear
+from engine.linear import Dense, Int8, Linear, quantize
 from engine.loading import Loader
-from engine.network import Hole
 
 RANK = 32
 _WARM_UP = 30
@@ -65,6 +65,8 @@ class Trainer:
         self._weights: dict[str, Tensor] = {}
 
         stock = loader.network(None, special.end)
+        assert stock.head.dense is not None and stock.head.bias is not None, "only ModernBERT is adapted"
+        self._bias = stock.head.bias
         products = iter(
             p for layer in stock.context_layers for p in (layer.qkv, layer.out, layer.up, layer.down)
         )
@@ -156,16 +158,16 @@ class Trainer:
         # The gradient needs only the tokens that are in the running, which spares most of the head's cost.
         wanted = torch.tensor(targets, device=network.device)
         with torch.no_grad():
-            rivals = (network.head.vocabulary(features) + network.head.bias).topk(_RIVALS).indices
+            rivals = network.logits(features).topk(_RIVALS).indices
         columns = torch.cat([rivals.flatten(), wanted]).unique()
         columns = columns[columns != end]
-        logits = F.linear(features, network.embedding[columns].float(), network.head.bias[columns])
+        logits = F.linear(features, network.embedding[columns].float(), self._bias[columns])
         ending = F.linear(features, self._weights["end.weight"][None], self._weights["end.bias"])
         right = torch.where(wanted == end, len(columns), torch.searchsorted(columns, wanted))
         return torch.cat([logits, ending], 1), right, torch.tensor(ranks, device=network.device)
 
     def _noised(self, span: list[int], at: int, rng: random.Random) -> tuple[list[int], list[int]]:
-        """A block's true tokens and its input. A lone mask teaches the most for its cost, so most are that."""
+        """A block's true tokens and its input. Most are a lone mask, which teaches most for its cost."""
         mask, end = self._special.mask, self._special.end
         size = 1 if rng.random() < 0.72 else rng.choice((2, 3, 4, 4, 6))
         truth, live = span[at : at + size], [mask] * size
@@ -178,9 +180,9 @@ class Trainer:
         return truth, live
 
     def _adapted(self, name: str, product: Linear) -> Linear:
-        weight = self._loader.tensor(f"{name}.weight")
+        weight = self._loader.tensor(name)
         outputs, inputs = weight.shape
-        transposed = Dense(product.weight.T) if isinstance(product, Dense) else self._loader.linear(weight.T)
+        transposed = Dense(product.weight.T) if isinstance(product, Dense) else Int8(**quantize(weight.T))
         a = self._parameter(f"{name}.a", torch.randn(RANK, inputs, generator=self._generator) * inputs**-0.5)
         b = self._parameter(f"{name}.b", torch.zeros(outputs, RANK))
         return lambda x: torch.addmm(_Frozen.apply(x, product, transposed), F.linear(x, a), b.T)

@@ -20,6 +20,8 @@ class Context:
     """Imports and enclosing signatures: how many lines above the cursor each is, and its text."""
     related: tuple[Snippet, ...] = ()
     language: str | None = None
+    unfinished: bool = False
+    """Someone at the keyboard can finish a start. A file that is filled in must come out whole."""
 
 
 def gather(request: Request, site: Site, language: str | None = None) -> Context:
@@ -31,20 +33,22 @@ def gather(request: Request, site: Site, language: str | None = None) -> Context
         # The editor put these here, and the line may well go on past them.
         after = after[closed.end() :]
     line_start = max(prefix.rfind("\n"), len(prefix) - _BEFORE)
+    unfinished = request.unfinished or request.automatic or request.may_cover
     return Context(
         prefix[max(0, line_start - _BEFORE) :],
         after,
-        _multiline(request, after, site),
+        _multiline(request, after, site, unfinished),
         outline,
         request.related,
         language,
+        unfinished,
     )
 
 
-def _multiline(request: Request, after: str, site: Site) -> bool:
+def _multiline(request: Request, after: str, site: Site, unfinished: bool) -> bool:
     if request.span != "auto":
         return request.span == "block"
     if site.opens_block():
         return True
     # In an editor, the code below is seldom finished. In a file with a gap, it tells the model where to stop.
-    return not (request.automatic or request.may_cover) and bool(after.strip())
+    return not unfinished and bool(after.strip())

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from engine.steps import Steps
 from infill.context import Context
 from infill.request import Effort
 
@@ -28,6 +29,7 @@ class Candidate:
 class Proposal:
     candidates: list[Candidate]
     passes: int
+    context_tokens: int = 0
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,15 @@ class Control:
     overdue: Callable[[], bool]
     """Time is up: return what there is."""
     trace: Trace | None = None
+    max_tokens: int | None = None
+    stale: bool = False
+    """Speed matters more than a context that is up to date, or the same answer every time."""
 
 
 class Model(Protocol):
     description: str
 
-    def propose(self, context: Context, control: Control) -> Proposal: ...
+    def propose(self, context: Context, control: Control) -> Steps[Proposal]: ...
+
+    def prepare(self, context: Context, control: Control) -> bool:
+        """Read the context ahead of time. False if this model does nothing until it is asked."""

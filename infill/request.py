@@ -38,6 +38,8 @@ class Request:
     effort: Effort = "balanced"
     steps: int | None = None
     """A cap on denoising passes."""
+    max_tokens: int | None = None
+    """A cap on a suggestion's length, below the model's own."""
     context_tokens: int | None = None
     """None leaves it to `effort`."""
     deadline_ms: int = 0
@@ -48,6 +50,8 @@ class Request:
     """Nobody asked for it: stay silent where a suggestion would be in the way."""
     may_cover: bool = False
     """The caller can apply `Suggestion.covers`, as editors can."""
+    unfinished: bool = False
+    """Someone is typing, so the start of a statement is welcome. Each of the two above implies it."""
     limit: int = 1
     """The most suggestions to return."""
     related: tuple[Snippet, ...] = ()
@@ -64,8 +68,9 @@ class Request:
         _one_of("effort", self.effort, get_args(Effort))
         _whole("deadline_ms", self.deadline_ms, 0)
         _whole("limit", self.limit, 1)
-        if self.steps is not None:
-            _whole("steps", self.steps, 1)
+        for name in ("steps", "max_tokens"):
+            if getattr(self, name) is not None:
+                _whole(name, getattr(self, name), 1)
         if self.context_tokens is not None:
             _whole("context_tokens", self.context_tokens, MIN_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS)
         if not isinstance(self.min_confidence, int | float) or not 0 <= self.min_confidence <= 1:
@@ -95,6 +100,8 @@ class Result:
     """Denoising passes. Encoding the context is not one."""
     tokens: int = 0
     """The length of the best suggestion in the model's tokens."""
+    context_tokens: int = 0
+    """How many tokens the model read. Like the two above, 0 for a remote model."""
     reason: str | None = None
 
     @property

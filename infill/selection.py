@@ -25,10 +25,9 @@ class Pick:
 
 class Selector:
     def __init__(self, request: Request, context: Context, site: Site) -> None:
-        self._request, self._context, self._site = request, context, site
+        self._request, self.context, self._site = request, context, site
         self._vetted: dict[str, Edit | Rejection] = {}
-        # Someone at the keyboard can finish a start. A file that is filled in must come out whole.
-        self._typing = request.automatic or request.may_cover
+        self._typing = context.unfinished
         self._must_join = not self._typing and bool(context.after.strip())
 
     def fault(self, raw: str) -> int | None:
@@ -55,7 +54,7 @@ class Selector:
             if len(scores) >= self._request.limit and scores[self._request.limit - 1] >= candidate.score:
                 break
             if not candidate.text.strip():
-                if empty is None and candidate.confidence and self._may_stay_empty():
+                if empty is None and candidate.confidence != 0 and self._may_stay_empty():
                     empty = candidate.score
                 continue
             picked = self._pick(candidate)
@@ -98,7 +97,7 @@ class Selector:
 
     def _block_end(self, raw: str) -> int | None:
         # A gap in finished code may well reach past the end of the block that it starts in.
-        return self._site.block_end(raw) if self._context.multiline and not self._must_join else None
+        return self._site.block_end(raw) if self.context.multiline and not self._must_join else None
 
     def _may_stay_empty(self) -> bool:
         return self._typing or self._site.check("").status in ("valid", "unchecked")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from infill.edits import loops, overlap, trimming, whitespace
+from infill.edits import accents, loops, overlap, trimming, whitespace
 from infill.edits.overlap import Choice
 from infill.request import Syntax
 from infill.syntax import Checker, Parsers, Verdict, blocks
@@ -56,7 +56,7 @@ class Site:
         whole = raw.replace("\r\n", "\n").replace("\r", "\n")
         fill = _DEBRIS.split(whole[:MAX_FILL], maxsplit=1)[0]
         trimmed = fill != whole
-        fill = whitespace.match_indent_style(cursor, fill)
+        fill = whitespace.match_indent_style(cursor, accents.match_accents(cursor, fill))
         fill = whitespace.drop_extra_indent(cursor, fill)
         fill = whitespace.drop_doubled_space(cursor, fill)
         if not fill.strip():

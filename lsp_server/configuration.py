@@ -22,16 +22,17 @@ class Configuration:
         connection: Connection,
         editor: Editor,
         params: types.InitializeParams,
+        defaults: Settings,
         apply: Callable[[Settings], None],
     ) -> None:
         self._connection = connection
         self._editor = editor
-        self._apply = apply
+        self._defaults, self._apply = defaults, apply
         self._capabilities = params.capabilities
         self._options = params.initialization_options
         if isinstance(self._options, dict):
             self._options = self._options.get(SECTION, self._options)
-        self.settings, _ = read_settings(self._options, Settings())
+        self.settings, _ = read_settings(self._options, defaults, defaults)
         self.fixed_menu = self.settings.completion_menu
         """Whether `initialize` announces the menu. If it is turned on later, it is registered then."""
         self._menu_registered = self.fixed_menu
@@ -81,7 +82,7 @@ class Configuration:
 
     def _update(self, section: object) -> None:
         self._updates += 1
-        self.settings, problems = read_settings(section, self.settings)
+        self.settings, problems = read_settings(section, self.settings, self._defaults)
         if new := [problem for problem in problems if problem not in self._reported]:
             self._editor.show(types.MessageType.Warning, " ".join(new))
         self._reported = problems

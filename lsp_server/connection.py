@@ -14,6 +14,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any, BinaryIO, TypeVar
 
+import attrs
 from lsprotocol import types
 from pygls import exceptions as errors
 from pygls.protocol import JsonRPCProtocol, default_converter
@@ -22,6 +23,7 @@ from pygls.server import JsonRPCServer
 from lsp_server.framing import UNREADABLE, read_messages
 
 T = TypeVar("T")
+CURSOR = "midfill/cursor"
 
 # pygls logs whole messages, and with them the user's code.
 logging.getLogger("pygls").setLevel(logging.CRITICAL)
@@ -188,9 +190,16 @@ def _converter() -> Any:
     return converter
 
 
+@attrs.define
+class _CursorNotification:
+    params: types.TextDocumentPositionParams
+    method: str = CURSOR
+    jsonrpc: str = "2.0"
+
+
 class _Protocol(JsonRPCProtocol):
     def get_message_type(self, method: str) -> type[Any] | None:
-        return types.METHOD_TO_TYPES.get(method, (None,))[0]
+        return _CursorNotification if method == CURSOR else types.METHOD_TO_TYPES.get(method, (None,))[0]
 
     def get_result_type(self, method: str) -> type[Any] | None:
         return types.METHOD_TO_TYPES.get(method, (None, None))[1]

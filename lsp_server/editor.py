@@ -18,7 +18,10 @@ WATCH_SECONDS = 2
 
 
 class Editor:
-    def __init__(self, connection: Connection, capabilities: types.ClientCapabilities) -> None:
+    def __init__(
+        self, connection: Connection, capabilities: types.ClientCapabilities, trace: types.TraceValue | None
+    ) -> None:
+        self._trace = trace
         self._connection = connection
         experimental = capabilities.experimental
         self._wants_status = isinstance(experimental, dict) and experimental.get("midfillStatus") is True
@@ -41,6 +44,13 @@ class Editor:
         if message != self._logged:
             self._logged = message
             self._connection.notify(types.WINDOW_LOG_MESSAGE, types.LogMessageParams(kind, message))
+
+    def set_trace(self, params: types.SetTraceParams) -> None:
+        self._trace = params.value
+
+    def trace(self, message: str) -> None:
+        if self._trace not in (None, types.TraceValue.Off):
+            self._connection.notify(types.LOG_TRACE, types.LogTraceParams(message))
 
     def status(self, state: State, message: str, percent: int | None = None) -> None:
         if (state, message, percent) == self._status:

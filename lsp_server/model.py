@@ -1,7 +1,9 @@
-"""Loads the model in the background, keeps the last one that worked, and tries again after a failure."""
+"""Loads the model in the background, keeps the last one that worked, and tries again after a failure.
+
+After a long pause it gives the memory back, since each editor window has a server of its own.
+"""
 
 import asyncio
-import gc
 import threading
 import time
 from collections.abc import Callable
@@ -9,7 +11,8 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from lsprotocol.types import MessageType
 
-from infill import MidfillError
+from engine.memory import release_memory
+from infill import MidfillError, ModelUnavailable
 from lsp_server.connection import describe
 from lsp_server.editor import Editor
 from lsp_server.settings import ModelChoice
@@ -50,18 +53,22 @@ class Model:
         """Set only by the worker thread."""
         self._failure: str | None = None
         self._retry_at = self._retry_delay = 0.0
+        self._unload_seconds = 0.0
+        self._unloading: asyncio.TimerHandle | None = None
+        self._unloaded = False
+        self._outage: str | None = None
+        """Why a remote model does not answer."""
 
-    def choose(self, choice: ModelChoice) -> None:
+    def choose(self, choice: ModelChoice, unload_seconds: float) -> None:
+        self._unload_seconds = unload_seconds
+        self._put_off_unloading()
         if choice != self._wanted:
             self._wanted, self._failure, self._retry_delay = choice, None, 0
             self._start_loading(choice)
 
     async def run(self, work: Callable[["Completer", Stop], T], *, wait: bool) -> T:
         """Runs `work` on the worker thread. Raises `Superseded` if a newer request comes first."""
-        # Only requests bring a retry, so an idle server stays idle.
-        due = time.monotonic() >= self._retry_at or (wait and not self._loaded)
-        if self._wanted and self._failure and not self._loading and due:
-            self._start_loading(self._wanted)
+        self._wake(insist=wait)
         if not wait and (self._loading or not self._loaded):
             raise Unavailable(self._failure or "The model is still loading.")
 
@@ -70,13 +77,55 @@ class Model:
                 raise Unavailable(self._failure or "The model could not be loaded.")
             return work(self._loaded[1], stop)
 
-        return await self._worker.run("request", with_the_model)
+        try:
+            result = await self._worker.run("request", with_the_model)
+        except ModelUnavailable as error:
+            if not self._outage:
+                self._editor.show(MessageType.Error, str(error))
+            self._outage = str(error)
+            self._editor.status("error", self._outage)
+            raise Unavailable(self._outage) from None
+        if self._outage and self._loaded and result:
+            self._outage = None
+            self._editor.status("ready", self._loaded[1].description)
+        return result
+
+    def when_idle(self, work: Callable[["Completer", Stop], object]) -> None:
+        """Any other work stops it, and nobody hears how it went."""
+        self._wake(insist=False)
+        done = self._worker.run("idle", lambda stop: self._loaded and work(self._loaded[1], stop))
+        done.add_done_callback(lambda done: done.exception())
 
     def abandon(self) -> None:
         """Ends the current request as a newer one would."""
         self._worker.displace("request")
 
+    def _wake(self, *, insist: bool) -> None:
+        # Only use brings a retry, so an idle server stays idle.
+        due = time.monotonic() >= self._retry_at or (insist and not self._loaded)
+        if self._wanted and not self._loading and (self._unloaded or (self._failure and due)):
+            self._start_loading(self._wanted)
+        self._put_off_unloading()
+
+    def _put_off_unloading(self) -> None:
+        if self._unloading:
+            self._unloading.cancel()
+        if self._unload_seconds:
+            self._unloading = asyncio.get_running_loop().call_later(self._unload_seconds, self._unload)
+
+    def _unload(self) -> None:
+        def drop(_: Stop) -> None:
+            self._loaded = None
+            release_memory()
+
+        if self._loading or self._failure:  # after a failure, this model might not come back
+            return self._put_off_unloading()
+        self._unloaded = True
+        self._worker.run("load", drop).add_done_callback(lambda done: done.exception())
+        self._editor.log(MessageType.Info, "Unloaded the model after a long pause.")
+
     def _start_loading(self, choice: ModelChoice) -> None:
+        self._unloaded, self._outage = False, None
         self._report(choice, "loading", None)
         answer = self._worker.run("load", lambda stop: self._load_on_the_worker(choice, stop))
         self._loading = asyncio.create_task(self._finish_loading(answer))
@@ -131,5 +180,5 @@ class Model:
 
         if not self._loaded or self._loaded[0] != choice:
             self._loaded = (choice, self._load(choice, progress))
-            gc.collect()  # frees the model before this one
+            release_memory()  # of the model before this one
         return self._loaded[1].description

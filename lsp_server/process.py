@@ -4,18 +4,19 @@ import asyncio
 import logging
 import os
 import sys
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from lsp_server.model import Loader, load_completer
 from lsp_server.server import serve
+from lsp_server.settings import Settings
 
 
-def main(load: Loader = load_completer) -> int:
-    """Serves LSP on standard input and output, then ends the process."""
+def main(load: Loader = load_completer, **defaults: Any) -> int:
+    """Serves LSP on standard input and output, then ends the process. `defaults` are fields of `Settings`."""
     source, sink = _claim_standard_streams()
     logging.basicConfig(format="midfill: %(message)s", level=logging.WARNING)
     try:
-        code = asyncio.run(serve(source, sink, load))
+        code = asyncio.run(serve(source, sink, load, Settings(**defaults)))
     except KeyboardInterrupt:
         code = 130
     sys.stderr.flush()

@@ -1,13 +1,14 @@
-"""The three requests that reach the model. Each takes a snapshot at once, then waits for the worker."""
+"""The messages that reach the model. Each takes a snapshot at once, then waits for the worker."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from lsprotocol import types
 from lsprotocol.types import MessageType
 from pygls import exceptions as errors
 
-from infill import MidfillError
+from infill import MidfillError, Request, Result
 from lsp_server.completions import inline_items, is_automatic, menu_items
 from lsp_server.configuration import Configuration
 from lsp_server.connection import describe
@@ -15,8 +16,11 @@ from lsp_server.editor import Editor
 from lsp_server.model import Model, Unavailable
 from lsp_server.refill import COMMAND, Selection, read_selection, refill
 from lsp_server.snapshot import Asker
-from lsp_server.worker import Superseded
+from lsp_server.worker import Stop, Superseded
 from lsp_server.workspace import Workspace
+
+if TYPE_CHECKING:
+    from infill import Completer
 
 T = TypeVar("T")
 
@@ -63,6 +67,12 @@ class Requests:
         self._require_current(selection.document)
         return edit
 
+    def cursor_moved(self, params: types.TextDocumentPositionParams) -> None:
+        if snapshot := self._workspace.snapshot(params.text_document.uri, self._configuration.settings):
+            self._model.when_idle(
+                lambda completer, stop: Asker(snapshot, completer, stop).prepare(params.position)
+            )
+
     def _drop_a_stale_refill(self) -> None:
         for selection in self._refills[-1:]:
             if self._workspace.version(selection.document.uri) != selection.document.version:
@@ -92,6 +102,16 @@ class Requests:
         snapshot = self._workspace.snapshot(uri, self._configuration.settings)
         if not snapshot or snapshot.document.version != version:
             return None
-        return await self._model.run(
-            lambda completer, stop: work(Asker(snapshot, completer, stop)), wait=wait
+        asked: list[tuple[Request, Result]] = []
+        answer = await self._model.run(
+            lambda completer, stop: work(Asker(snapshot, completer, stop, asked)), wait=wait
         )
+        for request, result in asked:
+            self._editor.trace(f"{result.passes} passes, {result.tokens} tokens, {result.ms:.0f} ms")
+            if request.automatic:
+                self._model.when_idle(partial(_prepare, request))
+        return answer
+
+
+def _prepare(request: Request, completer: "Completer", stop: Stop) -> None:
+    completer.prepare(request, stop=stop)

@@ -8,7 +8,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path
 
 from lsp_server.configuration import MENU_OPTIONS, Configuration
-from lsp_server.connection import Connection
+from lsp_server.connection import CURSOR, Connection
 from lsp_server.documents import ENCODINGS
 from lsp_server.editor import Editor, watch
 from lsp_server.model import Loader, Model
@@ -18,31 +18,33 @@ from lsp_server.settings import Settings
 from lsp_server.workspace import Workspace
 
 
-async def serve(source: BinaryIO, sink: BinaryIO, load: Loader) -> int:
+async def serve(source: BinaryIO, sink: BinaryIO, load: Loader, defaults: Settings) -> int:
     """Serves one editor, and gives the exit code."""
     connection = Connection(sink)
-    connection.on_request(types.INITIALIZE, lambda params: _initialize(connection, load, params))
+    connection.on_request(types.INITIALIZE, lambda params: _initialize(connection, load, defaults, params))
     return await connection.serve(source)
 
 
 def _initialize(
-    connection: Connection, load: Loader, params: types.InitializeParams
+    connection: Connection, load: Loader, defaults: Settings, params: types.InitializeParams
 ) -> types.InitializeResult:
     encoding = _encoding(params.capabilities)
-    editor = Editor(connection, params.capabilities)
+    editor = Editor(connection, params.capabilities, params.trace)
     workspace = Workspace(_folders(params), encoding)
     model = Model(editor, load)
 
     def apply(settings: Settings) -> None:
         workspace.exclude(settings.exclude)
-        model.choose(settings.choice)
+        model.choose(settings.choice, settings.unload_minutes * 60)
 
-    configuration = Configuration(connection, editor, params, apply)
+    configuration = Configuration(connection, editor, params, defaults, apply)
     requests = Requests(workspace, model, editor, configuration)
 
     connection.on_request(types.TEXT_DOCUMENT_INLINE_COMPLETION, requests.inline_completion)
     connection.on_request(types.TEXT_DOCUMENT_COMPLETION, requests.completion)
     connection.on_request(types.WORKSPACE_EXECUTE_COMMAND, requests.execute_command)
+    connection.on_notification(CURSOR, requests.cursor_moved)
+    connection.on_notification(types.SET_TRACE, editor.set_trace)
     connection.on_notification(types.INITIALIZED, lambda _: configuration.start())
     connection.on_notification(types.WORKSPACE_DID_CHANGE_CONFIGURATION, configuration.change)
     connection.on_notification(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, workspace.change_folders)

@@ -35,6 +35,7 @@ class Settings:
     min_confidence: float = DEFAULT_MIN_CONFIDENCE
     exclude: tuple[str, ...] = ()
     completion_menu: bool = False
+    unload_minutes: float = 30
 
     @property
     def choice(self) -> ModelChoice:
@@ -54,8 +55,8 @@ def _whole(least: int, most: float = float("inf")) -> Callable[[Any], bool]:
     return lambda value: type(value) is int and least <= value <= most
 
 
-def _fraction(value: Any) -> bool:
-    return type(value) in (int, float) and 0 <= value <= 1
+def _number(most: float) -> Callable[[Any], bool]:
+    return lambda value: type(value) in (int, float) and 0 <= value <= most
 
 
 def _globs(value: object) -> bool:
@@ -74,13 +75,16 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool], str]] = {
         f"a whole number from {MIN_CONTEXT_TOKENS} to {MAX_CONTEXT_TOKENS}",
     ),
     "deadlineMs": ("deadline_ms", _whole(0), "a whole number of at least 0"),
-    "minConfidence": ("min_confidence", _fraction, "a number from 0 to 1"),
+    "minConfidence": ("min_confidence", _number(1), "a number from 0 to 1"),
     "exclude": ("exclude", _globs, "a list of strings"),
     "completionMenu": ("completion_menu", lambda value: isinstance(value, bool), "true or false"),
+    "unloadMinutes": ("unload_minutes", _number(10**6), "a number of minutes, or 0 for never"),
 }
 
 
-def read_settings(section: object, last: Settings) -> tuple[Settings, list[str]]:
+def read_settings(
+    section: object, last: Settings, defaults: Settings | None = None
+) -> tuple[Settings, list[str]]:
     """The new settings, and what was wrong. A bad value leaves that setting as it was in `last`.
 
     An unknown key is wrong only if it looks like a slip: editors keep their own settings in this section.
@@ -105,7 +109,7 @@ def read_settings(section: object, last: Settings) -> tuple[Settings, list[str]]
         else:
             values[name] = getattr(last, name)
             problems.append(f"{SECTION}.{key} must be {wanted}, not {_shown(value)}; it stays as it was.")
-    return replace(Settings(), **values), problems
+    return replace(defaults or Settings(), **values), problems
 
 
 def _shown(value: object) -> str:

@@ -1,15 +1,17 @@
 """All that one request needs, frozen when it arrived, and the way from there into `infill`."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from infill import MidfillError, Request, Suggestion
+from lsprotocol import types
+
+from infill import MidfillError, Request, Result, Suggestion
 from infill.project import Project
 from infill.request import Span
 from lsp_server.documents import Document
 from lsp_server.settings import Settings
-from lsp_server.worker import Stop
+from lsp_server.worker import Stop, Superseded
 
 if TYPE_CHECKING:
     from infill import Completer
@@ -47,6 +49,7 @@ class Asker:
     snapshot: Snapshot
     completer: "Completer"
     stop: Stop
+    asked: list[tuple[Request, Result]] = field(default_factory=list)
 
     @property
     def document(self) -> Document:
@@ -56,6 +59,18 @@ class Asker:
         self, prefix: str, suffix: str, *, automatic: bool, may_cover: bool = True, span: Span = "auto"
     ) -> tuple[Suggestion, ...]:
         """What could stand between two parts of the document."""
+        request = self._request(prefix, suffix, automatic=automatic, may_cover=may_cover, span=span)
+        result = self.completer.complete(request, stop=self.stop)
+        self.asked.append((request, result))
+        return result.suggestions
+
+    def prepare(self, position: types.Position) -> None:
+        """Has the model read the code around a cursor, in case the user types there."""
+        text, at = self.document.text, self.document.offset(self.document.point(position))
+        request = self._request(text[:at], text[at:], automatic=True, may_cover=True, span="auto")
+        self.completer.prepare(request, stop=self.stop)
+
+    def _request(self, prefix: str, suffix: str, *, automatic: bool, may_cover: bool, span: Span) -> Request:
         snapshot, settings, document = self.snapshot, self.snapshot.settings, self.document
         if len(document.text) > MAX_DOCUMENT_CHARACTERS:
             raise Declined(f"{snapshot.path} has over {MAX_DOCUMENT_CHARACTERS:,} characters.")
@@ -79,9 +94,9 @@ class Asker:
             limit=1 if automatic else ALTERNATIVES,
         )
         if self.stop():
-            return ()
+            raise Superseded
         related = snapshot.project.related(snapshot.key, request.prefix, request.suffix, document.language)
-        return self.completer.complete(replace(request, related=related), stop=self.stop).suggestions
+        return replace(request, related=related)
 
     def _exclusion(self, document: Document) -> str | None:
         return self.snapshot.project.exclusions.reason(self.snapshot.path, document.text, document.language)

@@ -5,11 +5,13 @@ import contextlib
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 T = TypeVar("T")
 Stop = Callable[[], bool]
-Lane = Literal["load", "request"]
+Lane = Literal["load", "request", "idle"]
+IDLE_AFTER_SECONDS = 0.2
+"""Longer than the gap between two keys, so that idle work is seldom in a request's way."""
 
 
 class Superseded(Exception):
@@ -24,7 +26,7 @@ class _Job:
 
 
 class Worker:
-    """Holds at most one job a lane. A load goes before a request."""
+    """Holds at most one job a lane. The lanes are served in their order."""
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -36,6 +38,7 @@ class Worker:
     def run(self, lane: Lane, work: Callable[[Stop], T]) -> asyncio.Future[T]:
         """`work`'s result. Once that is cancelled or fails with `Superseded`, `work` is told to stop."""
         self.displace(lane)
+        self.displace("idle")
         answer: asyncio.Future[T] = self._loop.create_future()
         stopped = threading.Event()
         answer.add_done_callback(lambda _: stopped.set())
@@ -61,7 +64,8 @@ class Worker:
     def _next(self) -> _Job:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting)
-            return self._waiting.pop("load" if "load" in self._waiting else "request")
+            self._changed.wait_for(lambda: self._waiting.keys() - {"idle"}, IDLE_AFTER_SECONDS)
+            return self._waiting.pop(next(lane for lane in get_args(Lane) if lane in self._waiting))
 
     def _do(self, job: _Job) -> None:
         if job.stopped.is_set():

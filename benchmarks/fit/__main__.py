@@ -8,7 +8,7 @@ import pprint
 from pathlib import Path
 
 from benchmarks.fit import calibration, precedent, ranker
-from engine import checkpoints
+from engine import checkpoints, devices
 from infill.evaluation.holes import make_holes
 from infill.local.model import LocalModel
 
@@ -23,5 +23,5 @@ args = parser.parse_args()
 
 part = PARTS[args.part]
 tasks = make_holes(args.folders, kinds=[part.HOLES], sample=args.sample, seed=5)
-model = LocalModel(checkpoints.fetch("base", lambda *_: None), args.adapter, "auto", 0, 0)
+model = LocalModel(checkpoints.fetch("base", lambda *_: None), args.adapter, devices.prepare("auto", 0, 0))
 pprint.pp(part.fit([row for task in tasks for row in part.observe(model, task)]))

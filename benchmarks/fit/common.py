@@ -6,6 +6,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
+from engine.steps import finish
 from infill.context import Context, gather
 from infill.evaluation.task import Task
 from infill.local.model import LocalModel
@@ -26,7 +27,7 @@ def situate(task: Task) -> tuple[Context, Selector]:
 def sound_candidates(model: LocalModel, task: Task, effort: Effort, gate: float = 0.0) -> list[Candidate]:
     context, selector = situate(task)
     control = Control(effort, None, None, 1, gate, selector.fault, selector.enough, bool, bool)
-    candidates = model.propose(context, control).candidates
+    candidates = finish(model.propose(context, control)).candidates
     return [candidate for candidate in candidates if gate or selector.fault(candidate.text) is None]
 
 

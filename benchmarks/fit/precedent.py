@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 
 from benchmarks.fit.common import minimise, situate
+from engine.attention import Hole
 from engine.layout import PLACEHOLDERS, Rows
-from engine.network import Hole
 from infill.evaluation.task import Task
+from infill.local.canonical import canonical, canonical_context
 from infill.local.drafts import Drafts, Recall
 from infill.local.effort import BUDGETS
 from infill.local.model import LocalModel
@@ -30,13 +31,15 @@ class Step(NamedTuple):
 @torch.no_grad()
 def observe(model: LocalModel, task: Task) -> Iterator[Step]:
     vocabulary, network, recall = model.vocabulary, model.network, Recall(model.vocabulary)
-    context, _ = situate(task)
+    context = canonical_context(situate(task)[0])
     window = fit_window(context, BUDGETS["balanced"].context_tokens, vocabulary)
     left = vocabulary.spell([*window.lead, *(token for token, _ in window.typed)]).decode()
-    line = [*vocabulary.encode(left + task.answer), recall.newline][:30]
+    line = [*vocabulary.encode(canonical(left + task.answer)), recall.newline][:30]
     rows = Rows(Hole(network.encode(window.tokens), window.hole, window.hole + PLACEHOLDERS))
     masks = [rows.block(line[:at], [vocabulary.mask])[0] for at in range(1, len(line))]
-    predicted = network.logits(network.run([rows.canvas()])[0][masks]).softmax(1).cpu().numpy()
+    predicted = (
+        network.logits(network.features(network.run([rows.canvas()])[0][masks])).softmax(1).cpu().numpy()
+    )
     predicted[:, recall.newline] += predicted[:, vocabulary.end]
     drafts = Drafts(recall, context, window.tokens[: window.hole])
     for at, p in enumerate(predicted, 1):

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from benchmarks.fit.common import minimise, sound_candidates
 from infill.evaluation.task import Task
+from infill.local.canonical import canonical
 from infill.local.model import LocalModel
 
 HOLES = "line"
@@ -15,7 +16,8 @@ Rivals = list[tuple[Mapping[str, float], bool]]
 
 def observe(model: LocalModel, task: Task) -> Iterator[Rivals]:
     yield [
-        (c.features, c.text.rstrip() == task.answer.rstrip()) for c in sound_candidates(model, task, "best")
+        (c.features, c.text.rstrip() == canonical(task.answer).rstrip())
+        for c in sound_candidates(model, task, "best")
     ]
 
 

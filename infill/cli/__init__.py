@@ -17,6 +17,9 @@ COMMANDS = {
     "lsp": ("lsp", "run the language server on standard input and output"),
     "eval": ("evaluate", "measure the completions on benchmark files or on your own code"),
     "train": ("train", "train an adapter on folders of source code"),
+    "bench": ("bench", "time suggestions by replaying typing through the language server"),
+    "serve": ("serve", "serve completions to a team over HTTP"),
+    "models": ("models", "list the models that --model can name"),
     "doctor": ("doctor", "check the install, and time one completion"),
 }
 

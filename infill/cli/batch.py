@@ -6,24 +6,25 @@ import functools
 import itertools
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
-from engine.errors import MidfillError
+from engine.errors import MidfillError, ModelUnavailable
 from infill.batch.lines import read_lines
 from infill.batch.output import Output, open_output
 from infill.batch.records import Record, digest, parse_record
+from infill.batch.work import Done, complete_all
 from infill.cli import options, version
 from infill.cli.surroundings import Surroundings
 from infill.cli.terminal import Exit, count, progress_bar, report
+from infill.remote.endpoint import endpoint
 from infill.request import Request
-
-if TYPE_CHECKING:
-    from infill.completer import Completer
 
 _ERRORS_SHOWN = 10
 _LOOK_AHEAD = 100
+_PARALLEL = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,6 +46,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="take context from this folder (default: read no files)",
     )
+    parser.add_argument(
+        "--parallel",
+        type=options.whole_number(1, 256),
+        metavar="N",
+        help=f"records that share passes (default: {_PARALLEL}; 1 when the input is a pipe)",
+    )
+    parser.add_argument("--ray", metavar="ADDRESS", help="run on this Ray cluster; local starts one here")
+    parser.add_argument(
+        "--workers", type=options.whole_number(1), metavar="N", help="with --ray (default: as many as fit)"
+    )
     options.add_request_options(parser)
     options.add_model_options(parser)
 
@@ -53,6 +64,8 @@ def run(args: argparse.Namespace) -> int:
     started = time.monotonic()
     if args.project and not args.project.is_dir():
         raise MidfillError(f"{args.project}: is not a folder")
+    if args.workers and not args.ray:
+        raise MidfillError("--workers needs --ray")
     defaults = {**options.request_options(args), "language": args.language}
     root = args.project.resolve() if args.project else None
     settings = digest([version(), args.model, args.adapter, args.seed, defaults, root and root.name])
@@ -73,13 +86,19 @@ def run(args: argparse.Namespace) -> int:
             if args.resume:
                 output.skip_done(records)
             earlier = output.tally.total
-            load = functools.cache(lambda: options.load_completer(args))
-            records = _loaded_for(records, load)
-            output.begin()
-            _complete_all(records, load, Surroundings(root), output, total)
+            surroundings = Surroundings(root)
+            records = (_informed(record, surroundings) for record in records)
+            # Whoever writes to a pipe may be waiting for one answer before it sends the next record.
+            _write_all(
+                _results(records, args, args.parallel or (_PARALLEL if source.seekable() else 1)),
+                output,
+                total,
+            )
         except KeyboardInterrupt:
             done = count(output.tally.total, "record")
             raise KeyboardInterrupt(f"interrupted after {done}{output.advice()}") from None
+        except ModelUnavailable as error:
+            raise MidfillError(f"{error}{output.advice()}") from None
     tally = output.tally
     report(
         f"{count(tally.total, 'record')}{f' ({earlier:,} done earlier)' if earlier else ''}: "
@@ -101,29 +120,43 @@ def _count_records(source: BinaryIO, name: str) -> int | None:
         source.seek(0)
 
 
-def _loaded_for(records: Iterator[Record], load: Callable[[], object]) -> Iterator[Record]:
-    """Load the model if a record needs it, before the output is touched: a wrong name then costs nothing."""
-    ahead = []
-    for record in records:
-        ahead.append(record)
-        if isinstance(record.request, Request) or len(ahead) == _LOOK_AHEAD:
-            load()
-            break
-    return itertools.chain(ahead, records)
+def _informed(record: Record, surroundings: Surroundings) -> Record:
+    request = record.request
+    if isinstance(request, MidfillError):
+        return record
+    try:
+        surroundings.admit(request.path, request.prefix + request.suffix, request.language)
+        return replace(record, request=surroundings.inform(request))
+    except MidfillError as error:
+        return replace(record, request=error.with_traceback(None))
 
 
-def _complete_all(
-    records: Iterator[Record],
-    load: Callable[[], "Completer"],
-    surroundings: Surroundings,
-    output: Output,
-    total: int | None,
-) -> None:
+def _results(records: Iterator[Record], args: argparse.Namespace, parallel: int) -> Iterator[Done]:
+    """Fails for a wrong model or cluster before the output is touched: a slip then costs nothing."""
+    if args.ray:
+        from infill.batch.cluster import complete_on_ray
+
+        results = complete_on_ray(records, args.ray, options.model_options(args), args.workers, parallel)
+    else:
+        load = functools.cache(lambda: options.load_completer(args))
+        ahead = []
+        for record in records:
+            ahead.append(record)
+            if isinstance(record.request, Request) or len(ahead) == _LOOK_AHEAD:
+                load()
+                break
+        results = complete_all(itertools.chain(ahead, records), load, parallel)
+        if not endpoint(args.model):
+            return results
+    return itertools.chain([*itertools.islice(results, 1)], results)
+
+
+def _write_all(results: Iterator[Done], output: Output, total: int | None) -> None:
+    output.begin()
     errors = 0
     with progress_bar(hidden=not output.resumable and sys.stdout.isatty()) as bar:
         task = bar.add_task("Completing", total=total, completed=output.tally.total)
-        for record in records:
-            fields = _complete(record, load, surroundings)
+        for record, fields in results:
             output.write(record, fields)
             done = output.tally.total
             bar.update(task, completed=done, description=f"{done:,} of {total:,}" if total else f"{done:,}")
@@ -133,19 +166,3 @@ def _complete_all(
                     report(fields["error"])
                 elif errors == _ERRORS_SHOWN + 1:
                     report("further errors are in the output only")
-
-
-def _complete(
-    record: Record, load: Callable[[], "Completer"], surroundings: Surroundings
-) -> dict[str, object]:
-    request = record.request
-    if isinstance(request, MidfillError):
-        return record.failed(request)
-    try:
-        surroundings.admit(request.path, request.prefix + request.suffix, request.language)
-        return record.completed(load().complete(surroundings.inform(request)))
-    except MidfillError as error:
-        return record.failed(error)
-    except Exception as error:
-        # One odd record must not end a run of hours, nor stop every resume at the same place.
-        return record.failed(f"internal error: {type(error).__name__}: {error}")

@@ -9,9 +9,11 @@ from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
 
+from engine import checkpoints
 from engine.errors import MidfillError
 from infill.cli import options, version
 from infill.cli.terminal import Exit, count
+from infill.remote.endpoint import endpoint
 from infill.request import Request
 
 _PACKAGES = ("torch", "transformers", "tokenizers", "huggingface-hub", "tree-sitter", "pygls")
@@ -91,12 +93,11 @@ def _grammars() -> str:
 
 
 def _cache(model: str) -> str:
-    from infill.completer import model_folder
-
-    if (folder := model_folder(model)) is None:
+    if remote := endpoint(model):
+        return f"none: requests go to {remote.host}"
+    if (checkpoint := checkpoints.cached(model)) is None:
         return f"{model} is not downloaded yet"
-    size = sum(file.stat().st_size for file in folder.iterdir() if file.is_file())
-    return f"{folder} ({size / 1e6:,.0f} MB)"
+    return f"{checkpoint.folder} ({sum(file.stat().st_size for file in checkpoint.weights) / 1e6:,.0f} MB)"
 
 
 def _check_model(args: argparse.Namespace) -> bool:

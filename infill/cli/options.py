@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     group.add_argument(
-        "--model", default="base", help="a preset (base, large), a hub id or a folder (default: base)"
+        "--model",
+        default="base",
+        help="a name from `midfill models`, a hub id, a folder or a URL (default: base)",
     )
     group.add_argument(
         "--adapter", default="auto", help="an adapter's file, none, or auto for the shipped one (default)"
@@ -60,7 +62,12 @@ def request_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in ("span", "effort", "steps", "context_tokens")}
 
 
-def load_completer(args: argparse.Namespace) -> "Completer":
+def model_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Keywords for `Completer`."""
+    return {name: getattr(args, name) for name in ("model", "adapter", "device", "threads", "seed")}
+
+
+def load_completer(args: argparse.Namespace, **more: Any) -> "Completer":
     """Load the model, with a progress bar on a terminal, and one line elsewhere if it has to download."""
     from infill.completer import Completer
 
@@ -77,14 +84,7 @@ def load_completer(args: argparse.Namespace) -> "Completer":
             if fraction is not None:
                 bar.update(tasks[stage], total=1, completed=fraction)
 
-        return Completer(
-            args.model,
-            adapter=args.adapter,
-            device=args.device,
-            threads=args.threads,
-            seed=args.seed,
-            progress=progress,
-        )
+        return Completer(**model_options(args), progress=progress, **more)
 
 
 def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:

@@ -100,9 +100,8 @@ def run(args: argparse.Namespace) -> int:
                 signal.signal(number, handler)
 
     for name, score in (("before", training.curve[0]), ("after", training.curve[-1])):
-        print(
-            f"{name:6}  loss {score['loss']:.3f}  accuracy {score['accuracy']:.1%}  ({score['tokens']} held-out tokens)"
-        )
+        figures = f"loss {score['loss']:.3f}  accuracy {score['accuracy']:.1%}"
+        print(f"{name:6}  {figures}  ({score['tokens']} held-out tokens)")
     print(f"Wrote {output} after {training.steps} windows. Use it with --adapter, or the `adapter` setting.")
     return Exit.INTERRUPTED if interrupted.is_set() else Exit.DONE
 

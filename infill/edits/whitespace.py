@@ -9,15 +9,18 @@ from infill.syntax.lexing import code_only, depth, indentation
 
 def match_indent_style(cursor: Cursor, fill: str) -> str:
     """A file indented with tabs gets no spaces, and one indented with spaces no tabs."""
-    used = {indentation(line) for line in _nearby(cursor) if not line.lstrip().startswith("*")} - {""}
+    indents = [indentation(line) for line in _nearby(cursor) if not line.lstrip().startswith("*")]
+    used = set(indents) - {""}
     start = r"(?:\A|(?<=\n))" if not cursor.before.strip() else r"(?<=\n)"
+    runs = re.compile(start + r"[ \t]+?(?= \*|[^ \t])")  # a lone space lines up the stars of a block comment
     if used and not any(" " in indent for indent in used):
-        # A lone space lines up the stars of a block comment.
-        runs = re.compile(start + r"[ \t]+?(?= \*|[^ \t])")
         step = 2 if any(depth(run) % 4 == 2 for run in runs.findall(fill)) else 4
         return runs.sub(
             lambda run: "\t" * (run[0].count("\t") + run[0].count(" ") // step) or _star(run), fill
         )
+    if sum(indent[:1] == "\t" for indent in indents) > sum(indent[:1] == " " for indent in indents):
+        # Tabs for the depth, and spaces to line things up.
+        return runs.sub(lambda run: run[0].expandtabs(4).replace("    ", "\t"), fill)
     if used and not any("\t" in indent for indent in used) and cursor.language:
         return re.sub(start + r"[ \t]+", lambda run: run[0].replace("\t", _indent_unit(cursor)), fill)
     return fill

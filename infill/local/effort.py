@@ -7,6 +7,7 @@ from infill.model import Control
 from infill.request import Effort
 
 _BLOCK_TOKENS = 128
+ELASTIC_LINE_MASKS = 16
 _ONLY_THE_LEADER = 0.35
 """No rival gets through a gate this high, so none is worth its rows."""
 
@@ -25,7 +26,7 @@ BUDGETS: dict[Effort, Budget] = {
 }
 
 
-def budget(control: Control, *, multiline: bool, adapted: bool) -> Budget:
+def budget(control: Control, *, multiline: bool, adapted: bool, elastic: bool) -> Budget:
     chosen = BUDGETS[control.effort]
     policy = replace(chosen.policy, floor=control.min_confidence / 2)
     if multiline:
@@ -38,4 +39,6 @@ def budget(control: Control, *, multiline: bool, adapted: bool) -> Budget:
         )
     if not adapted:
         policy = replace(policy, live=4, rival_masks=policy.masks, draft=0)
+    if elastic:  # such a model does best from its longest span, though a line seldom needs it
+        policy = replace(policy, masks=64 if multiline or control.effort == "best" else ELASTIC_LINE_MASKS)
     return Budget(control.context_tokens or chosen.context_tokens, policy, chosen.repairs)

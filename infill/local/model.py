@@ -1,61 +1,78 @@
 """A checkpoint on this machine, behind the text-level interface."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from engine import adapter, checkpoints, loading
-from engine.denoiser import Denoiser, Policy, Task
-from engine.layout import PLACEHOLDERS, Special
-from engine.network import Hole
-from engine.plain import PlainDenoiser
+from engine import adapter, devices
+from engine.checkpoints import Checkpoint
+from engine.denoiser import Denoiser
+from engine.elastic import ElasticDenoiser
+from engine.loading import Loader
+from engine.memory import release_memory
+from engine.passes import Passes, PlainPasses
+from engine.steps import Steps
 from infill.context import Context
 from infill.local.canonical import canonical_context
 from infill.local.drafts import Recall
-from infill.local.effort import budget
+from infill.local.effort import Budget, budget
+from infill.local.encodings import Encodings
 from infill.local.search import Search
 from infill.local.vocabulary import Vocabulary
-from infill.local.window import Window, fit
 from infill.model import Control, Proposal
 
 
 class LocalModel:
     def __init__(
         self,
-        checkpoint: checkpoints.Checkpoint,
+        checkpoint: Checkpoint,
         adapter_name: str,
-        device: str,
-        threads: int,
-        seed: int,
+        device: devices.Device,
         *,
+        contexts: int = 2,
         plain: bool = False,
     ) -> None:
         """`plain` chooses the reference path: full precision, and no cache."""
-        loader = loading.Loader(checkpoint, loading.prepare(device, threads, seed), int8=not plain)
+        loader = Loader(checkpoint, device, "fp32" if plain else None)
         chosen = adapter.choose(adapter_name, checkpoint)
-        self.vocabulary = vocabulary = Vocabulary(checkpoint.folder / checkpoints.TOKENIZER)
-        self.special = Special(vocabulary.first, vocabulary.end, vocabulary.mask)
-        self.network = loader.network(chosen, vocabulary.end)
+        self.vocabulary = Vocabulary(checkpoint)
+        self.network = loader.network(chosen, self.vocabulary.end)
+        self.passes = Passes(self.network)
         self._adapted, self._plain = chosen is not None, plain
-        self._recall = Recall(vocabulary)
-        self._encoded: tuple[tuple[int, ...], Hole] | None = None
+        self._recall = Recall(self.vocabulary)
+        self._encodings = Encodings(self.network, self.vocabulary, contexts)
         named = (
             "no" if chosen is None else "the shipped" if adapter_name == "auto" else Path(adapter_name).name
         )
         self.description = f"{checkpoint.name}, {named} adapter, {loader.description}"
-        loading.release_memory()
+        release_memory()
 
-    def propose(self, context: Context, control: Control) -> Proposal:
-        context = canonical_context(context)
-        spend = budget(control, multiline=context.multiline, adapted=self._adapted)
-        window = fit(context, spend.context_tokens, self.vocabulary)
-        search = Search(self._recall, context, window, control, self._adapted)
-        return search.run(self._denoiser(window, search.task, spend.policy, control), spend.repairs)
+    def prepare(self, context: Context, control: Control) -> bool:
+        tokens = self._budget(context, control).context_tokens
+        self._encodings.find(canonical_context(context), tokens, stale=False)[1].finish(control.stop)
+        return True
 
-    def _denoiser(self, window: Window, task: Task, policy: Policy, control: Control) -> Denoiser:
+    def propose(self, context: Context, control: Control) -> Steps[Proposal]:
+        context, spend = canonical_context(context), self._budget(context, control)
+        window, encoding = self._encodings.find(context, spend.context_tokens, stale=control.stale)
+        passes = self.passes
         if self._plain:
-            return PlainDenoiser(self.network, self.special, window.tokens, window.hole, task, policy)
-        if self._encoded is None or self._encoded[0] != window.tokens:
-            self._encoded = None
+            passes = PlainPasses(self.network, window.tokens, window.hole)
+            hole = passes.hole
+        else:
             # The deadline does not cut this short: the next keystroke needs the same context.
-            context = self.network.encode(window.tokens, control.stop)
-            self._encoded = window.tokens, Hole(context, window.hole, window.hole + PLACEHOLDERS)
-        return Denoiser(self.network, self.special, self._encoded[1], task, policy)
+            hole = encoding.finish(control.stop)
+        search = Search(self._recall, context, window, control, self._adapted)
+        special = self.vocabulary.special
+        kind = Denoiser if special.expand is None else ElasticDenoiser
+        policy = spend.policy
+        if control.max_tokens:
+            policy = replace(
+                policy, max_tokens=min(policy.max_tokens, control.max_tokens + len(window.typed))
+            )
+        denoiser = kind(passes, special, hole, search.task, policy)
+        candidates = yield from search.run(denoiser, spend.repairs)
+        return Proposal(candidates, denoiser.passes, len(window.tokens) + len(window.lead))
+
+    def _budget(self, context: Context, control: Control) -> Budget:
+        elastic = self.vocabulary.special.expand is not None
+        return budget(control, multiline=context.multiline, adapted=self._adapted, elastic=elastic)

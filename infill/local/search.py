@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from engine.denoiser import Denoiser, Task
 from engine.errors import Stopped
 from engine.span import Probabilities, Span
+from engine.steps import Steps
 from infill.context import Context
 from infill.local.clues import Clues
 from infill.local.drafts import Drafts, Recall
 from infill.local.scoring import Scorer
 from infill.local.window import Window
-from infill.model import Candidate, Control, Proposal
+from infill.model import Candidate, Control
 
 _CHECKED = 6
 """How far down the ranking to look for a sound candidate before repairing the best one."""
@@ -24,16 +25,19 @@ class Search:
         self, recall: Recall, context: Context, window: Window, control: Control, adapted: bool
     ) -> None:
         self._vocabulary = vocabulary = recall.vocabulary
-        self._control = control
+        self._control, self._adapted = control, adapted
         self._drafts = Drafts(recall, context, [*window.tokens[: window.hole], *window.lead])
         self._typed = len(vocabulary.spell(token for token, _ in window.typed))
         self._scorer = Scorer(vocabulary, self._typed, Clues(context), adapted)
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}
         self._multiline = context.multiline
-        closers = [vocabulary.end] * adapted + ([] if context.multiline else vocabulary.line_breaks)
+        self._next_line = next(filter(None, map(str.strip, context.after.split("\n"))), "")
+        # A bare ModernBERT has never seen a text end anywhere but at its last position.
+        ends = adapted or vocabulary.special.shifted or not vocabulary.closing
+        closers = [vocabulary.end] * ends + ([] if context.multiline else vocabulary.line_breaks)
         self.task = Task(window.lead, self, closers, vocabulary.banned, window.typed)
 
-    def run(self, denoiser: Denoiser, repairs: int) -> Proposal:
+    def run(self, denoiser: Denoiser, repairs: int) -> Steps[list[Candidate]]:
         control = self._control
 
         def go_on() -> bool:
@@ -42,7 +46,7 @@ class Search:
             return denoiser.passes != control.steps and not control.overdue()
 
         watch = self._watcher(denoiser)
-        found = self._ranked(denoiser.run(go_on, watch), [])
+        found = self._ranked((yield from denoiser.run(go_on, watch)), [])
         mended: list[Span] = []
         for _ in range(repairs):
             faults = [(span, best, control.fault(best.text)) for span, best in found[:_CHECKED]]
@@ -56,11 +60,12 @@ class Search:
             if not failed:
                 break
             mended.append(failed[0][0])
-            found = self._ranked(denoiser.run(go_on, watch, self._remasked(*failed[0])), found)
-        return Proposal([best for _, best in found], denoiser.passes)
+            found = self._ranked((yield from denoiser.run(go_on, watch, self._remasked(*failed[0]))), found)
+        return [best for _, best in found]
 
     def reweigh(self, tokens: Sequence[int], probabilities: Probabilities) -> None:
-        self._drafts.reweigh(tokens, probabilities)
+        if self._adapted:  # a bare model leans too much towards copying as it is
+            self._drafts.reweigh(tokens, probabilities)
         probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
 
     def draft(self, tokens: Sequence[int]) -> Sequence[int]:
@@ -72,7 +77,10 @@ class Search:
             return True
         if not self._multiline or b"\n" not in self._vocabulary.spell(tokens[-3:]):
             return False
-        return self._control.enough(self._vocabulary.spell(tokens)[self._typed :].decode(errors="ignore"))
+        text = self._vocabulary.spell(tokens)[self._typed :].decode(errors="ignore")
+        # A model that has not learnt to end a span shows the end by writing what follows.
+        joined = not self._adapted and self._next_line in filter(None, map(str.strip, text.split("\n")[1:-1]))
+        return joined or self._control.enough(text)
 
     def _remasked(self, span: Span, failed: Candidate, fault: int) -> list[Span]:
         """Rule out the token at the fault. Then try both: mend just that spot, and redo all from there."""

@@ -5,38 +5,55 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Tokenizer
+from tokenizers.models import BPE
 
+from engine.checkpoints import TOKENIZER, Checkpoint
 from engine.errors import MidfillError
+from engine.layout import Special
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNWANTED = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xef\xbf\xbd")
 
 
 class Vocabulary:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        family, config = checkpoint.family, checkpoint.config
         try:
-            description = json.loads(path.read_bytes())
+            description = _description(checkpoint.folder)
             added = {token["content"]: token["id"] for token in description["added_tokens"]}
-            self.first, self.end, self.mask = added["[CLS]"], added["[SEP]"], added["[MASK]"]
-            # Of the added tokens, only the runs of spaces are text. The rest must be neither read nor written.
+
+            def token(given: str | int | None, key: str) -> int:
+                found = added[given] if isinstance(given, str) else config[key] if given is None else given
+                return int(found[0] if isinstance(found, list) else found)
+
+            self.mask, self.end = token(family.mask, "mask_token_id"), token(family.end, "eos_token_id")
+            self.opening = [token(family.first, "bos_token_id")] if family.framed else []
+            self.closing = [self.end] if family.framed else []
+            self.special = Special(self.end, self.mask, family.shifted, family.expand)
+
+            # Of the added tokens, only runs of spaces are text. The rest must be neither read nor written.
             spaces = {text: token for text, token in added.items() if text.isspace()}
             description["model"]["vocab"] |= spaces  # or they would be numbered anew
             description["added_tokens"] = [t for t in description["added_tokens"] if t["content"] in spaces]
-            # No NFC either: a suggestion must spell a name as the file does.
             description.update(normalizer=None, post_processor=None, padding=None, truncation=None)
             self._tokenizer = Tokenizer.from_str(json.dumps(description))
 
             alphabet = _byte_alphabet()
-            self.pieces = [b""] * (max(*added.values(), *description["model"]["vocab"].values()) + 1)
-            for text, token in description["model"]["vocab"].items():
+            self.pieces = [b""] * (config.get("embedding_size") or config["vocab_size"])
+            for text, number in description["model"]["vocab"].items():
                 if text in spaces:
-                    self.pieces[token] = text.encode()
+                    self.pieces[number] = text.encode()
                 elif text not in added:
-                    self.pieces[token] = text.translate(alphabet).encode("latin-1")
+                    self.pieces[number] = text.translate(alphabet).encode("latin-1")
+            if self.pieces[self.mask]:
+                raise ValueError("its mask is an ordinary token")
         except Exception as error:  # the tokenizers library raises nothing narrower
-            raise MidfillError(f"{path} is not a byte-level ModernBERT tokenizer") from error
+            raise MidfillError(
+                f"{checkpoint.name} lacks the byte-level tokenizer of its family ({error!r})"
+            ) from error
         self.banned = [t for t, piece in enumerate(self.pieces) if not piece or _UNWANTED.search(piece)]
         """Never to be written: control and placeholder tokens, carriage returns and the like."""
         self.line_breaks = [token for token, piece in enumerate(self.pieces) if b"\n" in piece]
@@ -59,6 +76,19 @@ class Vocabulary:
             breaks = {token for token in self.line_breaks if b"\n" in self.pieces[token][len(typed) :]}
             return [token for token in tokens if token not in breaks]
         return tokens
+
+
+def _description(folder: Path) -> Any:
+    if (folder / TOKENIZER).exists():
+        return json.loads((folder / TOKENIZER).read_bytes())
+    # A publisher's own class, in the families that have one, is Qwen2's tokenizer under another name.
+    from transformers import Qwen2Tokenizer
+
+    vocab, merges = BPE.read_file(str(folder / "vocab.json"), str(folder / "merges.txt"))
+    description = json.loads(Qwen2Tokenizer(vocab=vocab, merges=merges).backend_tokenizer.to_str())
+    added = json.loads((folder / "tokenizer_config.json").read_bytes()).get("added_tokens_decoder", {})
+    description["added_tokens"] = [{"id": int(number), **token} for number, token in added.items()]
+    return description
 
 
 def _byte_alphabet() -> dict[int, int]:

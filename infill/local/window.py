@@ -21,6 +21,10 @@ class Window:
     """The context. It stays the same while the user types on one line."""
     hole: int
     """Where its placeholders start."""
+    above: str
+    """The document's text before them."""
+    carried: list[int]
+    """A shifted model predicts the first mask from the token before it, which so has to be on the canvas."""
     lead: list[int]
     typed: list[tuple[int, list[int]]]
     """The line's last tokens, each with the longer tokens that could stand in for it and the rest."""
@@ -42,9 +46,10 @@ def fit(context: Context, budget: int, vocabulary: Vocabulary) -> Window:
         shown = vocabulary.spell(near[reserved - room :]).count(b"\n") + line.count("\n")
         outline = outline_header([text for up, text in context.outline if up >= shown], reserved, vocabulary)
         near = _from_a_line_start(near[len(outline) - room :], vocabulary)
-    head = (vocabulary.first, *snippets, *outline, *near)
-    tokens = (*head, *[vocabulary.mask] * PLACEHOLDERS, *below, vocabulary.end)
-    return Window(tokens, len(head), *_heal(line, vocabulary))
+    head = [*vocabulary.opening, *snippets, *outline, *near]
+    carried = ([head.pop()] if head else vocabulary.encode("\n")) if vocabulary.special.shifted else []
+    tokens = (*head, *[vocabulary.mask] * PLACEHOLDERS, *below, *vocabulary.closing)
+    return Window(tokens, len(head), above, carried, *heal(carried, line, vocabulary))
 
 
 def snippet_header(snippets: Sequence[Snippet], room: int, vocabulary: Vocabulary) -> list[int]:
@@ -85,7 +90,9 @@ def _from_a_line_start(tokens: list[int], vocabulary: Vocabulary) -> list[int]:
     return tokens[next(breaks, -1) + 1 :]
 
 
-def _heal(line: str, vocabulary: Vocabulary) -> tuple[list[int], list[tuple[int, list[int]]]]:
+def heal(
+    carried: list[int], line: str, vocabulary: Vocabulary
+) -> tuple[list[int], list[tuple[int, list[int]]]]:
     """What is typed last may be the start of a longer token, so the model gets to spell it again."""
     tokens = vocabulary.encode(line)
     if line[-1:].isspace():
@@ -99,4 +106,4 @@ def _heal(line: str, vocabulary: Vocabulary) -> tuple[list[int], list[tuple[int,
     while rivals and not rivals[0]:
         del rivals[0]
     split = len(tokens) - len(rivals)
-    return tokens[:split], list(zip(tokens[split:], rivals, strict=True))
+    return carried + tokens[:split], list(zip(tokens[split:], rivals, strict=True))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from infill.syntax import c_family
 from infill.syntax.lexing import code_only
 
 _STATEMENT_WORDS = "if else for return break continue case switch"
@@ -31,26 +32,13 @@ _COMMA_LISTS = ("arguments", "object", "object_pattern", "parameter_list", "argu
 _GO_LISTS = ("argument_list", "literal_value", "parameter_list")
 _GO_TOP_LEVEL = re.compile(r"comment|package_clause|(?!short_var)\w+_declaration|\W+|ERROR")
 
-_MACRO = r"\b(?!NULL\b)(?:[A-Z][A-Z0-9_]+|_[_A-Z]\w+|[a-z]+_[A-Z_]+)\b"
-_TYPE_WORD = r"(?:const|unsigned|signed|struct|enum|void|char|short|int|long|float|double|bool|\w+_t)\b"
-_MACRO_USES = re.compile(
-    "|".join(
-        (
-            # As the header of a block.
-            rf"^\s*(?:{_MACRO}|\w*for_?each\w*)\s*\((?:[^()]|\([^()]*\))*\)\s*\{{?\s*$",
-            # With a type as an argument.
-            rf"(?:{_MACRO}|\bva_arg|\bcast\w*)\s*\((?:[^()]*,)?\s*(?:{_TYPE_WORD}[\w *]*|\w+ ?\*+)[,)]",
-            # Among the words of a declaration.
-            rf"{_MACRO}[ *]+(?:{_TYPE_WORD}|(?:\w+[ *]+){{0,4}}\w+ ?\()",
-            rf"\b(?:class|struct|{_TYPE_WORD})[ *]+{_MACRO}[ *]+\w",
-            rf"\w +{_MACRO} ?\(\(|\)(?: const)? +{_MACRO}\s*[;{{(=]",
-            # A condition may stand between any two tokens, and a definition's body may be any tokens.
-            r"^\s*#\s*(?:if|ifn?def|else|elif|endif)\b|\\$",
-        )
-    )
-)
 _LINE_END = re.compile(rb"[ \t]*(?://[^\n]*)?\n")
 _BASH_STRUCTURE = re.compile(r"[;&|)}]|(?:fi|done|esac|then|do|else|elif)\b")
+
+
+def readable(lines: str, language: str) -> bytes:
+    """Whole lines as the grammar should see them. Offsets stay the same."""
+    return (c_family.without_decorations(lines) if language in ("c", "cpp") else lines).encode()
 
 
 def overlooked(root: Node, source: bytes, start: int, end: int, language: str) -> int | None:
@@ -58,6 +46,8 @@ def overlooked(root: Node, source: bytes, start: int, end: int, language: str) -
     faults = [*_misplaced_tokens(root, source, start, end, language)]
     if language == "go":
         faults += _go_statements_at_top_level(root, source, start, end)
+    if language in ("c", "cpp"):
+        faults += c_family.misread_names(root, source, start, end, language)
     return min(faults, default=None)
 
 
@@ -126,6 +116,6 @@ def beyond_grammar(line: str, refused: str, language: str) -> bool:
     """Whether a refusal may be the grammar's fault. `refused` is the line from the refused token on."""
     if language in ("c", "cpp", "csharp"):
         code = code_only(line, language)[:400]
-        return bool(_MACRO_USES.search(code)) and (language != "csharp" or code.lstrip().startswith("#"))
+        return c_family.uses_macros(code) and (language != "csharp" or code.lstrip().startswith("#"))
     # Nearly any word is allowed anywhere in a shell, and the grammar knows only the usual ones.
     return language == "bash" and not _BASH_STRUCTURE.match(refused)

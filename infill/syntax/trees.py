@@ -27,7 +27,10 @@ class TreeCheck:
         self._suffix = suffix + "\n"
         self._line = prefix.rpartition("\n")[2]
         self._head = prefix.encode()
-        self._before = parsers.parse(language, self._head + self._suffix.encode())
+        self._rest, _, below = self._suffix.partition("\n")
+        self._above = grammar_gaps.readable(prefix.removesuffix(self._line), language)
+        self._below = grammar_gaps.readable("\n" + below, language)
+        self._before = parsers.parse(language, self._source("", 0))
         self._was_sound = not self._before.tree.root_node.has_error
 
     def check(self, text: str, covers: int) -> Verdict:
@@ -35,6 +38,8 @@ class TreeCheck:
             closed = self.check(text + " */", covers)
             return closed if closed.status == "invalid" and (closed.error_at or 0) < len(text) else INCOMPLETE
         after, start, end = self._with(text, covers)
+        if self._is_comment(text, after, start, end):
+            return VALID
         root = after.tree.root_node
         fault = grammar_gaps.overlooked(root, after.source, start, end, self._language)
         runs_on = grammar_gaps.runs_into_next_line(root, after.source, end, self._language)
@@ -54,8 +59,21 @@ class TreeCheck:
         return UNCHECKED if refusal.lost else VALID
 
     def _with(self, text: str, covers: int) -> tuple[Parsed, int, int]:
-        written = self._head + text.encode()
-        return self._before.revised(written + self._suffix[covers:].encode()), len(self._head), len(written)
+        start = len(self._head)
+        return self._before.revised(self._source(text, covers)), start, start + len(text.encode())
+
+    def _source(self, text: str, covers: int) -> bytes:
+        line = grammar_gaps.readable(self._line + text + self._rest[covers:], self._language)
+        return self._above + line + self._below
+
+    def _is_comment(self, text: str, after: Parsed, start: int, end: int) -> bool:
+        """Whether the text lies in one comment, and takes no good code into it."""
+        first, last = start + len(text) - len(text.lstrip()), end - len(text) + len(text.rstrip())
+        node = after.tree.root_node.descendant_for_byte_range(first, last)
+        if not node or node.type != "comment" or first >= last or self._was_sound:
+            return False
+        # The hole may have been the only place to close a block, and then something is still missing.
+        return b"\n" in after.source[node.start_byte : node.end_byte]
 
     def _leaves_comment_open(self, text: str, covers: int) -> bool:
         """Whether a block comment runs on from here that nothing closes, or that would swallow good code."""
@@ -78,7 +96,7 @@ class TreeCheck:
                 moved = (node.start_byte - grown, node.end_byte - grown)
                 known = node.start_byte > end and moved in self._old_errors
                 known = known and not _may_want_the_cursor(node, after.source, start, end)
-            if not known:
+            if not known or _is_near(node, after.source, start, end):
                 return False
         return True
 
@@ -98,7 +116,7 @@ class TreeCheck:
         own = unmatched(text, self._language).closers
         if not own:
             return None
-        rest = self._suffix.partition("\n")[0]
+        rest = self._rest
         before = unmatched(self._line + rest, self._language)
         after = unmatched(self._line + text + rest[covers:], self._language)
         if len(after.closers) - len(after.openers) <= len(before.closers) - len(before.openers):
@@ -134,6 +152,12 @@ class TreeCheck:
     @cached_property
     def _old_balance(self) -> Balance:
         return self._balance("", 0)
+
+
+def _is_near(error: Node, source: bytes, start: int, end: int) -> bool:
+    """Whether an error is in the statement that the text is in, where it may be the text's to mend."""
+    between = source[error.end_byte : start] if error.end_byte < start else source[end : error.start_byte]
+    return between.count(b"\n") <= 3 and not re.search(rb"[;{}]", between)
 
 
 def _may_want_the_cursor(error: Node, source: bytes, start: int, end: int) -> bool:

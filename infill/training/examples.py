@@ -56,7 +56,7 @@ def cut(window: Window, vocabulary: Vocabulary, rng: random.Random) -> Example |
     holes.sort()
 
     unfinished = rng.random() < 0.25
-    context, spans, done = [vocabulary.first, *window.header], [], 0
+    context, spans, done = [*vocabulary.opening, *window.header], [], 0
     for number, (start, stop) in enumerate(holes, 1):
         context += vocabulary.encode(text[done:start])
         span = [*vocabulary.encode(text[start:stop] or "\n"), vocabulary.end]
@@ -65,7 +65,7 @@ def cut(window: Window, vocabulary: Vocabulary, rng: random.Random) -> Example |
         spans.append((len(context), span[:_MAX_SPAN_TOKENS]))
         context += [vocabulary.mask] * PLACEHOLDERS
         done = stop
-    return Example([*context, *vocabulary.encode(text[done:]), vocabulary.end], spans)
+    return Example([*context, *vocabulary.encode(text[done:]), *vocabulary.closing], spans)
 
 
 def _worth_a_hole(line: str, code: bool, rng: random.Random) -> bool:

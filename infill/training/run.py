@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from engine import adapter, checkpoints, loading
+from engine import adapter, checkpoints, devices
 from engine.errors import MidfillError
-from engine.layout import Special
+from engine.loading import Loader
 from engine.training import Score, Trainer
 from infill.local.vocabulary import Vocabulary
 from infill.training.corpus import Corpus, Source
@@ -33,6 +33,11 @@ def state_file(output: Path) -> Path:
     return output.with_name(output.name + ".state")
 
 
+def _only_modernbert(name: str, config: dict[str, Any]) -> None:
+    if config.get("model_type") != "modernbert":
+        raise MidfillError(f"adapters are for ModernBERT, which {name} is not")
+
+
 class Run:
     def __init__(
         self,
@@ -42,14 +47,14 @@ class Run:
         output: Path,
         progress: checkpoints.Progress,
     ) -> None:
-        device = loading.prepare(recipe.device, recipe.threads, recipe.seed)
-        checkpoint = checkpoints.fetch(recipe.model, progress)
+        device = devices.prepare(recipe.device, recipe.threads, recipe.seed)
+        checkpoint = checkpoints.fetch(recipe.model, progress, _only_modernbert)
         progress("loading", None)
-        vocabulary = Vocabulary(checkpoint.folder / checkpoints.TOKENIZER)
+        vocabulary = Vocabulary(checkpoint)
         start = adapter.choose(recipe.adapter, checkpoint)
         self._trainer = Trainer(
-            loading.Loader(checkpoint, device, int8=True),
-            Special(vocabulary.first, vocabulary.end, vocabulary.mask),
+            Loader(checkpoint, device),
+            vocabulary.special,
             vocabulary.encode("\n")[0],
             start,
             recipe.rate,

@@ -32,6 +32,8 @@ class Hub(BaseHTTPRequestHandler):
         self.send_response(404 if body is None else 200)
         self.send_header("Content-Length", str(len(body or b"")))
         self.send_header("ETag", f'"{hashlib.sha256(body or b"").hexdigest()}"')
+        if body is None and MODEL in self.path:
+            self.send_header("X-Error-Code", "EntryNotFound")
         self.send_header("X-Repo-Commit", "a" * 40)
         self.end_headers()
         return body or b""
@@ -127,10 +129,25 @@ def test_an_unknown_model(hub, name):
 
 
 def test_another_family_is_refused_before_its_weights_are_fetched(hub, tmp_path):
-    hub.files["config.json"] = b'{"model_type": "llama"}'
-    with pytest.raises(MidfillError, match="is a llama model"):
+    hub.files["config.json"] = b'{"model_type": "llama", "architectures": ["LlamaForCausalLM"]}'
+    with pytest.raises(MidfillError, match="autoregressive"):
         fetch()
     assert not list(tmp_path.rglob("model.safetensors"))
+
+
+def test_shards_are_fetched_but_only_after_the_model_is_admitted(hub, tmp_path):
+    def refuse(name, config):
+        raise MidfillError("too large")
+
+    weights = hub.files.pop("model.safetensors")
+    shards = {"a": "one.safetensors", "b": "two.safetensors"}
+    hub.files |= {"model.safetensors.index.json": json.dumps({"weight_map": shards}).encode()}
+    hub.files |= dict.fromkeys(shards.values(), weights)
+    with pytest.raises(MidfillError, match="too large"):
+        checkpoints.fetch(MODEL, lambda *_: None, refuse)
+    assert not list(tmp_path.rglob("*.safetensors"))
+    assert [path.name for path in fetch().weights] == list(shards.values())
+    assert checkpoints.cached(MODEL) == fetch()
 
 
 def test_a_folder_without_a_model(tmp_path):

@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 import torch
 
+from engine.attention import Hole
 from engine.denoiser import Denoiser, Policy, Task
 from engine.layout import Special
 from engine.loading import Loader
-from engine.network import Hole
-from engine.plain import PlainDenoiser
+from engine.passes import Passes, PlainPasses
 from engine.span import Prediction, Span, successors
+from engine.steps import finish
 from tests.engine.tiny import tiny_checkpoint
 
-SPECIAL = Special(first=0, end=2, mask=1)
+SPECIAL = Special(end=2, mask=1)
 END, NEWLINE = 2, 3
 
 
@@ -40,15 +41,17 @@ class Scripted(Denoiser):
         super().__init__(None, SPECIAL, Hole([], 0, 3), Task(**task), policy)
         self.script = script
 
-    def _pass(self, rows):
+    def _predict_rows(self, rows):
+        yield
+        self.passes += 1
         canvas = self._rows.canvas()
         offsets = canvas.offsets[-len(canvas.tokens) :]
         logits = torch.full((len(rows), 64), -40.0)
         for i, row in enumerate(rows):
             for token, chance in self.script(offsets[row], 10 - canvas.reach[row]).items():
                 logits[i, token] = math.log(chance)
-        self._rows = type(self._rows)(canvas.hole)
-        return logits
+        self._rows.clear()
+        return logits.softmax(1).numpy()
 
 
 def sentence(tokens, far=0.95):
@@ -63,7 +66,7 @@ def sentence(tokens, far=0.95):
 
 
 def best(denoiser, **options):
-    return denoiser.run(lambda: True, **options)[0]
+    return finish(denoiser.run(lambda: True, **options))[0]
 
 
 @pytest.mark.parametrize("tokens", [(), (10,), tuple(range(10, 21))])
@@ -122,7 +125,7 @@ def test_banned_tokens_are_never_written():
 
 def test_stopping_returns_what_there_is():
     denoiser = Scripted(sentence(tuple(range(10, 30))), Policy(masks=4))
-    span = denoiser.run(lambda: denoiser.passes < 2)[0]
+    span = finish(denoiser.run(lambda: denoiser.passes < 2))[0]
     assert (len(span.tokens), span.done) == (8, False)
 
 
@@ -142,12 +145,18 @@ def test_the_rivals_of_the_committed_token_are_offered():
 
 @pytest.mark.parametrize("live", [0, 3])
 def test_the_cached_path_decodes_as_the_plain_one_does(tmp_path, live):
-    network = Loader(tiny_checkpoint(tmp_path)[0], torch.device("cpu"), int8=False).network(None, END)
+    network = Loader(tiny_checkpoint(tmp_path)[0], torch.device("cpu"), "fp32").network(None, END)
     context = [0, *range(5, 25), 1, 1, 1, *range(30, 45), 2]
     task = Task([7, 8], Guide(), [END, NEWLINE], [0, 1, END])
     policy = Policy(width=3, max_tokens=8, live=live)
-    cached = Denoiser(network, SPECIAL, Hole(network.encode(context), 21, 24), task, policy).run(lambda: True)
-    plain = PlainDenoiser(network, SPECIAL, context, 21, task, policy).run(lambda: True)
+    reference = PlainPasses(network, context, 21)
+    cached, plain = (
+        finish(Denoiser(passes, SPECIAL, hole, task, policy).run(lambda: True))
+        for passes, hole in [
+            (Passes(network), Hole(network.encode(context), 21, 24)),
+            (reference, reference.hole),
+        ]
+    )
     assert len(cached) > 1
     assert [span.tokens for span in cached] == [span.tokens for span in plain]
     assert cached[0].chances == pytest.approx(plain[0].chances, rel=1e-3)

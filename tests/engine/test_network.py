@@ -5,12 +5,11 @@ import pytest
 import torch
 from transformers import ModernBertForMaskedLM
 
-from engine import checkpoints, loading
-from engine.errors import Stopped
+from engine import checkpoints, devices
+from engine.attention import Canvas, Hole
 from engine.layout import Rows
-from engine.linear import Dense, Int8
+from engine.linear import Dense, Int8, quantize
 from engine.loading import Loader
-from engine.network import Canvas, Hole
 from infill.local.vocabulary import Vocabulary
 from tests.engine.tiny import tiny_checkpoint
 
@@ -26,15 +25,16 @@ def no_gradients():
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory):
     checkpoint, model = tiny_checkpoint(tmp_path_factory.mktemp("tiny"))
-    return Loader(checkpoint, CPU, int8=False).network(None, 2), model, checkpoint
+    return Loader(checkpoint, CPU, "fp32").network(None, 2), model, checkpoint
 
 
-def states(network, tokens, start, stop):
+def logits(network, tokens, start, stop):
     """tokens[start:stop] as a canvas at its true place."""
     count = stop - start
     hole = Hole(network.encode(tokens), start, stop)
     everything = torch.ones(count, count, dtype=torch.bool)
-    return network.run([Canvas(hole, tokens[start:stop], range(count), range(count, 0, -1), everything)])[0]
+    canvas = Canvas(hole, tokens[start:stop], range(count), range(count, 0, -1), everything)
+    return network.logits(network.features(network.run([canvas])[0]))
 
 
 def some_tokens(count, seed=0):
@@ -46,9 +46,7 @@ def test_a_canvas_over_its_own_context_equals_transformers(tiny, start, stop):
     network, model, _ = tiny
     tokens = some_tokens(50)
     expected = model(torch.tensor([tokens])).logits[0, start:stop]
-    torch.testing.assert_close(
-        network.logits(states(network, tokens, start, stop)), expected, atol=1e-4, rtol=0
-    )
+    torch.testing.assert_close(logits(network, tokens, start, stop), expected, atol=1e-4, rtol=0)
 
 
 def test_settled_rows_kept_from_earlier_passes_change_nothing(tiny):
@@ -79,22 +77,26 @@ def test_canvases_in_one_pass_do_not_see_each_other(tiny):
     torch.testing.assert_close(network.run(canvases)[0], apart, atol=1e-4, rtol=0)
 
 
-def test_encoding_stops_between_layers(tiny):
-    asked = iter([False, False, True])
-    with pytest.raises(Stopped):
-        tiny[0].encode(some_tokens(10), lambda: next(asked))
+def test_half_precision_stays_close(tiny):
+    half, tokens = Loader(tiny[2], CPU, "bf16").network(None, 2), some_tokens(50)
+    exact = logits(tiny[0], tokens, 20, 25)
+    assert (logits(half, tokens, 20, 25) - exact).norm() < 0.05 * exact.norm()
 
 
-def test_int8_scales_each_token_by_itself():
+@pytest.mark.parametrize("kernels", ["x86", "qnnpack"], ids=["x86", "as on Arm"])
+def test_int8_scales_each_token_by_itself(kernels, monkeypatch):
+    if kernels not in torch.backends.quantized.supported_engines:
+        pytest.skip("this build of torch lacks these kernels")
+    monkeypatch.setattr(torch.backends.quantized, "engine", kernels)
     torch.manual_seed(0)
     weight, x = torch.randn(64, 128), torch.randn(3, 128) * torch.tensor([[1e-3], [1.0], [1e3]])
     exact = x @ weight.T
-    assert ((Int8(weight)(x) - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.03
+    assert ((Int8(**quantize(weight))(x) - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.03
 
 
 def test_without_an_int8_kernel_it_runs_in_full_precision(tiny, monkeypatch):
-    monkeypatch.setattr(loading, "has_int8", lambda: False)
-    loader = Loader(tiny[2], CPU, int8=True)
+    monkeypatch.setattr(devices, "has_int8", lambda: False)
+    loader = Loader(tiny[2], CPU)
     assert isinstance(loader.network(None, 2).context_layers[0].qkv, Dense)
     assert "fp32" in loader.description
 
@@ -102,10 +104,10 @@ def test_without_an_int8_kernel_it_runs_in_full_precision(tiny, monkeypatch):
 @pytest.mark.model
 def test_the_real_model_equals_transformers_and_int8_agrees():
     checkpoint = checkpoints.fetch("base", lambda *_: None)
-    vocabulary = Vocabulary(checkpoint.folder / "tokenizer.json")
+    vocabulary = Vocabulary(checkpoint)
     reference = ModernBertForMaskedLM.from_pretrained(checkpoint.folder).eval()
     plain, tuned = (
-        Loader(checkpoint, CPU, int8=int8).network(None, vocabulary.end) for int8 in (False, True)
+        Loader(checkpoint, CPU, precision).network(None, vocabulary.end) for precision in ("fp32", "int8")
     )
 
     code = vocabulary.encode((Path(__file__).parent / "sample.txt").read_text())
@@ -113,14 +115,14 @@ def test_the_real_model_equals_transformers_and_int8_agrees():
     for seed in range(12):
         rng = random.Random(seed)
         start = rng.randrange(len(code) - 160)
-        tokens = [vocabulary.first, *code[start : start + 160], vocabulary.end]
+        tokens = [*vocabulary.opening, *code[start : start + 160], vocabulary.end]
         masked = rng.sample(range(1, 161), 40)
         for at in masked:
             tokens[at] = vocabulary.mask
         expected = reference(torch.tensor([tokens])).logits[0, masked]
         if seed == 0:
-            whole = plain.logits(plain.whole(tokens)[0][masked])
+            whole = plain.logits(plain.features(plain.whole(tokens)[0][masked]))
             torch.testing.assert_close(whole, expected, atol=2e-3, rtol=0)
-        quick = tuned.logits(tuned.whole(tokens)[0][masked])
+        quick = tuned.logits(tuned.features(tuned.whole(tokens)[0][masked]))
         agreed += (quick.argmax(1) == expected.argmax(1)).tolist()
     assert sum(agreed) / len(agreed) >= 0.95

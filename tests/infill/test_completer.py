@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from engine.network import Network
+from engine.steps import finish, in_turn
 from infill import Request
 from infill.context import Context
 from infill.model import Control
@@ -62,6 +64,25 @@ def test_the_same_request_gives_the_same_answer_whatever_came_before(completer):
     assert ask(completer, POINT).suggestions == first
 
 
+def test_requests_that_share_passes_get_the_same_answers(completer):
+    requests = [
+        Request(*text.split("‸"), language="python") for text in (POINT, "import ‸\n", "x = [1, ‸]\n")
+    ]
+    together = in_turn(map(completer.begin, requests), 3)
+    assert [result.suggestions for result in together] == [
+        completer.complete(r).suggestions for r in requests
+    ]
+
+
+def test_after_preparing_neither_typing_nor_a_new_line_reads_the_context_again(completer, monkeypatch):
+    prefix = POINT.replace("z):", "z, w):").partition("‸")[0]
+    completer.prepare(Request(prefix, "\n", language="python"))
+    monkeypatch.setattr(Network, "encoding", pytest.fail)
+    for typed, expected in [("self.z ", "= z"), ("self.z = z\n        self.w ", "= w")]:
+        request = Request(prefix + typed, "\n", language="python", automatic=True)
+        assert completer.complete(request).completion == expected
+
+
 def test_steps_deadline_and_stop_end_the_decoding(completer):
     text = "def describe(user):\n    ‸\n"
     assert ask(completer, text, steps=2).passes == 2
@@ -76,7 +97,7 @@ def test_a_candidate_that_fails_the_check_is_masked_there_and_denoised_again(com
     def propose(fault):
         never = lambda *_: False  # noqa: E731
         control = Control("fast", None, None, 1, 0.0, fault, never, never, never)
-        return completer._pipeline.model.propose(Context(*POINT.split("‸"), False), control)
+        return finish(completer._pipeline.model.propose(Context(*POINT.split("‸"), False), control))
 
     plain = propose(lambda text: None)
     mended = propose(

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
+from engine.steps import finish
 from infill import MidfillError, Request
-from infill.completer import Pipeline
 from infill.model import Candidate, Proposal
+from infill.pipeline import Pipeline
 
 
 class Parrot:
@@ -18,11 +19,15 @@ class Parrot:
     def propose(self, context, control):
         self.contexts.append(context)
         fills = [Candidate(f, -rank, 0.9) if isinstance(f, str) else f for rank, f in enumerate(self.fills)]
+        yield
         return Proposal(fills, 1)
+
+    def prepare(self, context, control):
+        return True
 
 
 def ask(pipeline, text, **options):
-    return pipeline.complete(Request(*text.split("‸"), **{"language": "python", **options}))
+    return finish(pipeline.steps(Request(*text.split("‸"), **{"language": "python", **options})))
 
 
 def check(text, fills, expected, **options):
@@ -129,3 +134,19 @@ def test_the_context_does_not_grow_with_the_document():
 def test_a_bad_request_names_the_field(bad):
     with pytest.raises(MidfillError, match=next(iter(bad))):
         Request("x", **bad)
+
+
+def test_the_next_line_is_prepared_once_while_one_is_shown():
+    pipeline = Pipeline(model := Parrot("1"))
+    assert ask(pipeline, "if a:\n    x = ‸\n", automatic=True).completion == "1"
+    model.fills = ["    y = 2"]
+    for _ in range(2):
+        pipeline.prepare(Request("if a:\n    x = ", "\n", language="python", automatic=True))
+    after_enter = ask(pipeline, "if a:\n    x = 1\n    ‸\n", automatic=True)
+    assert (after_enter.completion, after_enter.passes, len(model.contexts)) == ("y = 2", 0, 2)
+
+
+def test_a_fill_is_spelled_as_its_file_is():
+    check("cafe\u0301 = 1\nx = ‸\n", ["café"], ["cafe\u0301"])
+    mixed = "void f() {\n\tg(1,\n\t  2);\n‸\n}\n"
+    check(mixed, ["    h(3,\n      4);"], ["\th(3,\n\t  4);"], language="c")

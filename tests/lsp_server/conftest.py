@@ -6,8 +6,9 @@ import threading
 
 import pytest
 
-from benchmarks.lsp_client import Client
+from infill.bench.lsp_client import Client
 from lsp_server.server import serve
+from lsp_server.settings import Settings
 from tests.lsp_server.fakes import FakeModel
 
 
@@ -26,7 +27,7 @@ def fresh(model):
 
     def run():
         with os.fdopen(server_out, "wb") as sink:
-            asyncio.run(serve(source, sink, model.load))
+            asyncio.run(serve(source, sink, model.load, Settings()))
 
     with os.fdopen(server_in, "rb", buffering=0) as source, os.fdopen(client_in, "rb") as answers:
         server = threading.Thread(target=run, daemon=True)

@@ -20,7 +20,7 @@ class FakeModel:
     def __init__(self):
         self.suggestions = [suggestion("1")]
         self.load_error = self.error = None
-        self.loads, self.requests, self.stopped = [], [], []
+        self.loads, self.requests, self.stopped, self.prepared = [], [], [], []
         self.may_load, self.may_answer = threading.Event(), threading.Event()
         self.may_load.set()
         self.may_answer.set()
@@ -34,6 +34,9 @@ class FakeModel:
             raise self.load_error
         progress("loading", None)
         return self
+
+    def prepare(self, request, *, stop):
+        self.prepared.append(request)
 
     def complete(self, request, *, stop):
         self.requests.append(request)

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.lsp_client import AUTOMATIC, position, span
+from infill.bench.lsp_client import AUTOMATIC, position, span
 from infill.request import DEFAULT_MIN_CONFIDENCE
 from tests.lsp_server.editing import (
     ENCODINGS,

@@ -1,8 +1,11 @@
+import time
+
 import pytest
 
-from benchmarks.lsp_client import AUTOMATIC
-from infill import MidfillError
+from infill import MidfillError, ModelUnavailable
+from infill.bench.lsp_client import AUTOMATIC
 from lsp_server.settings import ModelChoice
+from lsp_server.worker import IDLE_AFTER_SECONDS
 from tests.lsp_server.editing import URI, accepted, configure, flush, items, shown
 from tests.lsp_server.fakes import until
 
@@ -100,3 +103,40 @@ def test_the_last_good_model_stays(client, model):
     flush(client)
     assert client.settled()["state"] == "ready"
     assert [choice.model for choice in model.loads] == ["base", "lrage"]
+
+
+def test_idle_time_goes_to_the_cursor_and_to_the_last_automatic_request(client, model):
+    client.open(URI, "a = 1\nb = ")
+    client.notify("midfill/cursor", {"textDocument": {"uri": URI}, "position": {"line": 0, "character": 5}})
+    assert until(lambda: model.prepared)[0].prefix == "a = 1"
+    items(client, client.inline(URI, (1, 4), AUTOMATIC))
+    assert until(lambda: model.prepared[1:]) == model.requests
+
+
+def test_an_excluded_file_is_not_read_ahead(client, model):
+    for uri in ("file:///project/.env", URI):
+        client.open(uri, uri)
+        client.notify(
+            "midfill/cursor", {"textDocument": {"uri": uri}, "position": {"line": 0, "character": 0}}
+        )
+        flush(client)
+        time.sleep(2 * IDLE_AFTER_SECONDS)
+    assert [request.suffix for request in until(lambda: model.prepared)] == [URI]
+
+
+def test_after_a_long_pause_the_model_is_unloaded_until_it_is_needed(client, model):
+    configure(client, unloadMinutes=0.001)
+    client.wait(lambda: any("Unloaded" in line["message"] for line in client.sent("window/logMessage")))
+    configure(client, unloadMinutes=0)
+    assert len(model.loads) == 1
+    assert accepted(client, "x = ‸")
+    assert len(model.loads) == 2
+
+
+def test_a_remote_models_outage_is_told_once_and_ends_by_itself(client, model):
+    model.error = ModelUnavailable("it does not accept the key")
+    assert [accepted(client, "x = ‸") for _ in range(2)] == [[], []]
+    assert (len(shown(client)), client.settled()["state"]) == (1, "error")
+    model.error = None
+    assert accepted(client, "x = ‸")
+    assert client.settled()["state"] == "ready"

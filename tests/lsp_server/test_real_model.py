@@ -10,7 +10,7 @@ from lsprotocol import converters, types
 from pygls.exceptions import JsonRpcRequestCancelled
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
-from benchmarks.lsp_client import MIDFILL
+from infill.bench.lsp_client import MIDFILL
 from infill.syntax import Parsers
 from infill.vetting import Site
 from tests.lsp_server.editing import CURSOR, URI, applied, position_of

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.lsp_client import AUTOMATIC
+from infill.bench.lsp_client import AUTOMATIC
 from lsp_server.settings import Settings, read_settings
 from tests.lsp_server.editing import accepted, configure, flush, shown
 from tests.lsp_server.fakes import until

@@ -150,3 +150,11 @@ def test_counts(editor, server):
     assert editor.notices() == [
         f"Midfill: ready (a fake)\n2 shown, 1 accepted, median {editor.status()['latency_ms']} ms"
     ]
+
+
+def test_the_server_is_told_where_the_cursor_rests(editor, server):
+    editor.open("a = 1\nb = 22\n")
+    until(lambda: server.received("midfill/cursor"))
+    editor.keys("j")
+    until(lambda: server.received("midfill/cursor")[-1]["params"]["position"] == {"line": 1, "character": 6})
+    assert server.is_quiet()

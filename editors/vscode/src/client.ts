@@ -14,7 +14,8 @@ import {
   type Middleware,
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
-import { SCHEMES, serverSettings } from "./settings";
+import { remoteOf } from "./remote";
+import { modelSetting, SCHEMES, serverSettings } from "./settings";
 
 const EXIT_WAIT_MS = 2000;
 
@@ -23,9 +24,19 @@ export class Client extends LanguageClient {
   readonly ended: Promise<string>;
   private readonly child: ChildProcess;
 
-  constructor(command: string, output: LogOutputChannel, middleware: Middleware) {
+  constructor(
+    command: string,
+    keys: Record<string, string>,
+    output: LogOutputChannel,
+    middleware: Middleware,
+  ) {
     // Not in the workspace: a repository's folder must not pass for a model named by the user.
-    const child = spawn(command, ["lsp"], { cwd: homedir(), windowsHide: true });
+    const child = spawn(command, ["lsp"], {
+      cwd: homedir(),
+      env: { ...process.env, ...keys },
+      windowsHide: true,
+    });
+    const service = remoteOf(modelSetting())?.service;
     const spawned = once(child, "spawn");
     super("midfill", "Midfill", () => spawned.then(() => ({ reader: child.stdout, writer: child.stdin })), {
       documentSelector: SCHEMES.map((scheme) => ({ scheme })),
@@ -48,10 +59,13 @@ export class Client extends LanguageClient {
         workspace: {
           configuration: ({ items }) =>
             items.map(({ section }) => (section === "midfill" ? serverSettings() : null)),
-          didChangeConfiguration: () =>
-            this.sendNotification(DidChangeConfigurationNotification.type, {
+          didChangeConfiguration: async () => {
+            // This process is about to be replaced, and must not take its key to the new service.
+            if (remoteOf(modelSetting())?.service !== service) return;
+            await this.sendNotification(DidChangeConfigurationNotification.type, {
               settings: { midfill: serverSettings() },
-            }),
+            });
+          },
         },
       },
     });

@@ -1,11 +1,14 @@
 // Wires the parts to the editor's commands and events.
 
 import { commands, type ConfigurationChangeEvent, type ExtensionContext, window, workspace } from "vscode";
+import { Ahead } from "./ahead";
 import { activeLanguage, Indicator } from "./indicator";
+import { Keys } from "./keys";
 import { Preview, PREVIEW_SCHEME } from "./preview";
 import { refillSelection } from "./refill";
+import { remoteOf } from "./remote";
 import { Server } from "./server";
-import { commandSetting, isAutomatic, isEnabled, toggle, toggleLanguage } from "./settings";
+import { commandSetting, isAutomatic, isEnabled, modelSetting, toggle, toggleLanguage } from "./settings";
 import { ACCEPTED, Suggestions } from "./suggestions";
 
 let running: Server | undefined;
@@ -13,23 +16,28 @@ let running: Server | undefined;
 export function activate(context: ExtensionContext): void {
   const output = window.createOutputChannel("Midfill", { log: true });
   const suggestions = new Suggestions();
-  const server = (running = new Server(output, suggestions.middleware));
+  const keys = new Keys(context.secrets);
+  const server = (running = new Server(output, suggestions.middleware, keys));
+  const ahead = new Ahead(server);
   const indicator = new Indicator(server, suggestions);
   const preview = new Preview();
-  let command = commandSetting();
+  // The process gets its key when it starts, so another service needs another process.
+  const launchSettings = () => JSON.stringify([commandSetting(), remoteOf(modelSetting())]);
+  let launched = launchSettings();
 
   // The model is large, so a window pays for it only once it shows a file that gets suggestions.
   function follow(): void {
     const document = window.activeTextEditor?.document;
     if (document && isAutomatic(document)) void server.start();
+    ahead.moved();
     indicator.draw();
   }
 
   function reconfigure(event: ConfigurationChangeEvent): void {
     if (!event.affectsConfiguration("midfill")) return;
     const turnedOff = event.affectsConfiguration("midfill.enabled") && !isEnabled();
-    if (turnedOff || command !== commandSetting()) void server.stop();
-    command = commandSetting();
+    if (turnedOff || launched !== launchSettings()) void server.stop();
+    launched = launchSettings();
     follow();
   }
 
@@ -49,6 +57,9 @@ export function activate(context: ExtensionContext): void {
       if (language) await toggleLanguage(language);
       else void window.showInformationMessage("Midfill: Open a file in that language first.");
     },
+    "midfill.setKey": async () => {
+      if (await keys.ask()) void server.restart();
+    },
     "midfill.showMenu": () => indicator.showMenu(),
     "midfill.showOutput": () => output.show(true),
     "midfill.restart": () => void server.restart(),
@@ -57,9 +68,14 @@ export function activate(context: ExtensionContext): void {
 
   context.subscriptions.push(
     indicator,
+    ahead,
     ...Object.entries(actions).map(([name, action]) => commands.registerCommand(name, action)),
     workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, preview),
-    server.onDidChange(() => indicator.draw()),
+    server.onDidChange(() => {
+      if (server.status.state === "ready") ahead.moved();
+      indicator.draw();
+    }),
+    window.onDidChangeTextEditorSelection(() => ahead.moved()),
     suggestions.onDidChange(() => indicator.draw()),
     window.onDidChangeActiveTextEditor(follow),
     // A change of language arrives as an opening.

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { commands, EventEmitter, type LogOutputChannel, window } from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import { Client } from "./client";
+import type { Keys } from "./keys";
 import { locate } from "./locate";
 import { commandSetting } from "./settings";
 
@@ -32,15 +33,21 @@ export class Server {
   constructor(
     private readonly output: LogOutputChannel,
     private readonly middleware: Middleware,
+    private readonly keys: Keys,
   ) {}
+
+  /** The client, if it can take a message now. */
+  get running(): Client | undefined {
+    return this.client?.isRunning() ? this.client : undefined;
+  }
 
   /** Starts the server unless that has been tried. */
   start(): Promise<Client | undefined> {
     if (!this.started) {
       // The last client must be gone first: both would register the server's commands.
-      const started: Promise<Client | undefined> = this.stopped.then(() =>
-        this.started === started ? this.launch() : undefined,
-      );
+      const started: Promise<Client | undefined> = this.stopped
+        .then(() => this.keys.environment())
+        .then((keys) => (this.started === started ? this.launch(keys) : undefined));
       this.started = started;
     }
     return this.started;
@@ -65,7 +72,7 @@ export class Server {
     return this.start();
   }
 
-  private async launch(): Promise<Client | undefined> {
+  private async launch(keys: Record<string, string>): Promise<Client | undefined> {
     const setting = commandSetting();
     const command = locate(setting, process.env, homedir());
     if (!command) {
@@ -77,7 +84,7 @@ export class Server {
     }
     this.report({ state: "loading", message: "Starting the server." });
     const since = Date.now();
-    const client = (this.client = new Client(command, this.output, this.middleware));
+    const client = (this.client = new Client(command, keys, this.output, this.middleware));
     client.onNotification("midfill/status", (status: Status) => {
       if (this.client === client) this.report(status);
     });
@@ -104,7 +111,10 @@ export class Server {
       return;
     }
     this.report({ state: "error", message: `The server stopped (${how}). Restarting in ${delay} s.` });
-    this.restartTimer = setTimeout(() => void (this.started = this.launch()), delay * 1000);
+    this.restartTimer = setTimeout(() => {
+      this.started = undefined;
+      void this.start();
+    }, delay * 1000);
   }
 
   private async fail(message: string, button: string, command: string, ...args: string[]): Promise<void> {

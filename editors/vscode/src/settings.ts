@@ -4,7 +4,7 @@ import { ConfigurationTarget, type TextDocument, workspace } from "vscode";
 
 export const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 
-const USER_ONLY = ["model", "adapter", "device", "threads"];
+const USER_ONLY = ["model", "adapter", "device", "threads", "unloadMinutes"];
 const TUNING = ["effort", "contextTokens", "deadlineMs", "minConfidence"];
 
 function inspect(key: string) {
@@ -25,6 +25,10 @@ function strings(value: unknown): string[] {
 
 export function commandSetting(): string {
   return strings(own("path"))[0] ?? "";
+}
+
+export function modelSetting(): string {
+  return strings(own("model"))[0] ?? "";
 }
 
 /** Null where nobody chose, so that the defaults are the server's own. */

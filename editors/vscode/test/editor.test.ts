@@ -1,6 +1,9 @@
 // The packaged extension in a real editor, with the real server and model. The scenarios run in this order.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { editingScenarios } from "./editing";
 import { EASY, scenario, SETTINGS, suggest, TAIL, TYPED, UNGATED, user, workbench } from "./session";
 import { CURSOR } from "./user";
@@ -99,4 +102,26 @@ scenario("a crashed server comes back, later each time, without a notification",
   await user.press("Tab");
   assert.equal(await user.save(), offered);
   assert.deepEqual(await user.notifications(), []);
+});
+
+scenario("a remote model gets the key from the secret store, which the log never shows", async () => {
+  const key = "key-for-this-test";
+  const service = createServer((request, response) => {
+    response.statusCode = request.headers.authorization === `Bearer ${key}` ? 200 : 401;
+    response.end(JSON.stringify({ choices: [{ text: " remote(total)" }] }));
+  });
+  await once(service.listen(0, "127.0.0.1").unref(), "listening");
+  const model = `http://127.0.0.1:${(service.address() as AddressInfo).port}`;
+  const starts = serverIds().length;
+  workbench.configure({ ...UNGATED, "midfill.model": model });
+  await until("a server for that model", () => serverIds().length > starts);
+  await user.run("Midfill: Set the Remote Model's Key");
+  await user.page.locator(".quick-input-title", { hasText: model }).waitFor();
+  await user.page.keyboard.insertText(key);
+  await user.press("Enter");
+  await until("a server with the key", () => serverIds().length > starts + 1);
+  await user.waitForState("ready");
+  assert.equal(await suggest("remote.py"), `${TYPED} remote(total)${TAIL}`);
+  assert.ok(!workbench.output().includes(key));
+  service.closeAllConnections();
 });

@@ -20,9 +20,13 @@ class FakeCompleter:
         self.requests = []
         self.loads = 0
 
-    def load(self, args):
+    def load(self, args, **more):
         self.loads += 1
         return self
+
+    def begin(self, request, *, stop=None):
+        yield from ()
+        return self.complete(request)
 
     def complete(self, request, *, stop=None, trace=None):
         self.requests.append(request)

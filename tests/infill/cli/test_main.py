@@ -37,7 +37,7 @@ def test_help_imports_no_torch():
 
 
 def test_lsp_accepts_stdio(midfill, monkeypatch):
-    monkeypatch.setattr("lsp_server.main", lambda: 7)
+    monkeypatch.setattr("lsp_server.main", lambda **defaults: 7)
     assert midfill("lsp", "--stdio") == (7, b"", "")
 
 

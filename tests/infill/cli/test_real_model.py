@@ -52,14 +52,11 @@ def test_the_fill_does_not_depend_on_how_the_file_was_saved(midfill):
     # A byte-order mark overrules the coding line.
     for name, text, encoding in [
         ("tool", CLEAN.replace("\n", "\r"), "latin-1"),
+        ("a.py", CLEAN.replace("    ", "\t"), "latin-1"),
         ("A.PY", "\ufeff" + CLEAN.replace("\n", "\r\n"), "utf-16-le"),
         ("a.py", "\ufeff" + unicodedata.normalize("NFD", CLEAN).rstrip(), "utf-8"),
     ]:
         assert fill_of(midfill, name, text, encoding) == fill
-
-
-def test_a_file_indented_with_tabs_gets_a_valid_fill(midfill):
-    assert fill_of(midfill, "a.py", CLEAN.replace("    ", "\t"), "latin-1").startswith("result")
 
 
 def test_a_result_does_not_depend_on_the_record_before(midfill):

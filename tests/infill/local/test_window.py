@@ -12,7 +12,7 @@ from infill.local.window import fit
 
 @pytest.fixture(scope="module")
 def vocabulary():
-    return Vocabulary(checkpoints.fetch("base", lambda *_: None).folder / "tokenizer.json")
+    return Vocabulary(checkpoints.fetch("base", lambda *_: None))
 
 
 def context(text, **more):
@@ -28,7 +28,7 @@ def test_control_tokens_in_the_text_stay_text(vocabulary):
     text = "# the mask is [MASK], see [SEP] [CLS] [unused0] |||IP_ADDRESS||| <|endoftext|>\nx = ‸"
     window = fit(context(text), 256, vocabulary)
     controls = [token for token in window.tokens if not vocabulary.pieces[token]]
-    assert controls == [vocabulary.first, *[vocabulary.mask] * 3, vocabulary.end]
+    assert controls == [*vocabulary.opening, *[vocabulary.mask] * 3, vocabulary.end]
     assert shown(window, vocabulary) == text.partition("\n")[0]
 
 

@@ -9,6 +9,7 @@ import torch
 from safetensors.torch import save_file
 
 from engine import adapter, checkpoints
+from engine.families import PRESETS
 from infill import Completer, MidfillError, Request
 from infill.cli import main
 from infill.local.vocabulary import Vocabulary
@@ -72,7 +73,7 @@ def test_secret_and_ignored_files_are_not_trained_on(project):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_spans_put_back_give_the_window(model, seed):
-    vocabulary = Vocabulary(model.folder / "tokenizer.json")
+    vocabulary = Vocabulary(model)
     lines = CODE.splitlines(keepends=True)
     example = cut(Window([], lines, [True] * len(lines), 3), vocabulary, random.Random(seed))
     tokens = list(example.context)
@@ -86,8 +87,10 @@ def test_the_spans_put_back_give_the_window(model, seed):
 def test_the_shipped_adapter_is_small_and_tied_to_the_default_model():
     path = adapter.SHIPPED / "base.safetensors"
     assert path.stat().st_size <= 15_000_000
-    assert adapter.read(path).revision == checkpoints.PRESETS["base"][1]
-    large = checkpoints.Checkpoint("large", path.parent, checkpoints.PRESETS["large"][1])
+    assert adapter.read(path).revision == PRESETS["base"].revision
+    large = checkpoints.Checkpoint(
+        "large", path.parent, PRESETS["large"].revision, PRESETS["large"].family, {}, ()
+    )
     assert adapter.choose("auto", large) is None
     with pytest.raises(MidfillError, match="was made for"):
         adapter.choose(str(path), large)

@@ -17,6 +17,7 @@ local SETTINGS = {
   "minConfidence",
   "model",
   "threads",
+  "unloadMinutes",
 }
 
 ---@param enabled boolean? Nil toggles.

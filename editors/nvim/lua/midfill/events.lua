@@ -1,4 +1,5 @@
 --- Ties the plugin to the editor's events.
+local ahead = require("midfill.ahead")
 local buffers = require("midfill.buffers")
 local config = require("midfill.config")
 local refill = require("midfill.refill")
@@ -54,6 +55,8 @@ function M.create()
   on({ "CompleteChanged", "CompleteDone" }, vim.schedule_wrap(suggest.update))
   on("ModeChanged", suggest.clear, "i*:[^i]*")
   on({ "BufLeave", "WinLeave" }, suggest.clear)
+
+  on({ "CursorMoved", "BufEnter" }, ahead.moved)
 
   on("TextChanged", refill.dismiss_if_stale)
   on({ "InsertEnter", "BufLeave" }, refill.dismiss)

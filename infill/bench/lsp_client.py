@@ -3,16 +3,16 @@
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sysconfig
 import threading
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import IO, Any, TypeVar
 
 T = TypeVar("T")
 Message = dict[str, Any]
-MIDFILL = str(Path(sysconfig.get_path("scripts")) / "midfill")
+MIDFILL = shutil.which("midfill", path=sysconfig.get_path("scripts")) or "midfill"
 INVOKED, AUTOMATIC = 1, 2
 
 

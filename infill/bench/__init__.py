@@ -1,0 +1,1 @@
+"""`midfill bench`: how long suggestions take, measured as an editor would meet them."""

@@ -1,0 +1,54 @@
+"""The last few contexts that the model has read, so that a keystroke need not pay for reading them again."""
+
+from dataclasses import dataclass, replace
+
+from engine.network import Network
+from engine.passes import Encoding
+from infill.context import Context
+from infill.local.vocabulary import Vocabulary
+from infill.local.window import Window, fit, heal
+
+_ANCHOR = 400
+"""Characters to either side of a hole by which it is known again."""
+_WRITTEN_SINCE = 200
+"""Characters. Past this, the canvas would cost about as much as a new context."""
+
+
+@dataclass(frozen=True)
+class _Entry:
+    window: Window
+    budget: int
+    after: str
+    encoding: Encoding
+
+
+class Encodings:
+    def __init__(self, network: Network, vocabulary: Vocabulary, size: int) -> None:
+        self._network, self._vocabulary, self._size = network, vocabulary, size
+        self._entries: list[_Entry] = []
+        """The last used comes last."""
+
+    def find(self, context: Context, budget: int, *, stale: bool) -> tuple[Window, Encoding]:
+        """With `stale`, a context from a few lines ago will do: what was written since goes on the canvas."""
+        window = fit(context, budget, self._vocabulary)
+        entry = next((each for each in self._entries if each.window.tokens == window.tokens), None)
+        if stale and not (entry and entry.encoding.done):
+            for earlier in reversed(self._entries):
+                if (since := _written_since(earlier, context, budget)) is not None:
+                    lead, typed = heal(earlier.window.carried, since, self._vocabulary)
+                    return replace(earlier.window, lead=lead, typed=typed), earlier.encoding
+        encoding = entry.encoding if entry else Encoding(self._network, window.tokens, window.hole)
+        others = [each for each in self._entries if each is not entry]
+        self._entries = [*others, _Entry(window, budget, context.after[:_ANCHOR], encoding)][-self._size :]
+        return window, encoding
+
+
+def _written_since(entry: _Entry, context: Context, budget: int) -> str | None:
+    if not entry.encoding.done or (entry.budget, entry.after) != (budget, context.after[:_ANCHOR]):
+        return None
+    anchor, before = entry.window.above[-_ANCHOR:], context.before
+    at = before.rfind(anchor, max(0, len(before) - len(anchor) - _WRITTEN_SINCE))
+    # A short anchor is a whole document's start, and must be this one's too.
+    if not anchor or at < 0 or (len(anchor) < _ANCHOR and at):
+        return None
+    return before[at + len(anchor) :] or None

@@ -1,0 +1,85 @@
+"""Sharing passes, resuming an encoding, and the converted weights on disk."""
+
+import numpy as np
+import pytest
+import torch
+
+from engine import converted, loading
+from engine.attention import Hole
+from engine.errors import Stopped
+from engine.layout import Rows
+from engine.loading import Loader
+from engine.passes import Encoding, Passes
+from engine.steps import finish, in_turn
+from tests.engine.test_network import CPU, logits, some_tokens
+from tests.engine.tiny import tiny_checkpoint
+
+
+@pytest.fixture(scope="module")
+def checkpoint(tmp_path_factory):
+    return tiny_checkpoint(tmp_path_factory.mktemp("tiny"))[0]
+
+
+@pytest.fixture(scope="module")
+def network(checkpoint):
+    return Loader(checkpoint, CPU).network(None, 2)
+
+
+def decoder(passes, seed):
+    """Takes `seed` passes."""
+    rows, stem = Rows(Hole(passes.network.encode(some_tokens(30, seed)), 10, 13)), some_tokens(9, seed)
+    for length in range(seed):
+        result = yield from passes.predict(rows, list(rows.block(stem[:length], [1] * seed)))
+    return result
+
+
+def test_decoders_in_turn_share_passes_and_get_what_they_would_alone(network):
+    passes, seeds = Passes(network), [4, 1, 3, 2]
+    together = list(in_turn((decoder(passes, seed) for seed in seeds), 4))
+    assert passes.count == 4
+    for seed, shared in zip(seeds, together, strict=True):
+        np.testing.assert_array_equal(shared, finish(decoder(passes, seed)))
+
+
+def test_a_decoder_that_is_closed_leaves_no_work_behind(network):
+    passes = Passes(network)
+    next(abandoned := decoder(passes, 2))
+    abandoned.close()
+    assert not passes._waiting
+
+
+def test_what_was_read_before_a_failure_is_still_done(network):
+    def jobs():
+        yield decoder(Passes(network), 3)
+        raise OSError
+
+    results = in_turn(jobs(), 4)
+    assert len(next(results)) == 3
+    with pytest.raises(OSError):
+        next(results)
+
+
+def test_a_stopped_encoding_goes_on_where_it_was(network):
+    tokens, asked = some_tokens(10), iter([False, False, True, False, False])
+    encoding = Encoding(network, tokens, 3)
+    with pytest.raises(Stopped):
+        encoding.finish(lambda: next(asked))
+    torch.testing.assert_close(encoding.finish(lambda: next(asked)).context, network.encode(tokens))
+
+
+def test_converted_weights_are_kept_and_made_again_when_damaged(checkpoint, tmp_path, monkeypatch):
+    def load():
+        return logits(Loader(checkpoint, CPU).network(None, 2), some_tokens(20), 5, 9)
+
+    monkeypatch.setenv("MIDFILL_CACHE", str(tmp_path))
+    first = load()
+    with monkeypatch.context() as patch:
+        patch.setattr(loading, "quantize", pytest.fail)
+        assert torch.equal(load(), first)
+    for number, file in enumerate(converted.root().glob("*/*")):
+        data = file.read_bytes()
+        file.write_bytes([b"", data[:-9], data[:-9] + bytes(9)][number % 3])
+    assert torch.equal(load(), first)
+    (tmp_path / "a file").touch()
+    monkeypatch.setenv("MIDFILL_CACHE", str(tmp_path / "a file"))
+    assert torch.equal(load(), first)
