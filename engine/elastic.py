@@ -14,7 +14,7 @@ from engine.span import Probabilities, Span
 from engine.steps import Steps
 
 _MOST = 64
-"""The longest span, and the most expansions, that the model was trained for. It also starts best from there."""
+"""The longest span, and the most expansions, that the model was trained for."""
 
 
 class ElasticDenoiser(Denoiser):

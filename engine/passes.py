@@ -53,7 +53,7 @@ class Passes:
         self._waiting: list[_Job] = []
 
     def predict(self, rows: Rows, wanted: list[int]) -> Steps[Probabilities]:
-        """The probabilities [len(wanted), vocabulary] at those rows. Leaves `rows` ready for the next pass."""
+        """The probabilities [len(wanted), vocabulary] at those rows. Readies `rows` for the next pass."""
         job = _Job(rows, wanted)
         self._waiting.append(job)
         try:

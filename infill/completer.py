@@ -56,7 +56,7 @@ class Completer:
     def begin(
         self, request: Request, *, stop: Callable[[], bool] | None = None
     ) -> Generator[None, None, Result]:
-        """Like `complete`, but pauses before each pass. Requests that are advanced in turn share their passes,
+        """Like `complete`, but pauses before each pass. Requests advanced in turn share their passes,
         and none has any bearing on another's result."""
         return self._pipeline.steps(request, stop or bool, remember=False)
 

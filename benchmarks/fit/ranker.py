@@ -27,9 +27,7 @@ def fit(holes: Sequence[Rivals]) -> dict[str, float]:
     folds = [(_weights([r for n, r in enumerate(winnable) if n % 5 != k]), winnable[k::5]) for k in range(5)]
     ranked = sum(_wins(weights, rivals) for weights, unseen in folds for rivals in unseen)
     raw = sum(_wins({"log probability": 1}, rivals) for rivals in winnable)
-    print(
-        f"of {len(holes)}: {len(winnable)} among the candidates, {raw} first by likelihood, {ranked} by ranker"
-    )
+    print(f"of {len(holes)}: {len(winnable)} found, {raw} first by likelihood, {ranked} by ranker")
     return _weights(winnable)
 
 

@@ -3,9 +3,7 @@
 import logging
 import os
 import pickle
-import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import redirect_stdout
 from itertools import islice
 from typing import Any
 
@@ -50,8 +48,7 @@ def complete_on_ray(
         raise MidfillError("--ray needs the extra `ray`: run `python3 install.py --extra ray`") from None
     local = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
     try:
-        with redirect_stdout(sys.stderr):  # the results may be going there
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
     except (OSError, ValueError, RuntimeError) as error:
         raise MidfillError(f"cannot reach Ray at {address}: {str(error).splitlines()[0]}") from None
     try:

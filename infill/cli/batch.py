@@ -79,6 +79,8 @@ def run(args: argparse.Namespace) -> int:
             "resume" if args.resume else "overwrite" if args.overwrite else "refuse",
             settings,
         ) as output,
+        # Ray prints its warnings there, and the results may be going there too.
+        contextlib.redirect_stdout(sys.stderr if args.ray else sys.stdout),
     ):
         total = _count_records(source, name) if not piped and sys.stderr.isatty() else None
         records: Iterator[Record] = (parse_record(line, defaults) for line in read_lines(source, name))

@@ -53,8 +53,8 @@ class Dispatcher:
             self._changed.notify()
 
     def serve(self, completer: "Completer") -> None:
-        """Blocks until `close`. Call it on the thread that loaded the model: another would bring a second pool
-        of compute threads, and the two would get in each other's way."""
+        """Blocks until `close`. Call it on the thread that loaded the model: another would bring a second
+        pool of compute threads, and the two would get in each other's way."""
         self.description = completer.description
         running: deque[tuple[Steps[Result], Future[Result]]] = deque()
         while True:

@@ -1,11 +1,12 @@
 """A checkpoint on this machine, behind the text-level interface."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine import adapter, devices
+from engine.attention import Hole
 from engine.checkpoints import Checkpoint
-from engine.denoiser import Denoiser
+from engine.denoiser import Denoiser, Policy
 from engine.elastic import ElasticDenoiser
 from engine.loading import Loader
 from engine.memory import release_memory
@@ -19,6 +20,18 @@ from infill.local.encodings import Encodings
 from infill.local.search import Search
 from infill.local.vocabulary import Vocabulary
 from infill.model import Control, Proposal
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One request, with its context encoded, before the first pass."""
+
+    passes: Passes
+    hole: Hole
+    search: Search
+    policy: Policy
+    repairs: int
+    context_tokens: int
 
 
 class LocalModel:
@@ -52,26 +65,28 @@ class LocalModel:
         return True
 
     def propose(self, context: Context, control: Control) -> Steps[Proposal]:
+        setup, special = self.set_up(context, control), self.vocabulary.special
+        kind = Denoiser if special.expand is None else ElasticDenoiser
+        denoiser = kind(setup.passes, special, setup.hole, setup.search.task, setup.policy)
+        candidates = yield from setup.search.run(denoiser, setup.repairs)
+        return Proposal(candidates, denoiser.passes, setup.context_tokens)
+
+    def set_up(self, context: Context, control: Control) -> Setup:
         context, spend = canonical_context(context), self._budget(context, control)
         window, encoding = self._encodings.find(context, spend.context_tokens, stale=control.stale)
-        passes = self.passes
+        passes, policy = self.passes, spend.policy
         if self._plain:
             passes = PlainPasses(self.network, window.tokens, window.hole)
             hole = passes.hole
         else:
             # The deadline does not cut this short: the next keystroke needs the same context.
             hole = encoding.finish(control.stop)
-        search = Search(self._recall, context, window, control, self._adapted)
-        special = self.vocabulary.special
-        kind = Denoiser if special.expand is None else ElasticDenoiser
-        policy = spend.policy
         if control.max_tokens:
             policy = replace(
                 policy, max_tokens=min(policy.max_tokens, control.max_tokens + len(window.typed))
             )
-        denoiser = kind(passes, special, hole, search.task, policy)
-        candidates = yield from search.run(denoiser, spend.repairs)
-        return Proposal(candidates, denoiser.passes, len(window.tokens) + len(window.lead))
+        search = Search(self._recall, context, window, control, self._adapted)
+        return Setup(passes, hole, search, policy, spend.repairs, len(window.tokens) + len(window.lead))
 
     def _budget(self, context: Context, control: Control) -> Budget:
         elastic = self.vocabulary.special.expand is not None

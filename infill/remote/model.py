@@ -1,4 +1,4 @@
-"""A remote service behind the text-level interface. It returns bare text, which is validated but not gated."""
+"""A remote service behind the text-level interface. Its bare text is validated, but not gated."""
 
 import asyncio
 import threading

@@ -57,6 +57,10 @@ class Balance:
             inside = last_opener is not None and "\n}" not in code[last_opener:place]
             self._aligned = not inside and not depth(_line_to(document, place))
 
+    @property
+    def even(self) -> bool:
+        return not self._strays and not self._open_keywords
+
     def settles(self, before: "Balance") -> bool:
         """Whether what is still unmatched was so before, and does not look like this place's doing."""
         if self._open_keywords and abs(self._open_keywords) >= abs(before._open_keywords):

@@ -18,6 +18,8 @@ _DECORATIONS = re.compile(
             rf"(?:(?<=class )|(?<=struct )){_MACRO}(?= \w+ *(?:[{{:]|$))",
             r"\b_(?:Nonnull|Nullable|Null_unspecified)\b",
             rf"(?<=\] ){_MACRO}(?= *[,);])",
+            # A whole line at the top level, alone or as the header of a block.
+            r"^[A-Z][A-Z0-9]*_[A-Z0-9_]+(?:\((?:[^()\"\n]|\"[^\"\n]*\"|\([^()\n]*\))*\))?(?= *\{? *$)",
             # A unit, as in `64 KB`.
             r"(?<=\d )[KMG]i?B\b",
         )
@@ -36,7 +38,7 @@ _MACRO_USES = re.compile(
             rf"\b(?!const){_TYPE_WORD}[ *]+{_MACRO}[ *]+\w",
             rf"\w +{_MACRO} ?\(\(|\)(?: const)? +{_MACRO}\s*[;{{(=]|\w[ *]+\w+ +{_MACRO} *[,);]",
             # A condition may stand between any two tokens, and a definition's body may be any tokens.
-            r"^\s*#\s*(?:if|ifn?def|else|elif|endif)\b|\\$",
+            r"^\s*#\s*(?:(?:if|ifn?def|elif)\b *[\w(!]|else\b|endif\b)|\\$",
         )
     )
 )

@@ -72,7 +72,7 @@ class TreeCheck:
         node = after.tree.root_node.descendant_for_byte_range(first, last)
         if not node or node.type != "comment" or first >= last or self._was_sound:
             return False
-        # The hole may have been the only place to close a block, and then something is still missing.
+        # A comment of one line may stand where a block's end is missing.
         return b"\n" in after.source[node.start_byte : node.end_byte]
 
     def _leaves_comment_open(self, text: str, covers: int) -> bool:
@@ -130,9 +130,12 @@ class TreeCheck:
         """In a document with other errors: whether the parser goes on from the text into what follows."""
         following = _NEXT_TOKEN.match(source, end)
         assert following
+        balance = self._balance(text, covers)
+        finished = code_only(text, self._language).rstrip()[-1:] in ";{}" or text.lstrip().startswith("#")
+        if finished and balance.even and not self._old_balance.even:
+            return True
         if not source[end:].strip():
             return False
-        balance = self._balance(text, covers)
         if not balance.settles(self._old_balance):
             return False
         reach = max(following.end(), end + min(LOOKAHEAD, balance.block_end - len(self._prefix + text)))
@@ -142,7 +145,6 @@ class TreeCheck:
         # An error that stood there before is not the text's, if the text ends what it began.
         grown = len(source) - len(self._before.source)
         old = first_refusal(self._before, self._before.source, len(self._head), reach - grown).at
-        finished = code_only(text, self._language).rstrip()[-1:] in ";{}" or text.lstrip().startswith("#")
         return old == refused - grown and (finished or refused >= following.end())
 
     def _balance(self, text: str, covers: int) -> Balance:
@@ -157,7 +159,7 @@ class TreeCheck:
 def _is_near(error: Node, source: bytes, start: int, end: int) -> bool:
     """Whether an error is in the statement that the text is in, where it may be the text's to mend."""
     between = source[error.end_byte : start] if error.end_byte < start else source[end : error.start_byte]
-    return between.count(b"\n") <= 3 and not re.search(rb"[;{}]", between)
+    return between.count(b"\n") <= 3 and not re.search(rb"[;{}]|:\n", between)
 
 
 def _may_want_the_cursor(error: Node, source: bytes, start: int, end: int) -> bool:

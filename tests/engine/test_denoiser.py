@@ -134,7 +134,7 @@ def test_a_span_that_never_closes_is_capped_and_an_unlikely_one_given_up():
         return {10: 0.5, 11: 0.3, 12: 0.2}
 
     assert len(best(Scripted(script, Policy(max_tokens=9, draft=0))).tokens) == 9
-    assert len(best(Scripted(script, Policy(floor=0.2, draft=0))).tokens) == 3
+    assert 0.05 < math.prod(best(Scripted(script, Policy(floor=0.2, draft=0))).chances) < 0.2
 
 
 def test_the_rivals_of_the_committed_token_are_offered():

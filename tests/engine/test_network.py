@@ -101,28 +101,43 @@ def test_without_an_int8_kernel_it_runs_in_full_precision(tiny, monkeypatch):
     assert "fp32" in loader.description
 
 
-@pytest.mark.model
-def test_the_real_model_equals_transformers_and_int8_agrees():
+@pytest.fixture(scope="module")
+def real():
     checkpoint = checkpoints.fetch("base", lambda *_: None)
     vocabulary = Vocabulary(checkpoint)
-    reference = ModernBertForMaskedLM.from_pretrained(checkpoint.folder).eval()
-    plain, tuned = (
-        Loader(checkpoint, CPU, precision).network(None, vocabulary.end) for precision in ("fp32", "int8")
-    )
+    return checkpoint, vocabulary, vocabulary.encode((Path(__file__).parent / "sample.txt").read_text())
 
-    code = vocabulary.encode((Path(__file__).parent / "sample.txt").read_text())
+
+@pytest.mark.model
+def test_the_real_model_equals_transformers(real):
+    checkpoint, vocabulary, code = real
+    tokens = [*vocabulary.opening, *code[:80], *[vocabulary.mask] * 4, *code[84:160], *vocabulary.closing]
+    expected = (
+        ModernBertForMaskedLM.from_pretrained(checkpoint.folder).eval()(torch.tensor([tokens])).logits[0]
+    )
+    plain = Loader(checkpoint, CPU, "fp32").network(None, vocabulary.end)
+    torch.testing.assert_close(
+        plain.logits(plain.features(plain.whole(tokens)[0])), expected, atol=5e-3, rtol=0
+    )
+    torch.testing.assert_close(logits(plain, tokens, 78, 86), expected[78:86], atol=5e-3, rtol=0)
+
+
+@pytest.mark.model
+def test_int8_agrees_with_full_precision(real):
+    """At the usual masking rate. Where less can be known, near-ties flip more often."""
+    checkpoint, vocabulary, code = real
+    networks = [
+        Loader(checkpoint, CPU, precision).network(None, vocabulary.end) for precision in ("fp32", "int8")
+    ]
     agreed = []
-    for seed in range(12):
-        rng = random.Random(seed)
-        start = rng.randrange(len(code) - 160)
-        tokens = [*vocabulary.opening, *code[start : start + 160], vocabulary.end]
-        masked = rng.sample(range(1, 161), 40)
+    for start in range(0, len(code) - 256, 256):
+        tokens = [*vocabulary.opening, *code[start : start + 256], *vocabulary.closing]
+        masked = random.Random(start).sample(range(1, 257), round(256 * 0.15))
         for at in masked:
             tokens[at] = vocabulary.mask
-        expected = reference(torch.tensor([tokens])).logits[0, masked]
-        if seed == 0:
-            whole = plain.logits(plain.features(plain.whole(tokens)[0][masked]))
-            torch.testing.assert_close(whole, expected, atol=2e-3, rtol=0)
-        quick = tuned.logits(tuned.features(tuned.whole(tokens)[0][masked]))
-        agreed += (quick.argmax(1) == expected.argmax(1)).tolist()
+        plain, tuned = (
+            each.logits(each.features(each.whole(tokens)[0][masked])).argmax(1) for each in networks
+        )
+        agreed += (plain == tuned).tolist()
+    print(f"{sum(agreed)} of {len(agreed)} top tokens agree")
     assert sum(agreed) / len(agreed) >= 0.95

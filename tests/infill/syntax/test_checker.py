@@ -172,6 +172,23 @@ def test_surrogates_and_nuls(language):
     assert status(document, "'\udc00'", language) == "invalid"
 
 
+@pytest.mark.parametrize(
+    ("document", "text", "expected"),
+    [
+        ("int a;\n‸\nint b;\n", "LIB_API size_t f(char *_Nonnull s, int v[] MAYBE_UNUSED);", "valid"),
+        ("void f() {\n  ‸\n}\n", "int size = 64 KB;", "valid"),
+        ("int a;\n‸\n{\n  g();\n}\n", 'TEST_CASE("a (b", "c")', "valid"),
+        ("void f() {\n  ‸\n}\n", "put put(c, file);", "invalid"),
+        ("void f() {\n  n = 1;\n  ‸\n}\n", "n count = 2;", "invalid"),
+        ("void f() {\n  ‸\n}\n", "count n = 2;", "valid"),
+        ("void f() {\n  ‸\n}\n", 'g(name "text");', "invalid"),
+        ("int = ;\nvoid f() {\n  g();\n‸\n", "}", "valid"),
+    ],
+)
+def test_c_before_the_preprocessor(document, text, expected):
+    assert status(document, text, "c") == expected
+
+
 def test_typing_with_kept_trees_gives_the_same_verdicts_as_starting_afresh():
     kept = Parsers()
     typed = "if (a) { g('é', [1, 2]); }"

@@ -1,0 +1,39 @@
+"""The time for a whole line on the tuned path, and for the same decoding on the plain one.
+
+The plain path is fp32 with no cache: every pass computes the whole sequence and all its logits.
+"""
+
+import argparse
+
+import psutil
+
+from engine import checkpoints, devices
+from engine.steps import finish
+from infill.cli import evaluate, options
+from infill.local.model import LocalModel
+from infill.pipeline import Pipeline
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    evaluate.add_task_options(parser)
+    options.add_model_options(parser)
+    parser.set_defaults(holes=["line"], sample=10)
+    args = parser.parse_args()
+    requests = [task.request({"span": "line"}) for task in evaluate.load_tasks(args)]
+    checkpoint = checkpoints.fetch(args.model, lambda *_: None)
+    device, means = devices.prepare(args.device, args.threads, args.seed), []
+    for plain in (False, True):
+        pipeline = Pipeline(LocalModel(checkpoint, args.adapter, device, plain=plain))
+        resident = psutil.Process().memory_info().rss / 1e6
+        results = [finish(pipeline.steps(request)) for request in requests]
+        means.append(sum(result.ms for result in results) / len(results))
+        passes = sum(result.passes for result in results) / len(results)
+        print(
+            f"{pipeline.model.description}: {means[-1]:.0f} ms and {passes:.1f} passes a line, {resident:.0f} MB"
+        )
+    print(f"{len(requests)} lines: the tuned path is {means[1] / means[0]:.1f} times faster")
+
+
+if __name__ == "__main__":
+    main()

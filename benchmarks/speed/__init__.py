@@ -1,0 +1,1 @@
+"""Midfill's latency beside what it is judged against, all in one run."""

@@ -1,0 +1,83 @@
+"""What the tuned path is timed against: transformers' own pass, a plain loop of them, and the floor."""
+
+import statistics
+import time
+from collections.abc import Callable, Sequence
+
+import torch
+from transformers import ModernBertForMaskedLM
+
+from engine.attention import Hole
+from engine.checkpoints import Checkpoint
+from engine.layout import Rows
+from engine.linear import Int8
+from engine.steps import finish
+from infill.bench.replay import Sample
+from infill.context import Context
+from infill.local.model import LocalModel
+from infill.local.vocabulary import Vocabulary
+from infill.local.window import fit
+
+
+def median_ms(work: Callable[[], object], runs: int) -> float:
+    times = []
+    for _ in range(runs + 1):
+        began = time.perf_counter()
+        work()
+        times.append((time.perf_counter() - began) * 1000)
+    return statistics.median(times[1:])
+
+
+class Transformers:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._model = ModernBertForMaskedLM.from_pretrained(checkpoint.folder, dtype=torch.float32).eval()
+        self._vocabulary = Vocabulary(checkpoint)
+
+    @torch.inference_mode()
+    def one_pass_ms(self, tokens: int = 256) -> float:
+        return median_ms(lambda: self._model(torch.arange(1000, 1000 + tokens)[None]), 5)
+
+    @torch.inference_mode()
+    def loop_ms(self, sample: Sample, context_tokens: int, threshold: float = 0.85) -> float:
+        """The textbook loop, told the length: each pass reads everything, and commits what it is sure of."""
+        began = time.perf_counter()
+        window = fit(
+            Context(sample.prefix[-8000:], sample.suffix[:4000], False), context_tokens, self._vocabulary
+        )
+        mask, line = self._vocabulary.mask, [*window.lead, *(token for token, _ in window.typed)]
+        head, tail = window.tokens[: window.hole], window.tokens[window.hole + 3 :]
+        tokens = torch.tensor([*head, *line, *[mask] * sample.tokens, *tail])
+        while len(masked := (tokens == mask).nonzero()[:, 0]):
+            chances, best = self._model(tokens[None]).logits[0, masked, :mask].softmax(1).max(1)
+            sure = (chances >= threshold) | (chances == chances.max())
+            tokens[masked[sure]] = best[sure]
+        return (time.perf_counter() - began) * 1000
+
+
+@torch.inference_mode()
+def pass_and_floor_ms(model: LocalModel, context: Sequence[int], rows: int) -> tuple[float, float]:
+    """A canvas pass of so many rows, half of them masks, and its matrix products alone."""
+    network, masks = model.network, rows // 2
+    hole = Hole(network.encode(context), len(context) * 3 // 4, len(context) * 3 // 4 + 3)
+
+    def whole() -> None:
+        canvas = Rows(hole)
+        finish(
+            model.passes.predict(
+                canvas, [*canvas.block(context[: rows - masks], [model.vocabulary.mask] * masks)]
+            )
+        )
+
+    narrow, wide = torch.rand(rows, network.shape.width), {}
+    products = [(network.head.vocabulary, narrow[:masks])]
+    for layer in network.canvas_layers:
+        inner = wide.setdefault(0, torch.rand(rows, layer.up(narrow).shape[1] // 2))
+        products += [(layer.qkv, narrow), (layer.out, narrow), (layer.up, narrow), (layer.down, inner)]
+
+    def floor() -> None:
+        for product, x in products:
+            product.kernel(x, product.packed) if isinstance(product, Int8) else product(x)
+        if network.head.dense:
+            network.head.dense(narrow[:masks])
+
+    return median_ms(whole, 30), median_ms(floor, 30)
