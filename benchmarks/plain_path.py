@@ -30,7 +30,9 @@ def main() -> None:
         means.append(sum(result.ms for result in results) / len(results))
         passes = sum(result.passes for result in results) / len(results)
         print(
-            f"{pipeline.model.description}: {means[-1]:.0f} ms and {passes:.1f} passes a line, {resident:.0f} MB"
+            pipeline.model.description,
+            f"  {means[-1]:.0f} ms and {passes:.1f} passes a line; {resident:.0f} MB",
+            sep="\n",
         )
     print(f"{len(requests)} lines: the tuned path is {means[1] / means[0]:.1f} times faster")
 

@@ -28,7 +28,7 @@ def damage(line: str, document: str, language: str, rng: random.Random) -> str:
     token = tokens[index]
     before, after = line[: token.start()], line[token.end() :]
     start = rng.randrange(len(document))
-    stranger = rng.choice(_TOKEN.findall(document[start : start + 400]) or ["x"])
+    stranger: str = rng.choice(_TOKEN.findall(document[start : start + 400]) or ["x"])
     kind = rng.choice(
         ["drop", "double", "swap", "replace", "add", "quote", *["indent"] * (language == "python")]
     )

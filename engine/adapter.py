@@ -32,7 +32,7 @@ class Adapter:
     def digest(self) -> str:
         found = hashlib.sha256()
         for name in sorted(self.tensors):
-            found.update(self.tensors[name].numpy())
+            found.update(self.tensors[name].numpy().tobytes())
         return found.hexdigest()
 
     def merged(self, name: str, weight: Tensor) -> Tensor:

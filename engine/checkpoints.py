@@ -73,7 +73,7 @@ def fetch(model: str, progress: Progress, admit: Admit | None = None) -> Checkpo
     from huggingface_hub.utils import logging
 
     # The hub client warns at every retry; the user gets one message, from us.
-    logging.set_verbosity_error()
+    logging.set_verbosity(logging.ERROR)
     repo, revision = _hub_address(model)
     progress("downloading", None)
     try:
@@ -82,6 +82,23 @@ def fetch(model: str, progress: Progress, admit: Admit | None = None) -> Checkpo
         raise MidfillError(
             f"unknown model {repo!r}: no such folder, and huggingface.co has no {missing} for it"
         ) from None
+
+
+def tokenizer_description(folder: Path) -> Any:
+    """What tokenizer.json holds, or would."""
+    if (folder / TOKENIZER).exists():
+        return json.loads((folder / TOKENIZER).read_bytes())
+    # A publisher's own class, in the families that have one, is taken to be Qwen2's under another name.
+    from tokenizers.models import BPE
+    from transformers import Qwen2Tokenizer
+
+    vocab_file, merges_file, settings = (folder / name for name in TOKENIZER_PARTS)
+    vocab, merges = BPE.read_file(str(vocab_file), str(merges_file))
+    tokenizer = Qwen2Tokenizer(vocab=vocab, merges=merges)  # type: ignore[arg-type]
+    description = json.loads(tokenizer.backend_tokenizer.to_str())
+    added = json.loads(settings.read_bytes()).get("added_tokens_decoder", {})
+    description["added_tokens"] = [{"id": int(number), **token} for number, token in added.items()]
+    return description
 
 
 def _own_folder(model: str) -> tuple[Path, Preset | None] | None:
@@ -190,7 +207,7 @@ def _reporter(progress: Progress) -> Any:
     """A progress bar class for the hub client that draws nothing and calls `progress`."""
     from tqdm import tqdm
 
-    class Reporter(tqdm):  # type: ignore[misc]
+    class Reporter(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **options: Any) -> None:
             options.pop("name", None)
             super().__init__(*args, **{**options, "disable": False, "file": io.StringIO()})

@@ -6,6 +6,7 @@ gets batching, with no threads: the first to go on runs one pass for all that ar
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import torch
 
@@ -13,6 +14,7 @@ from engine.attention import Hole, KeysValues
 from engine.errors import Stopped
 from engine.layout import PLACEHOLDERS, Rows
 from engine.network import Network
+from engine.padded import Padded, cuda_graph
 from engine.span import Probabilities
 from engine.steps import Steps
 
@@ -51,6 +53,9 @@ class Passes:
         self.network = network
         self.count = 0
         self._waiting: list[_Job] = []
+        device = network.device
+        record = partial(cuda_graph, device) if device.type == "cuda" else None
+        self._canvases = network.run if device.type == "cpu" else Padded(network, record).run
 
     def predict(self, rows: Rows, wanted: list[int]) -> Steps[Probabilities]:
         """The probabilities [len(wanted), vocabulary] at those rows. Readies `rows` for the next pass."""
@@ -70,7 +75,7 @@ class Passes:
 
     def _run(self, jobs: Sequence[_Job]) -> None:
         network = self.network
-        states, computed = network.run([job.rows.canvas() for job in jobs])
+        states, computed = self._canvases([job.rows.canvas() for job in jobs])
         own = states.split([len(job.rows) for job in jobs])
         # Each by itself: an fp32 product rounds differently for another number of rows.
         features = [network.features(part[job.wanted]) for job, part in zip(jobs, own, strict=True)]

@@ -31,7 +31,8 @@ def in_turn(jobs: Iterable[Steps[T]], width: int) -> Iterator[T]:
             except Exception as error:  # what was read before it is still done
                 waiting, failure = iter(()), error
         if job:
-            begun.append(result := [])
+            result: list[T] = []
+            begun.append(result)
         elif running:
             job, result = running.popleft()
         elif failure:

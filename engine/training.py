@@ -1,7 +1,7 @@
 """Training the adapter: one window of code a step, with the context frozen and only the canvases learning."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -141,7 +141,8 @@ class Trainer:
         """Logits, the right column of each row, and how many masks precede it in its block."""
         network, mask, end = self._network, self._special.mask, self._special.end
         context = network.encode(example.context)
-        canvases, picked, targets, ranks, base = [], [], [], [], 0
+        canvases, picked, targets, base = [], [], [], 0
+        ranks: list[int] = []
         for start, span in example.spans:
             rows = Rows(Hole(context, start, start + PLACEHOLDERS))
             for at in range(len(span)):
@@ -185,7 +186,8 @@ class Trainer:
         transposed = Dense(product.weight.T) if isinstance(product, Dense) else Int8(**quantize(weight.T))
         a = self._parameter(f"{name}.a", torch.randn(RANK, inputs, generator=self._generator) * inputs**-0.5)
         b = self._parameter(f"{name}.b", torch.zeros(outputs, RANK))
-        return lambda x: torch.addmm(_Frozen.apply(x, product, transposed), F.linear(x, a), b.T)
+        frozen: Callable[..., Tensor] = _Frozen.apply
+        return lambda x: torch.addmm(frozen(x, product, transposed), F.linear(x, a), b.T)
 
     def _parameter(self, name: str, fresh: Tensor) -> Tensor:
         value = self._start.tensors[name] if self._start else fresh

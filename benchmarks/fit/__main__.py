@@ -8,8 +8,8 @@ import pprint
 from pathlib import Path
 
 from benchmarks.fit import calibration, precedent, ranker
+from benchmarks.fit.common import holes
 from engine import checkpoints, devices
-from infill.evaluation.holes import make_holes
 from infill.local.model import LocalModel
 
 PARTS = {"precedent": precedent, "ranker": ranker, "calibration": calibration}
@@ -17,11 +17,12 @@ PARTS = {"precedent": precedent, "ranker": ranker, "calibration": calibration}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("part", choices=PARTS)
 parser.add_argument("folders", nargs="+", type=Path)
-parser.add_argument("--sample", type=int, default=100, help="holes for each language")
+parser.add_argument("--sample", type=int, default=30, help="holes for each language")
+parser.add_argument("--python", type=int, default=300, help="holes for Python, which is half the corpus")
 parser.add_argument("--adapter", default="auto")
 args = parser.parse_args()
 
 part = PARTS[args.part]
-tasks = make_holes(args.folders, kinds=[part.HOLES], sample=args.sample, seed=5)
+tasks = holes(args.folders, part.HOLES, args.sample, args.python)
 model = LocalModel(checkpoints.fetch("base", lambda *_: None), args.adapter, devices.prepare("auto", 0, 0))
 pprint.pp(part.fit([row for task in tasks for row in part.observe(model, task)]))

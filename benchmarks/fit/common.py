@@ -1,13 +1,16 @@
 """What the three fits share: a task's context, its raw candidates, and an optimiser."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import groupby, islice
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from engine.steps import finish
 from infill.context import Context, gather
+from infill.evaluation.holes import make_holes
 from infill.evaluation.task import Task
 from infill.local.model import LocalModel
 from infill.model import Candidate, Control
@@ -15,6 +18,12 @@ from infill.request import Effort
 from infill.selection import Selector
 from infill.syntax import Parsers
 from infill.vetting import Site
+
+
+def holes(folders: Sequence[Path], kind: str, sample: int, python: int) -> list[Task]:
+    tasks = make_holes(folders, kinds=[kind], sample=max(sample, python), seed=5)
+    by_language = groupby(tasks, lambda task: task.language)
+    return [task for name, own in by_language for task in islice(own, python if name == "python" else sample)]
 
 
 def situate(task: Task) -> tuple[Context, Selector]:

@@ -17,7 +17,7 @@ Rivals = list[tuple[Mapping[str, float], bool]]
 def observe(model: LocalModel, task: Task) -> Iterator[Rivals]:
     yield [
         (c.features, c.text.rstrip() == canonical(task.answer).rstrip())
-        for c in sound_candidates(model, task, "best")
+        for c in sound_candidates(model, task, "balanced")
     ]
 
 
@@ -45,6 +45,7 @@ def _weights(holes: Sequence[Rivals]) -> dict[str, float]:
             present[h, c], right[h, c] = 0, 0 if exact else -1e9
 
     def loss(w: Tensor) -> Tensor:
-        return ((x @ w + present).logsumexp(1) - (x @ w + right).logsumexp(1)).sum() + 0.3 * w.square().sum()
+        surprise = torch.logsumexp(x @ w + present, 1) - torch.logsumexp(x @ w + right, 1)
+        return surprise.sum() + 0.3 * w.square().sum()
 
     return dict(zip(names, minimise(loss, [0.0] * len(names)), strict=True))

@@ -55,9 +55,7 @@ print(*(f"  {case}: {ms / yardstick:.2f} of it" for case, ms in ours.items() if 
 edits = [sample for sample in samples if sample.case == SAME_LINE and sample.tokens][:PLAIN_LOOPS]
 loop = statistics.median(plain.loop_ms(sample, context_tokens) for sample in edits)
 tuned = statistics.median(sample.ms for sample in edits)
-print(
-    f"The plain loop on {len(edits)} same-line edits: {loop:.0f} ms against {tuned:.0f}, {loop / tuned:.1f} times"
-)
+print(f"The plain loop on {len(edits)} edits: {loop:.0f} ms against {tuned:.0f}, {loop / tuned:.1f} times")
 
 model = LocalModel(checkpoint, args.adapter, device)
 context = model.vocabulary.encode(Path(peer.__file__).read_text())[:context_tokens]

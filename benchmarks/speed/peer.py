@@ -66,9 +66,7 @@ def llama_cpp(folder: Path, threads: int, command: str) -> Iterator[Generate]:
         write_gguf(model)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    arguments = (
-        f"--host 127.0.0.1 --port {port} -t {threads} -tb {threads} -c 1024 -np 1 --cache-ram 0 {_TUNING}"
-    )
+    arguments = f"--host 127.0.0.1 --port {port} -t {threads} -tb {threads} {_TUNING}"
     quiet = subprocess.DEVNULL
     with (
         subprocess.Popen([command, "-m", model, *arguments.split()], stdout=quiet, stderr=quiet) as server,
@@ -91,7 +89,7 @@ def llama_cpp(folder: Path, threads: int, command: str) -> Iterator[Generate]:
             server.kill()
 
 
-_TUNING = "-fa on -ub 31"
+_TUNING = "-c 1024 -np 1 --cache-ram 0 -fa on -ub 31"
 """From 32 tokens a batch, conda-forge's build hands products to BLAS in fp32, which is slower."""
 
 _GGUF_NAMES = {

@@ -68,11 +68,11 @@ def pass_and_floor_ms(model: LocalModel, context: Sequence[int], rows: int) -> t
             )
         )
 
-    narrow, wide = torch.rand(rows, network.shape.width), {}
+    narrow = torch.rand(rows, network.shape.width)
+    wide = torch.rand(rows, network.canvas_layers[0].up(narrow).shape[1] // 2)
     products = [(network.head.vocabulary, narrow[:masks])]
     for layer in network.canvas_layers:
-        inner = wide.setdefault(0, torch.rand(rows, layer.up(narrow).shape[1] // 2))
-        products += [(layer.qkv, narrow), (layer.out, narrow), (layer.up, narrow), (layer.down, inner)]
+        products += [(layer.qkv, narrow), (layer.out, narrow), (layer.up, narrow), (layer.down, wide)]
 
     def floor() -> None:
         for product, x in products:

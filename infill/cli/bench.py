@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any, get_args
 
@@ -52,7 +53,7 @@ def choose_lines(args: argparse.Namespace, kind: str) -> list[Task]:
     if missing := [folder for folder in args.folders if not folder.is_dir()]:
         raise MidfillError(f"{missing[0]}: is not a folder")
     tasks = make_holes(args.folders, kinds=[kind], sample=args.sample, seed=args.seed, project=kind == "line")
-    languages = [[task for task in tasks if task.language == name] for name in {t.language: 0 for t in tasks}]
+    languages = [[*own] for _, own in groupby(tasks, lambda task: task.language)]
     ranked = sorted((rank, number) for number, own in enumerate(languages) for rank in range(len(own)))
     return [languages[number][rank] for rank, number in ranked[: args.sample]]
 

@@ -158,7 +158,8 @@ def _text(text: str) -> str:
 async def _unless_disconnected(call: Call, answer: "asyncio.Future[Result]") -> Result | None:
     gone = asyncio.ensure_future(call.receive())  # the body has been read, so only a disconnect can come
     try:
-        await asyncio.wait([answer, gone], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[Any]] = [answer, gone]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         return answer.result() if answer.done() else None
     finally:
         gone.cancel()

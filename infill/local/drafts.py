@@ -43,9 +43,9 @@ class Recall:
         self.encode = lru_cache(maxsize=64)(self._encode)
 
     def plain(self, tokens: Sequence[int]) -> Tokens:
-        plain = self._plain[np.array(tokens, dtype=np.int64)]
+        plain: Tokens = self._plain[np.array(tokens, dtype=np.int64)]
         plain = plain[plain != _SEPARATOR]
-        return plain[(plain != self.newline) | (np.diff(plain, prepend=_SEPARATOR) != 0)]
+        return plain.compress((plain != self.newline) | (np.diff(plain, prepend=_SEPARATOR) != 0))
 
     def _encode(self, text: str) -> Tokens:
         return self.plain(self.vocabulary.encode(text))

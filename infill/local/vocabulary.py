@@ -4,13 +4,10 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
 
 from tokenizers import Tokenizer
-from tokenizers.models import BPE
 
-from engine.checkpoints import TOKENIZER, Checkpoint
+from engine.checkpoints import Checkpoint, tokenizer_description
 from engine.errors import MidfillError
 from engine.layout import Special
 
@@ -22,7 +19,7 @@ class Vocabulary:
     def __init__(self, checkpoint: Checkpoint) -> None:
         family, config = checkpoint.family, checkpoint.config
         try:
-            description = _description(checkpoint.folder)
+            description = tokenizer_description(checkpoint.folder)
             added = {token["content"]: token["id"] for token in description["added_tokens"]}
 
             def token(given: str | int | None, key: str) -> int:
@@ -76,19 +73,6 @@ class Vocabulary:
             breaks = {token for token in self.line_breaks if b"\n" in self.pieces[token][len(typed) :]}
             return [token for token in tokens if token not in breaks]
         return tokens
-
-
-def _description(folder: Path) -> Any:
-    if (folder / TOKENIZER).exists():
-        return json.loads((folder / TOKENIZER).read_bytes())
-    # A publisher's own class, in the families that have one, is Qwen2's tokenizer under another name.
-    from transformers import Qwen2Tokenizer
-
-    vocab, merges = BPE.read_file(str(folder / "vocab.json"), str(folder / "merges.txt"))
-    description = json.loads(Qwen2Tokenizer(vocab=vocab, merges=merges).backend_tokenizer.to_str())
-    added = json.loads((folder / "tokenizer_config.json").read_bytes()).get("added_tokens_decoder", {})
-    description["added_tokens"] = [{"id": int(number), **token} for number, token in added.items()]
-    return description
 
 
 def _byte_alphabet() -> dict[int, int]:

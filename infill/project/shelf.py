@@ -61,7 +61,8 @@ class Shelf:
         """The lines of those runs of entries, one run after another."""
         totals = counts.cumsum()
         positions = np.arange(totals[-1]) + (starts - totals + counts).repeat(counts)
-        return self._entries[positions].astype(np.uint32).astype(np.int64)
+        entries: NDArray[np.uint64] = self._entries[positions]
+        return entries.astype(np.uint32).astype(np.int64)
 
     def span(self, document: int) -> tuple[int, int]:
         """The numbers of a document's lines, with half of the margin on each side."""
@@ -83,4 +84,5 @@ class Shelf:
 
 
 def _entries(hashes: NDArray[np.uint32], lines: NDArray[np.intp]) -> NDArray[np.uint64]:
-    return (hashes.astype(np.uint64) << _LINE_BITS) | lines.astype(np.uint64)
+    entries: NDArray[np.uint64] = (hashes.astype(np.uint64) << _LINE_BITS) | lines.astype(np.uint64)
+    return entries

@@ -42,6 +42,7 @@ _MACRO_USES = re.compile(
         )
     )
 )
+_NO_DECLARATION = re.compile(r"^\s*(?:return|goto)\b[^(\\]*$")
 _WORD = re.compile(rb"[A-Za-z_]\w*")
 _NEAR = 6000
 
@@ -58,7 +59,7 @@ def without_decorations(code: str) -> str:
 
 def uses_macros(code: str) -> bool:
     """Whether a line may be sound although the grammar cannot read it."""
-    return bool(_MACRO_USES.search(code))
+    return bool(_MACRO_USES.search(code)) and not _NO_DECLARATION.search(code)
 
 
 def misread_names(root: Node, source: bytes, start: int, end: int, language: str) -> Iterator[int]:
@@ -68,8 +69,15 @@ def misread_names(root: Node, source: bytes, start: int, end: int, language: str
         parent = node and node.parent
         if not node or not parent or node.byte_range != found.span():
             continue
-        if parent.type == "concatenated_string" and found[0].islower():
+        if parent.type == "concatenated_string" and not (
+            found[0].isupper() or found[0][:3] in (b"PRI", b"SCN")
+        ):
             yield found.start()
+        if parent.type == "macro_type_specifier" and found[0].islower() and b"typeof" not in found[0]:
+            outer = parent.parent and parent.parent.parent
+            following = _WORD.search(source, parent.end_byte, end)
+            if following and outer and outer.type == "compound_statement":
+                yield following.start()
         if parent.type != "declaration" or not parent.parent or parent.parent.type != "compound_statement":
             continue
         if node.type == "primitive_type" and parent.child_by_field_name("type") != node:

@@ -86,7 +86,7 @@ def _is_keyword_as_name(word: Node, language: str) -> bool:
 
 def _go_statements_at_top_level(root: Node, source: bytes, start: int, end: int) -> Iterator[int]:
     # A snippet with no package clause may well be bare statements.
-    if root.has_error or not re.search(rb"(?m)^package \w", source[:start]):
+    if root.has_error or not re.search(rb"(?m)^package \w", source):
         return
     node = root.first_child_for_byte(start)
     while node and node.start_byte < end:

@@ -1,0 +1,1 @@
+"""Peers, baselines and floors, for developers. They run from a clone and are not installed."""
