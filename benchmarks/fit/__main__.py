@@ -1,15 +1,16 @@
 """python -m benchmarks.fit precedent|ranker|calibration FOLDER...
 
-Fit them in that order, pasting each result into infill/local/fitted.py. Use no package that is evaluated on.
+Fit them in that order. Each goes into infill/local/fitted.json. Use no package that is evaluated on.
 """
 
 import argparse
-import pprint
+import json
 from pathlib import Path
 
 from benchmarks.fit import calibration, precedent, ranker
 from benchmarks.fit.common import holes
 from engine import checkpoints, devices
+from infill.local import fitted
 from infill.local.model import LocalModel
 
 PARTS = {"precedent": precedent, "ranker": ranker, "calibration": calibration}
@@ -25,4 +26,8 @@ args = parser.parse_args()
 part = PARTS[args.part]
 tasks = holes(args.folders, part.HOLES, args.sample, args.python)
 model = LocalModel(checkpoints.fetch("base", lambda *_: None), args.adapter, devices.prepare("auto", 0, 0))
-pprint.pp(part.fit([row for task in tasks for row in part.observe(model, task)]))
+found = part.fit([row for task in tasks for row in part.observe(model, task)])
+numbers = {**json.loads(fitted.PATH.read_bytes()), args.part: found}
+fitted.PATH.write_text(
+    "{\n" + ",\n".join(f'"{name}": {json.dumps(numbers[name])}' for name in PARTS) + "\n}\n"
+)

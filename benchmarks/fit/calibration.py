@@ -8,7 +8,7 @@ from torch.nn import functional as F
 from benchmarks.fit.common import minimise, sound_candidates
 from infill.evaluation.task import Task
 from infill.gate import trusted_heads
-from infill.local.fitted import CALIBRATION
+from infill.local import fitted
 from infill.local.model import LocalModel
 
 HOLES = "automatic"
@@ -23,7 +23,8 @@ def observe(model: LocalModel, task: Task) -> Iterator[tuple[float, bool]]:
 
 def fit(heads: Sequence[tuple[float, bool]]) -> tuple[float, ...]:
     confidence, right = torch.tensor(heads, dtype=torch.float64).T
-    odds = (confidence.logit() - CALIBRATION[1]) / CALIBRATION[0]
+    slope, shift = fitted.calibration()
+    odds = (confidence.logit() - shift) / slope
     return tuple(
         minimise(lambda w: F.binary_cross_entropy_with_logits(w[0] * odds + w[1], right), [1.0, 0.0])
     )

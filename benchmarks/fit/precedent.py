@@ -1,68 +1,83 @@
 """How much to raise a token that has followed the same tokens before: by the likelihood of true lines."""
 
-import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from benchmarks.fit.common import minimise, situate
+from benchmarks.fit.common import situate
 from engine.attention import Hole
 from engine.layout import PLACEHOLDERS, Rows
 from infill.evaluation.task import Task
 from infill.local.canonical import canonical, canonical_context
-from infill.local.drafts import Drafts, Recall
 from infill.local.effort import BUDGETS
 from infill.local.model import LocalModel
+from infill.local.precedents import Precedents
 from infill.local.window import fit as fit_window
 
 HOLES = "line"
+_HIDDEN = 12
 
 
 class Step(NamedTuple):
     truth: float
     """The model's probability for the true token."""
-    precedents: Tensor
-    """[4, tokens]: whether it is the true one, the model's probability, the share, the match length."""
+    true: Tensor
+    beliefs: Tensor
+    features: Tensor
 
 
 @torch.no_grad()
-def observe(model: LocalModel, task: Task) -> Iterator[Step]:
-    vocabulary, network, recall = model.vocabulary, model.network, Recall(model.vocabulary)
+def observe(model: LocalModel, task: Task) -> Iterator[list[Step]]:
+    vocabulary, network, recall = model.vocabulary, model.network, model.recall
     context = canonical_context(situate(task)[0])
     window = fit_window(context, BUDGETS["balanced"].context_tokens, vocabulary)
     left = vocabulary.spell([*window.lead, *(token for token, _ in window.typed)]).decode()
     line = [*vocabulary.encode(canonical(left + task.answer)), recall.newline][:30]
     rows = Rows(Hole(network.encode(window.tokens), window.hole, window.hole + PLACEHOLDERS))
     masks = [rows.block(line[:at], [vocabulary.mask])[0] for at in range(1, len(line))]
-    predicted = (
-        network.logits(network.features(network.run([rows.canvas()])[0][masks])).softmax(1).cpu().numpy()
-    )
-    predicted[:, recall.newline] += predicted[:, vocabulary.end]
-    drafts = Drafts(recall, context, window.tokens[: window.hole])
-    for at, p in enumerate(predicted, 1):
-        if len(recall.plain([line[at]])) and (found := drafts.precedents(line[:at])):
-            columns = [found.tokens == line[at], p[found.tokens], found.shares, found.lengths]
-            yield Step(float(p[line[at]]), torch.tensor(np.array(columns, dtype=float)))
+    predicted = network.logits(network.features(network.run([rows.canvas()])[0][masks])).softmax(1).cpu()
+    precedents, steps = Precedents(recall, context, window.tokens[: window.hole]), []
+    for at, p in enumerate(predicted.numpy(), 1):
+        tokens, features = precedents.features(line[:at], p)
+        p[recall.newline] += p[vocabulary.end]
+        steps.append(Step(float(p[line[at]]), *map(torch.tensor, (tokens == line[at], p[tokens], features))))
+    yield steps
 
 
-def fit(steps: Sequence[Step]) -> tuple[float, ...]:
-    owner = torch.tensor([n for n, step in enumerate(steps) for _ in range(step.precedents.shape[1])])
-    true, belief, share, length = torch.cat([step.precedents for step in steps], 1)
-    truth = torch.tensor([step.truth for step in steps], dtype=torch.float64)
+def fit(lines: Sequence[list[Step]]) -> list[Any]:
+    """Prints the loss on a fifth of the lines, for weights fitted to the rest."""
+    unseen = _Loss(lines[::5])
+    trial = _weights(_Loss([line for number, line in enumerate(lines) if number % 5]))
+    print(f"loss a token on unseen lines: {unseen.plain:.3f} without, {unseen(trial):.3f} with")
+    return [part.double().round(decimals=3).tolist() for part in _weights(_Loss(lines))]
 
-    def loss(w: Tensor) -> Tensor:
-        gain = (w[0] + w[1] * length.log() + w[2] * share.log() + w[3] * (belief + 1e-12).log()).exp()
-        return (
-            (torch.ones_like(truth).index_add(0, owner, gain) / truth.index_add(0, owner, gain * true))
-            .log()
-            .mean()
-        )
 
-    scale, *powers = best = minimise(loss, [-2.0, 1.0, 1.0, 0.5])
-    print(
-        f"loss a token: {-truth.log().mean():.3f} without, {loss(torch.tensor(best)):.3f} with ({len(steps)})"
-    )
-    return (round(math.exp(scale), 3), *powers)
+class _Loss:
+    def __init__(self, lines: Sequence[list[Step]]) -> None:
+        steps = [step for line in lines for step in line]
+        self._owner = torch.tensor([number for number, step in enumerate(steps) for _ in step.true])
+        self._truth = torch.tensor([step.truth for step in steps]) + 1e-12
+        self._true = torch.cat([step.true for step in steps])
+        self._beliefs = torch.cat([step.beliefs for step in steps])
+        self.features = torch.cat([step.features for step in steps]).float()
+        self.plain = -self._truth.log().mean()
+
+    def __call__(self, weights: Sequence[Tensor]) -> Tensor:
+        hidden, bias, output, direct = weights
+        gain = ((self.features @ hidden + bias).tanh() @ output + self.features @ direct).clamp_max(25)
+        total = torch.ones_like(self._truth).index_add(0, self._owner, self._beliefs * gain.expm1())
+        return self.plain + total.clamp_min(1e-9).log().mean() - gain[self._true].sum() / len(total)
+
+
+def _weights(loss: _Loss) -> list[Tensor]:
+    torch.manual_seed(0)
+    inputs = loss.features.shape[1]
+    weights = [torch.randn(inputs, _HIDDEN) * 0.3, *map(torch.zeros, (_HIDDEN, _HIDDEN, inputs))]
+    optimizer = torch.optim.Adam([part.requires_grad_() for part in weights], 0.03, weight_decay=1e-3)
+    for _ in range(300):
+        optimizer.zero_grad()
+        loss(weights).backward()
+        optimizer.step()
+    return [part.detach() for part in weights]

@@ -1,10 +1,32 @@
-"""Numbers fitted to held-out code for the shipped adapter, by `python -m benchmarks.fit`."""
+"""The numbers in fitted.json. `python -m benchmarks.fit` fits them to the shipped adapter."""
 
-PRECEDENT = (0.1, 1.5, 1.0, 0.5)
-"""A precedent's gain, and the powers of its match length, of its share and of the model's own belief."""
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
 
-CALIBRATION = (1.0, 0.0)
-"""The slope and shift, in log-odds, from a head's probability to the chance that it is right."""
+import numpy as np
+from numpy.typing import NDArray
 
-RANKER = {"log probability": 1.0, "log length": 2.0, "joins the suffix": 0.5, "unclosed": -4}
-"""A candidate's score is the sum of its features, times these."""
+PATH = Path(__file__).with_suffix(".json")
+
+
+@cache
+def _all() -> dict[str, Any]:
+    return dict(json.loads(PATH.read_bytes()))
+
+
+@cache
+def precedent() -> list[NDArray[np.float64]]:
+    """A network with one hidden layer: its weights, its bias, the output's weights, and a direct path."""
+    return [np.array(part) for part in _all()["precedent"]]
+
+
+def ranker() -> dict[str, float]:
+    """A candidate's score is the sum of its features, times these."""
+    return dict(_all()["ranker"])
+
+
+def calibration() -> list[float]:
+    """The slope and shift, in log-odds, from a head's probability to the chance that it is right."""
+    return list(_all()["calibration"])

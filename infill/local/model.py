@@ -14,9 +14,9 @@ from engine.passes import Passes, PlainPasses
 from engine.steps import Steps
 from infill.context import Context
 from infill.local.canonical import canonical_context
-from infill.local.drafts import Recall
 from infill.local.effort import Budget, budget
 from infill.local.encodings import Encodings
+from infill.local.recall import Recall
 from infill.local.search import Search
 from infill.local.vocabulary import Vocabulary
 from infill.model import Control, Proposal
@@ -51,7 +51,7 @@ class LocalModel:
         self.network = loader.network(chosen, self.vocabulary.end)
         self.passes = Passes(self.network)
         self._adapted, self._plain = chosen is not None, plain
-        self._recall = Recall(self.vocabulary)
+        self.recall = Recall(self.vocabulary)
         self._encodings = Encodings(self.network, self.vocabulary, contexts)
         named = (
             "no" if chosen is None else "the shipped" if adapter_name == "auto" else Path(adapter_name).name
@@ -85,7 +85,7 @@ class LocalModel:
             policy = replace(
                 policy, max_tokens=min(policy.max_tokens, control.max_tokens + len(window.typed))
             )
-        search = Search(self._recall, context, window, control, self._adapted)
+        search = Search(self.recall, context, window, control, self._adapted)
         return Setup(passes, hole, search, policy, spend.repairs, len(window.tokens) + len(window.lead))
 
     def _budget(self, context: Context, control: Control) -> Budget:

@@ -4,8 +4,8 @@ import codecs
 import math
 
 from engine.span import Span
+from infill.local import fitted
 from infill.local.clues import Clues
-from infill.local.fitted import CALIBRATION, RANKER
 from infill.local.vocabulary import Vocabulary
 from infill.model import Candidate
 
@@ -32,7 +32,7 @@ class Scorer:
         if decoder.getstate()[0] and span.done:
             return None
         features = self._features(span, text)
-        score = sum(RANKER.get(name, 0) * value for name, value in features.items())
+        score = sum(weight * features.get(name, 0) for name, weight in fitted.ranker().items())
         return Candidate(text, score, _calibrated(chance * (span.closing or 1.0)), tuple(heads), features)
 
     def _features(self, span: Span, text: str) -> dict[str, float]:
@@ -49,6 +49,6 @@ class Scorer:
 
 
 def _calibrated(chance: float) -> float:
-    slope, shift = CALIBRATION
+    slope, shift = fitted.calibration()
     chance = min(max(chance, 1e-12), 1 - 1e-6)
     return 1 / (1 + math.exp(-slope * math.log(chance / (1 - chance)) - shift))

@@ -8,7 +8,8 @@ from engine.span import Probabilities, Span
 from engine.steps import Steps
 from infill.context import Context
 from infill.local.clues import Clues
-from infill.local.drafts import Drafts, Recall
+from infill.local.precedents import Precedents
+from infill.local.recall import Recall
 from infill.local.scoring import Scorer
 from infill.local.window import Window
 from infill.model import Candidate, Control
@@ -26,7 +27,7 @@ class Search:
     ) -> None:
         self._vocabulary = vocabulary = recall.vocabulary
         self._control, self._adapted = control, adapted
-        self._drafts = Drafts(recall, context, [*window.tokens[: window.hole], *window.lead])
+        self._precedents = Precedents(recall, context, [*window.tokens[: window.hole], *window.lead])
         self._typed = len(vocabulary.spell(token for token, _ in window.typed))
         self._scorer = Scorer(vocabulary, self._typed, Clues(context), adapted)
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}
@@ -64,12 +65,12 @@ class Search:
         return [best for _, best in found]
 
     def reweigh(self, tokens: Sequence[int], probabilities: Probabilities) -> None:
-        if self._adapted:  # a bare model leans too much towards copying as it is
-            self._drafts.reweigh(tokens, probabilities)
+        if self._adapted:  # the weights are fitted to an adapted model
+            self._precedents.reweigh(tokens, probabilities)
         probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
 
     def draft(self, tokens: Sequence[int]) -> Sequence[int]:
-        return self._drafts.draft(tokens)
+        return self._precedents.draft(tokens)
 
     def enough(self, tokens: Sequence[int]) -> bool:
         tail = tokens[-_LOOP_TOKENS:]

@@ -103,13 +103,14 @@ def test_a_crlf_file(editor):
 
 def test_an_emoji_before_the_cursor(editor):
     line = 'log("😀é", len(items))\n'
-    head = line * 3 + 'log("😀é", len(i'
-    ghost = offered(editor, "t", head + "‸))\n" + line)
-    shown = editor.screen()[3]
+    above = "".join(f"items.append({n})\n{line}" for n in range(3)) + "items.append(3)\n"
+    head = above + 'log("😀é", len(i'
+    ghost = offered(editor, "t", head + "‸))\nprint(items)\n")
+    shown = editor.screen()[7]
     editor.keys("<Tab>")
     assert ghost.startswith("em")
     assert shown.startswith('log("😀é", len(item')
-    assert editor.saved() == line * 3 + shown + "\n" + line
+    assert editor.saved() == above + shown + "\nprint(items)\n"
 
 
 def test_a_selection_is_refilled(editor):

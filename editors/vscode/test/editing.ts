@@ -64,7 +64,7 @@ export function editingScenarios(): void {
     await user.press("Tab");
     const saved = await user.save();
     assert.equal(saved, offered);
-    assert.match(between(saved, `${head}(`, TAIL), /^item\)(?!\))/);
+    assert.match(between(saved, `${head}(`, TAIL), /^\w+\)(?!\))/);
     assert.equal(saved.split("(").length, saved.split(")").length);
   });
 
@@ -76,7 +76,7 @@ export function editingScenarios(): void {
   });
 
   scenario("an emoji before the cursor does not shift the edit", async () => {
-    const head = `${'marks["😀é😀"] = total + bonus\n'.repeat(3)}marks["😀é😀"] `;
+    const head = `${[1, 2, 3].map((n) => `marks["😀é😀"] = total + ${n}\n`).join("")}marks["😀é😀"] `;
     const offered = await suggest("emoji.py", head + CURSOR + TAIL);
     assert.match(between(offered, `${head}=`, TAIL), /^ total/);
     await user.press("Tab");

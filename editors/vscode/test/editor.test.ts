@@ -41,7 +41,8 @@ scenario("a workspace adds exclusions but lifts none; the user can, at once", as
   workbench.configure(UNGATED);
   await until("a suggestion", async () => {
     if (await user.seesGhost()) return true;
-    await user.press("Alt+\\");
+    // The editor keeps the last answer until the text changes.
+    await user.press("Backspace", "=");
     await user.page.waitForTimeout(1000);
     await user.waitForState("ready");
     return false;

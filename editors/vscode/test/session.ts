@@ -10,9 +10,9 @@ export const UNGATED = { "midfill.threads": 1, "midfill.minConfidence": 0, "midf
 export const SETTINGS = { ...UNGATED, "midfill.exclude": ["private.py"] };
 
 export const row = (name: string) => `total = total + price(${name})\n`;
-export const HEAD = `total = 0\n${row("item")}${row("item")}${row("item")}`;
+export const HEAD = `total = 0\n${row("apple")}${row("pear")}${row("plum")}`;
 export const TAIL = "\nprint(total)\n";
-/** One key short of a line that has stood there three times. */
+/** One key short of a line like the three above it. */
 export const EASY = `${HEAD}total ${CURSOR}${TAIL}`;
 export const TYPED = `${HEAD}total =`;
 

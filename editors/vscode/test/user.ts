@@ -101,7 +101,10 @@ export class User {
   private async pick(key: string, query: string, entry: string): Promise<void> {
     await this.press(key);
     await this.page.locator(".quick-input-box input").fill(query);
-    const label = this.page.locator(".quick-input-list .label-name").getByText(entry, { exact: true });
+    const label = this.page.locator(".quick-input-list .label-name", {
+      // The whole label: a longer one has the matching part in an element of its own.
+      hasText: new RegExp(`^${entry.replaceAll(".", "\\.")}$`),
+    });
     await label.first().click();
   }
 }

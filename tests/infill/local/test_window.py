@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from engine import checkpoints
 from infill import Snippet
 from infill.context import Context
-from infill.local.drafts import Drafts, Recall
+from infill.local.precedents import Precedents
+from infill.local.recall import Recall
 from infill.local.vocabulary import Vocabulary
 from infill.local.window import fit
 
@@ -84,6 +85,8 @@ def test_imports_and_signatures_above_the_window_come_along_once(vocabulary):
 
 def test_a_draft_continues_a_line_that_has_stood_before_at_any_indent(vocabulary):
     related = (Snippet("other.py", "if ok:\n        log.warning(reason, code)\n"),)
-    drafts = Drafts(Recall(vocabulary), context("x = 1\n‸", related=related), vocabulary.encode("x = 1\n"))
+    drafts = Precedents(
+        Recall(vocabulary), context("x = 1\n‸", related=related), vocabulary.encode("x = 1\n")
+    )
     assert vocabulary.spell(drafts.draft(vocabulary.encode("log.warning("))) == b"reason, code)"
     assert drafts.draft(vocabulary.encode("print(")) == []

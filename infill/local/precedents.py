@@ -1,0 +1,123 @@
+"""Code repeats itself. This finds where the last few tokens have stood before, and what came next there.
+
+It sees far more text than the model does. A small fitted network says how much each precedent is worth.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.span import Probabilities
+from infill.context import Context
+from infill.local import fitted
+from infill.local.recall import NOTHING, Recall, Tokens
+
+Numbers = NDArray[np.float64]
+
+_LONGEST_MATCH = 16
+_DECAY = 0.85 ** np.arange(_LONGEST_MATCH)
+_IN_THE_RUNNING = 1e-3
+_DRAFT_MATCH, _DRAFT_SHARE = 3, 0.6
+
+
+class Precedents:
+    """For one request. Its methods take the tokens of the span so far."""
+
+    def __init__(self, recall: Recall, context: Context, history: Sequence[int]) -> None:
+        self._recall, self._history = recall, list(history[-3 * _LONGEST_MATCH :])
+        snippets = [recall.encode("\n" + snippet.text[:8000]) for snippet in context.related[:32]]
+        below = recall.encode(context.after[:4000])
+        above = recall.encode(context.before[: context.before.rfind("\n") + 1][-8000:])
+        # Each text, and for each of its tokens how well a snippet ranks, or how near it is below or above.
+        parts = [(text, 0, np.full(len(text), 1 / (1 + rank / 2))) for rank, text in enumerate(snippets)][
+            ::-1
+        ]
+        parts += [(below, 1, _nearness(len(below))), (above, 2, _nearness(len(above))[::-1])]
+        self._text = np.full(
+            sum(len(text) + _LONGEST_MATCH for text, _, _ in parts) + _LONGEST_MATCH, NOTHING
+        )
+        self._near, at = np.zeros((3, len(self._text))), 0
+        for text, kind, nearness in parts:
+            at += _LONGEST_MATCH + len(text)
+            self._text[at - len(text) : at], self._near[kind, at - len(text) : at] = text, nearness
+        self._distinct, self._which = np.unique(self._text, return_inverse=True)
+        counts = [np.bincount(self._which, weights) for weights in (None, *self._near)]
+        self._counts = np.log1p(np.array(counts))
+
+    def features(self, tokens: Sequence[int], p: Probabilities) -> tuple[Tokens, Numbers]:
+        """The tokens that occur in the text and are in the running, and a row of evidence for each."""
+        history, size = self._recent(tokens), len(self._distinct)
+        places, matches = self._places(history)
+        which, lengths, loose = self._which[places], matches.cumprod(1).sum(1), matches @ _DECAY
+
+        def most(values: Numbers) -> Numbers:
+            found = np.zeros(size)
+            np.maximum.at(found, which, values)
+            return found
+
+        def share(weights: Numbers) -> Numbers:
+            total: Numbers = np.bincount(which, weights, size) / (weights.sum() + 1)
+            return total
+
+        belief = p[self._distinct].astype(float)
+        belief[self._distinct == self._recall.newline] += p[self._recall.vocabulary.end]
+        exact, likeness = lengths > 0, np.exp(loose)
+        columns = [
+            np.log(belief + 1e-7) / 4,
+            most(np.log1p(lengths)),
+            most(loose * exact) / 3,
+            most(loose * ~exact) / 3,
+            np.log1p(np.bincount(which, exact, size)) / 2,
+            share(lengths**3.0),
+            share(likeness),
+            *(most(loose * near[places]) / 2 for near in self._near),
+            share(likeness * self._near[:, places].sum(0)),
+            *self._counts / 2,
+            self._distinct == self._recall.newline,
+            self._recall.wordlike[self._distinct],
+            (self._distinct[:, None] == history[:6]).any(1),
+            np.full(size, np.log1p(lengths.max(initial=0))),
+            np.full(size, p.max()),
+            np.full(size, history[0] == self._recall.newline),
+        ]
+        kept = (self._distinct != NOTHING) & (
+            (np.bincount(which, None, size) > 0) | (belief > _IN_THE_RUNNING)
+        )
+        return self._distinct[kept], np.array(columns)[:, kept].T
+
+    def reweigh(self, tokens: Sequence[int], p: Probabilities) -> None:
+        found, features = self.features(tokens, p)
+        hidden, bias, output, direct = fitted.precedent()
+        gain = np.exp(np.minimum(np.tanh(features @ hidden + bias) @ output + features @ direct, 25))
+        p[found] *= gain
+        p[self._recall.vocabulary.end] *= gain[found == self._recall.newline].prod()  # it ends a line too
+
+    def draft(self, tokens: Sequence[int]) -> list[int]:
+        """The rest of the line after the best precedent, if that is a good one."""
+        places, matches = self._places(self._recent(tokens))
+        lengths = matches.cumprod(1).sum(1)
+        if lengths.max(initial=0) < _DRAFT_MATCH:
+            return []
+        best = places[len(places) - 1 - lengths[::-1].argmax()]  # of equals, the nearest to the cursor
+        if (lengths[self._text[places] == self._text[best]] ** 3).sum() < _DRAFT_SHARE * (lengths**3).sum():
+            return []
+        rest: list[int] = self._text[best : best + _LONGEST_MATCH].tolist()
+        ends = (at for at, token in enumerate(rest) if token in (NOTHING, self._recall.newline))
+        return rest[: next(ends, None)]
+
+    def _recent(self, tokens: Sequence[int]) -> Tokens:
+        """The last first, and padded with what matches nothing."""
+        history = self._recall.plain([*self._history, *tokens])[: -_LONGEST_MATCH - 1 : -1]
+        return np.concatenate([history, np.full(_LONGEST_MATCH - len(history), NOTHING - 1)])
+
+    def _places(self, history: Tokens) -> tuple[Tokens, NDArray[np.bool_]]:
+        """What follows the last token, or the two before it and a substitute; and what matches before each."""
+        text = self._text
+        fits = (text[2:-1] == history[0]) | ((text[1:-2] == history[1]) & (text[:-3] == history[2]))
+        places = np.flatnonzero(fits & (text[3:] != NOTHING)) + 3
+        return places, text[places[:, None] - 1 - np.arange(_LONGEST_MATCH)] == history
+
+
+def _nearness(count: int) -> Numbers:
+    return 1 / (1 + np.arange(count) / 40)

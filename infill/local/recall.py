@@ -1,0 +1,31 @@
+"""Code in the form in which it is searched for repeats: tokens, with no indentation and one kind of line break."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from infill.local.vocabulary import Vocabulary
+
+Tokens = NDArray[np.int64]
+NOTHING = -1
+
+
+class Recall:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary, pieces = vocabulary, vocabulary.pieces
+        (self.newline,) = vocabulary.encode("\n")
+        self.wordlike = np.array([piece[-1:].isalnum() for piece in pieces])
+        self._plain = np.arange(len(pieces))
+        self._plain[[token for token, piece in enumerate(pieces) if piece.isspace()]] = NOTHING
+        self._plain[vocabulary.line_breaks] = self.newline
+        self.encode = lru_cache(maxsize=64)(self._encode)
+
+    def plain(self, tokens: Sequence[int]) -> Tokens:
+        plain: Tokens = self._plain[np.array(tokens, dtype=np.int64)]
+        plain = plain[plain != NOTHING]
+        return plain.compress((plain != self.newline) | (np.diff(plain, prepend=NOTHING) != 0))
+
+    def _encode(self, text: str) -> Tokens:
+        return self.plain(self.vocabulary.encode(text))
