@@ -7,7 +7,6 @@ from typing import Protocol
 
 import numpy as np
 
-from engine.attention import Hole
 from engine.layout import Rows, Special
 from engine.passes import Passes
 from engine.span import Order, Prediction, Probabilities, Span, successors
@@ -74,10 +73,10 @@ class _Plan:
 class Denoiser:
     """Decodes in one hole. The keys and values of settled tokens last from pass to pass, and run to run."""
 
-    def __init__(self, runner: Passes, special: Special, hole: Hole, task: Task, policy: Policy) -> None:
+    def __init__(self, runner: Passes, special: Special, rows: Rows, task: Task, policy: Policy) -> None:
         self.passes = 0
         self._runner, self._special, self._task, self._policy = runner, special, task, policy
-        self._rows = Rows(hole)
+        self._rows = rows
         self._closers, self._banned = np.array(task.closers, dtype=int), np.array(task.banned, dtype=int)
 
     def run(

@@ -56,6 +56,16 @@ class Rows:
         """The rows of the coming pass."""
         return len(self._tokens)
 
+    def stem(self, tokens: Sequence[int]) -> "Rows":
+        """For another decoding in this hole: only what has been computed of a start of `tokens` is kept."""
+        starts = (tuple(tokens[:length]) for length in range(1, len(tokens) + 1))
+        known = {key: path for key in starts if (path := self._paths.get(key)) and path[-1] < self._count}
+        rows = Rows(self._hole)
+        if known and self._settled:
+            rows._paths, rows._offsets = {(): (), **known}, self._offsets
+            rows.advance(self._settled)
+        return rows
+
     def block(self, settled: Sequence[int], live: Sequence[int], first_mask: int = 0) -> range:
         """Add `live` after `settled`, and say at which of this pass's states it will be."""
         path = self._settle(tuple(settled))

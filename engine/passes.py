@@ -25,7 +25,8 @@ class Encoding:
 
     def __init__(self, network: Network, tokens: Sequence[int], start: int) -> None:
         self._hole, self._depth = Hole([], start, start + PLACEHOLDERS), len(network.context_layers)
-        self._steps = network.encoding(tokens, self._hole.context)
+        self._begin = partial(network.encoding, tokens, self._hole.context)
+        self._steps = self._begin()
 
     @property
     def done(self) -> bool:
@@ -36,7 +37,9 @@ class Encoding:
         while not self.done:
             if stop():
                 raise Stopped
-            next(self._steps)
+            if next(self._steps, None) is None:  # an error or Ctrl-C ended the last try
+                self._hole.context.clear()
+                self._steps = self._begin()
         self._steps = iter(())  # frees the last layer's states
         return self._hole
 

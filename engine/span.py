@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Probabilities = NDArray[np.float32]
 Order = Literal["left", "confidence"]
+_NEGLIGIBLE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Prediction:
 
     def best(self, count: int) -> list[tuple[int, float]]:
         p = self.probabilities
-        tokens = [int(p.argmax())] if count == 1 else np.argpartition(p, -count)[-count:].tolist()
+        likely = np.flatnonzero(p >= p.max() * _NEGLIGIBLE)  # far quicker than ranking the whole vocabulary
+        tokens = likely[np.argsort(-p[likely], kind="stable")[:count]].tolist()
         return sorted(((t, float(p[t])) for t in tokens if p[t] > 0), key=lambda pair: (-pair[1], pair[0]))
 
 

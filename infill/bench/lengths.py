@@ -43,7 +43,7 @@ def by_length(model: LocalModel, requests: Sequence[Request], effort: Effort) ->
             setup = model.set_up(context, control)
             task = replace(setup.search.task, guide=_Endless(setup.search.task), closers=[])
             policy = replace(setup.policy, width=1, max_tokens=length + len(task.typed))
-            denoiser = Denoiser(setup.passes, model.vocabulary.special, setup.hole, task, policy)
+            denoiser = Denoiser(setup.passes, model.vocabulary.special, setup.rows, task, policy)
             began = time.perf_counter()
             finish(denoiser.run(lambda: True))
             found[length].append(((time.perf_counter() - began) * 1000, denoiser.passes))

@@ -39,6 +39,8 @@ def budget(control: Control, *, multiline: bool, adapted: bool, elastic: bool) -
         )
     if not adapted:
         policy = replace(policy, live=4, rival_masks=policy.masks, draft=0)
+        if policy.width > 1:  # its first choice is right less often
+            policy = replace(policy, width=policy.width + 2, margin=policy.margin + 1)
     if elastic:  # such a model does best from its longest span, though a line seldom needs it
         policy = replace(policy, masks=64 if multiline or control.effort == "best" else ELASTIC_LINE_MASKS)
     return Budget(control.context_tokens or chosen.context_tokens, policy, chosen.repairs)

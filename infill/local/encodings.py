@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from engine.attention import Hole
+from engine.layout import Rows
 from engine.network import Network
 from engine.passes import Encoding
 from infill.context import Context
@@ -27,6 +29,7 @@ class Encodings:
         self._network, self._vocabulary, self._size = network, vocabulary, size
         self._entries: list[_Entry] = []
         """The last used comes last."""
+        self._typed: tuple[Hole, Rows] | None = None
 
     def find(self, context: Context, budget: int, *, stale: bool) -> tuple[Window, Encoding]:
         """With `stale`, a context from a few lines ago will do: what was written since goes on the canvas."""
@@ -41,6 +44,14 @@ class Encodings:
         others = [each for each in self._entries if each is not entry]
         self._entries = [*others, _Entry(window, budget, context.after[:_ANCHOR], encoding)][-self._size :]
         return window, encoding
+
+    def rows(self, hole: Hole, lead: list[int], *, stale: bool) -> Rows:
+        """With `stale`, what the last keystroke computed of the line is kept. It may round differently."""
+        if not stale:
+            return Rows(hole)
+        rows = self._typed[1].stem(lead) if self._typed and self._typed[0] is hole else Rows(hole)
+        self._typed = hole, rows
+        return rows
 
 
 def _written_since(entry: _Entry, context: Context, budget: int) -> str | None:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine import adapter, devices
-from engine.attention import Hole
 from engine.checkpoints import Checkpoint
 from engine.denoiser import Denoiser, Policy
 from engine.elastic import ElasticDenoiser
+from engine.layout import Rows
 from engine.loading import Loader
 from engine.memory import release_memory
 from engine.passes import Passes, PlainPasses
@@ -27,7 +27,7 @@ class Setup:
     """One request, with its context encoded, before the first pass."""
 
     passes: Passes
-    hole: Hole
+    rows: Rows
     search: Search
     policy: Policy
     repairs: int
@@ -67,7 +67,7 @@ class LocalModel:
     def propose(self, context: Context, control: Control) -> Steps[Proposal]:
         setup, special = self.set_up(context, control), self.vocabulary.special
         kind = Denoiser if special.expand is None else ElasticDenoiser
-        denoiser = kind(setup.passes, special, setup.hole, setup.search.task, setup.policy)
+        denoiser = kind(setup.passes, special, setup.rows, setup.search.task, setup.policy)
         candidates = yield from setup.search.run(denoiser, setup.repairs)
         return Proposal(candidates, denoiser.passes, setup.context_tokens)
 
@@ -77,16 +77,16 @@ class LocalModel:
         passes, policy = self.passes, spend.policy
         if self._plain:
             passes = PlainPasses(self.network, window.tokens, window.hole)
-            hole = passes.hole
+            rows = Rows(passes.hole)
         else:
             # The deadline does not cut this short: the next keystroke needs the same context.
-            hole = encoding.finish(control.stop)
+            rows = self._encodings.rows(encoding.finish(control.stop), window.lead, stale=control.stale)
         if control.max_tokens:
             policy = replace(
                 policy, max_tokens=min(policy.max_tokens, control.max_tokens + len(window.typed))
             )
         search = Search(self.recall, context, window, control, self._adapted)
-        return Setup(passes, hole, search, policy, spend.repairs, len(window.tokens) + len(window.lead))
+        return Setup(passes, rows, search, policy, spend.repairs, len(window.tokens) + len(window.lead))
 
     def _budget(self, context: Context, control: Control) -> Budget:
         elastic = self.vocabulary.special.expand is not None

@@ -112,7 +112,7 @@ class Precedents:
         return np.concatenate([history, np.full(_LONGEST_MATCH - len(history), NOTHING - 1)])
 
     def _places(self, history: Tokens) -> tuple[Tokens, NDArray[np.bool_]]:
-        """What follows the last token, or the two before it and a substitute; and what matches before each."""
+        """What follows the last token, or the two before it and another; and what matches before each."""
         text = self._text
         fits = (text[2:-1] == history[0]) | ((text[1:-2] == history[1]) & (text[:-3] == history[2]))
         places = np.flatnonzero(fits & (text[3:] != NOTHING)) + 3

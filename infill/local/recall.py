@@ -1,4 +1,4 @@
-"""Code in the form in which it is searched for repeats: tokens, with no indentation and one kind of line break."""
+"""Code as it is searched for repeats: tokens, with no indentation and one kind of line break."""
 
 from collections.abc import Sequence
 from functools import lru_cache

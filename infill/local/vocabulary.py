@@ -2,7 +2,7 @@
 
 import json
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 from tokenizers import Tokenizer
@@ -64,9 +64,9 @@ class Vocabulary:
     def spell(self, tokens: Iterable[int]) -> bytes:
         return b"".join(self.pieces[token] for token in tokens)
 
-    def longer_than(self, typed: bytes) -> list[int]:
-        """The tokens that start with `typed` and go on, on the same line."""
-        start = bisect_right(self._sorted, typed)
+    def starting_with(self, typed: bytes) -> list[int]:
+        """The tokens that are `typed`, or go on from it on the same line."""
+        start = bisect_left(self._sorted, typed)
         stop = bisect_right(self._sorted, typed + b"\xff")  # no UTF-8 text holds that byte
         tokens = self._in_order[start:stop]
         if typed.isspace():

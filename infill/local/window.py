@@ -99,10 +99,9 @@ def heal(
         # Space is split differently when something follows it.
         *tokens, last = vocabulary.encode(line + "x")
         tokens += vocabulary.encode(vocabulary.pieces[last][:-1].decode(errors="replace"))
-    rivals = [
-        vocabulary.longer_than(vocabulary.spell(tokens[-count:]))
-        for count in range(min(_HEALED_TOKENS, len(tokens)), 0, -1)
-    ]
+    # One token for the very same text is a rival too: a blank line is one before an indent, else two.
+    tails = (tokens[at:] for at in range(max(0, len(tokens) - _HEALED_TOKENS), len(tokens)))
+    rivals = [[t for t in vocabulary.starting_with(vocabulary.spell(tail)) if t != tail[0]] for tail in tails]
     while rivals and not rivals[0]:
         del rivals[0]
     split = len(tokens) - len(rivals)

@@ -8,7 +8,7 @@ import torch
 
 from engine.attention import Hole
 from engine.denoiser import Denoiser, Policy, Task
-from engine.layout import Special
+from engine.layout import Rows, Special
 from engine.loading import Loader
 from engine.passes import Passes, PlainPasses
 from engine.span import Prediction, Span, successors
@@ -38,7 +38,7 @@ class Scripted(Denoiser):
 
     def __init__(self, script, policy, **task):
         task = {"lead": [], "guide": Guide(), "closers": [END, NEWLINE], "banned": [0, 1, END], **task}
-        super().__init__(None, SPECIAL, Hole([], 0, 3), Task(**task), policy)
+        super().__init__(None, SPECIAL, Rows(Hole([], 0, 3)), Task(**task), policy)
         self.script = script
 
     def _predict_rows(self, rows):
@@ -151,7 +151,7 @@ def test_the_cached_path_decodes_as_the_plain_one_does(tmp_path, live):
     policy = Policy(width=3, max_tokens=8, live=live)
     reference = PlainPasses(network, context, 21)
     cached, plain = (
-        finish(Denoiser(passes, SPECIAL, hole, task, policy).run(lambda: True))
+        finish(Denoiser(passes, SPECIAL, Rows(hole), task, policy).run(lambda: True))
         for passes, hole in [
             (Passes(network), Hole(network.encode(context), 21, 24)),
             (reference, reference.hole),

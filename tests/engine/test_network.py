@@ -66,6 +66,19 @@ def test_settled_rows_kept_from_earlier_passes_change_nothing(tiny):
     torch.testing.assert_close(stepwise, last_block([stem]), atol=1e-4, rtol=0)
 
 
+def test_a_stem_keeps_only_the_rows_that_still_hold(tiny):
+    network, stem = tiny[0], some_tokens(8, seed=1)
+    earlier = Rows(hole := Hole(network.encode(some_tokens(40)), 20, 23))
+    for settled in ([9, 9], stem[:6]):
+        earlier.block(settled, [1])
+    earlier.advance(network.run([earlier.canvas()])[1][0])
+    earlier.block(stem, [1])  # planned, and never run
+    kept, fresh = earlier.stem(stem), Rows(hole)
+    assert [len(rows.block(stem, [1])) and len(rows) for rows in (kept, fresh)] == [3, 9]
+    found, expected = (network.run([rows.canvas()])[0][-1] for rows in (kept, fresh))
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
+
+
 def test_canvases_in_one_pass_do_not_see_each_other(tiny):
     network = tiny[0]
     canvases = []

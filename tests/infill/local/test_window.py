@@ -49,7 +49,13 @@ def test_the_window_spells_exactly_what_is_left_of_the_cursor(vocabulary, before
 
 @pytest.mark.parametrize(
     ("text", "wanted"),
-    [("import ma‸", b" math"), ("xs.appe‸", b"append"), ("x = ‸", b" 1"), ("if x:\n‸", b"\n\t")],
+    [
+        ("import ma‸", b" math"),
+        ("xs.appe‸", b"append"),
+        ("x = ‸", b" 1"),
+        ("if x:\n‸", b"\n\t"),
+        ("x\n\n‸", b"\n\n"),
+    ],
 )
 def test_a_half_typed_token_can_be_spelled_again(vocabulary, text, wanted):
     typed = fit(context(text), 256, vocabulary).typed
