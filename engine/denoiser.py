@@ -194,10 +194,10 @@ class Denoiser:
         end = self._special.end
         if at == len(span.known):
             self._task.guide.reweigh(span.known, p)
-        closing, joining = float(p[self._closers].sum()), float(p[end])
+        closing = float(p[self._closers].sum())
         p[self._closers] = p[self._banned] = 0
         p[end] = closing if at >= len(span.tokens) else 0  # only a span's last mask can close it
-        return Prediction(p / max(p.sum(), np.float32(1e-30)), end, joining / closing if closing else 0.0)
+        return Prediction(p / max(p.sum(), np.float32(1e-30)), end)
 
 
 def _promise(span: Span) -> float:

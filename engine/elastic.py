@@ -34,7 +34,7 @@ class ElasticDenoiser(Denoiser):
         expansions = 0
 
         def span() -> Span:
-            return Span(tuple(token for token, _ in slots), tuple(chance for _, chance in slots), 1.0, 1.0)
+            return Span(tuple(token for token, _ in slots), tuple(chance for _, chance in slots), 1.0)
 
         while (masks := [at for at, (token, _) in enumerate(slots) if token is None]) and go_on():
             healing = masks[0] < len(typed)

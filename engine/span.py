@@ -19,8 +19,6 @@ class Prediction:
 
     probabilities: Probabilities
     end: int
-    joins: float
-    """Should the span close here: the chance that the suffix follows at once, with nothing else missing."""
 
     def best(self, count: int) -> list[tuple[int, float]]:
         p = self.probabilities
@@ -37,7 +35,6 @@ class Span:
     """Each token's probability when it was committed; 1 for a mask."""
     closing: float | None = None
     """The probability that the span ends here. None while it may grow."""
-    joins: float = 0.0
     guess: tuple[int, ...] = ()
     """What the last pass expected next without being sure. The next pass verifies it."""
 
@@ -76,14 +73,13 @@ class Span:
             (*tokens[:at], token, *tokens[at + 1 :]),
             (*chances[:at], chance, *chances[at + 1 :]),
             self.closing,
-            self.joins,
         )
 
     def commit(self, at: int, token: int, chance: float, prediction: Prediction) -> "Span":
         if token != prediction.end:
             return self.put(at, token, chance)
         padded = self.put(at, token, chance)
-        return Span(padded.tokens[:at], padded.chances[:at], chance, prediction.joins)
+        return Span(padded.tokens[:at], padded.chances[:at], chance)
 
 
 def successors(

@@ -19,14 +19,18 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("part", choices=PARTS)
 parser.add_argument("folders", nargs="+", type=Path)
 parser.add_argument("--sample", type=int, default=30, help="holes for each language")
-parser.add_argument("--python", type=int, default=300, help="holes for Python, which is half the corpus")
+parser.add_argument(
+    "--alone", type=int, default=300, help="holes in a Python function with nothing around it"
+)
 parser.add_argument("--adapter", default="auto")
 args = parser.parse_args()
 
 part = PARTS[args.part]
-tasks = holes(args.folders, part.HOLES, args.sample, args.python)
-model = LocalModel(checkpoints.fetch("base", lambda *_: None), args.adapter, devices.prepare("auto", 0, 0))
-found = part.fit([row for task in tasks for row in part.observe(model, task)])
+tasks = holes(args.folders, part.HOLES, args.sample, args.alone)
+checkpoint, device = checkpoints.fetch("base", lambda *_: None), devices.prepare("auto", 0, 0)
+# The ranker serves the bare model too.
+models = [LocalModel(checkpoint, name, device) for name in (args.adapter, "none")[: 1 + (part is ranker)]]
+found = part.fit([row for model in models for task in tasks for row in part.observe(model, task)])
 numbers = {**json.loads(fitted.PATH.read_bytes()), args.part: found}
 fitted.PATH.write_text(
     "{\n" + ",\n".join(f'"{name}": {json.dumps(numbers[name])}' for name in PARTS) + "\n}\n"

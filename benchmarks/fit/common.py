@@ -1,8 +1,9 @@
 """What the three fits share: a task's context, its raw candidates, and an optimiser."""
 
+import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 
 import torch
@@ -19,11 +20,26 @@ from infill.selection import Selector
 from infill.syntax import Parsers
 from infill.vetting import Site
 
+_ALONE_LINES = 36
 
-def holes(folders: Sequence[Path], kind: str, sample: int, python: int) -> list[Task]:
-    tasks = make_holes(folders, kinds=[kind], sample=max(sample, python), seed=5)
-    by_language = groupby(tasks, lambda task: task.language)
-    return [task for name, own in by_language for task in islice(own, python if name == "python" else sample)]
+
+def holes(folders: Sequence[Path], kind: str, sample: int, alone: int) -> list[Task]:
+    """`sample` holes a language in their projects, and some in a function alone, as in a new file."""
+    many = make_holes(folders, kinds=[kind], languages=["python"], sample=12 * alone, seed=6, project=False)
+    return [
+        *make_holes(folders, kinds=[kind], sample=sample, seed=5),
+        *islice(filter(None, map(_alone, many)), alone),
+    ]
+
+
+def _alone(task: Task) -> Task | None:
+    above, below = task.prefix.split("\n"), task.suffix.split("\n")
+    for node in ast.parse(task.prefix + task.answer + task.suffix).body:
+        first, last = node.lineno, node.end_lineno or 0
+        if isinstance(node, ast.FunctionDef) and first < len(above) <= last < first + _ALONE_LINES:
+            suffix = "\n".join(below[: last - len(above) + 1]) + "\n"
+            return replace(task, prefix="\n".join(above[first - 1 :]), suffix=suffix)
+    return None
 
 
 def situate(task: Task) -> tuple[Context, Selector]:

@@ -40,9 +40,13 @@ def observe(model: LocalModel, task: Task) -> Iterator[list[Step]]:
     predicted = network.logits(network.features(network.run([rows.canvas()])[0][masks])).softmax(1).cpu()
     precedents, steps = Precedents(recall, context, window.tokens[: window.hole]), []
     for at, p in enumerate(predicted.numpy(), 1):
-        tokens, features = precedents.features(line[:at], p)
-        p[recall.newline] += p[vocabulary.end]
-        steps.append(Step(float(p[line[at]]), *map(torch.tensor, (tokens == line[at], p[tokens], features))))
+        if line[at] not in recall.spaces:
+            tokens, features = precedents.features(line[:at], p)
+            p[recall.newline] = p[recall.line_ends].sum()
+            p /= max(1 - p[recall.spaces].sum(), 1e-6)
+            steps.append(
+                Step(float(p[line[at]]), *map(torch.tensor, (tokens == line[at], p[tokens], features)))
+            )
     yield steps
 
 

@@ -89,8 +89,8 @@ def llama_cpp(folder: Path, threads: int, command: str) -> Iterator[Generate]:
             server.kill()
 
 
-_TUNING = "-c 1024 -np 1 --cache-ram 0 -fa on -ub 31"
-"""From 32 tokens a batch, conda-forge's build hands products to BLAS in fp32, which is slower."""
+_TUNING = "-c 1024 -np 1 --cache-ram 0 -fa off"
+"""Flash attention, and batches too small for BLAS, are both slower in conda-forge's build."""
 
 _GGUF_NAMES = {
     "model.embed_tokens": "token_embd",

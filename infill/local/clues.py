@@ -12,7 +12,6 @@ from infill.syntax.lexing import code_only
 _NEAR = 20
 """Lines to either side."""
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
-_WORD = re.compile(r"[^\W\d]\w*")
 _TARGETS = re.compile(r"(?m)^([^=\n(\[.]*?)(?::=|(?<![-+*/%&|^<>!=])=(?!=))|\bfor\b([^=\n]*?)\b(?:in|of)\b")
 _JUMP = re.compile(r"\s*(return|break|continue|raise|throw)\b.*(?<![(\[{,\\])$")
 _OPENS = re.compile(r"[:{(\[]$")
@@ -35,7 +34,6 @@ class Clues:
         self._near = {line.strip() for line in (*above[-_NEAR:], *below[:_NEAR])}
         elsewhere = "\n".join([context.before, context.after, *(snippet.text for snippet in context.related)])
         self._lines = {line.strip() for line in elsewhere.split("\n")}
-        self._words = set(_WORD.findall(elsewhere))
 
         code_above = self._code(context.before[: len(context.before) - len(self._left)])
         code_below = self._code("\n".join(below[:_NEAR]))
@@ -62,21 +60,16 @@ class Clues:
                 line.strip() in self._near for line in lines if len(line.strip()) > 12
             ),
             "has stood before": all(line.strip() in self._lines for line in lines),
-            "new words": len(set(_WORD.findall(self._code(fill))[bool(self._left.strip()) :]) - self._words),
             "defines a needed name": bool(assigned & self._needed),
             "defines an unused name": bool(assigned - self._below - self._above) and bool(self._below),
             "redefines a name": bool(assigned & self._above),
             "uses an undefined name": bool(used & self._later) or _uses_own_target(code, self._above),
             "uses an unused name": min(2, len(used & self._unused)),
-            "repeated names": len(names) - len(set(names)),
             "does nothing": bool(_IDLE.search(code)),
             "cuts off the next line": bool(_JUMP.match(last)) and _indent(self._next) >= _indent(last),
             "is unreachable": bool(_JUMP.match(self._previous)) and _indent(first) >= _indent(self._previous),
             "jumps at a block's end": bool(_JUMP.match(last)) and _indent(self._next) < _indent(last),
-            "opens no block for the next line": deeper_next and not _OPENS.search(last),
             "opens an empty block": not deeper_next and bool(_OPENS.search(last)) and bool(self._next),
-            "steps out too far": _indent(first) < min(_indent(self._previous), _indent(self._next)),
-            "lines up with the next line": _indent(last) == _indent(self._next),
             "is a comment": not code.strip(),
         }
 

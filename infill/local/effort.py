@@ -21,8 +21,8 @@ class Budget:
 
 BUDGETS: dict[Effort, Budget] = {
     "fast": Budget(224, Policy(width=1, margin=0.0, threshold=0.8), repairs=1),
-    "balanced": Budget(352, Policy(width=3, margin=2.0), repairs=2),
-    "best": Budget(640, Policy(width=8, margin=4.0, threshold=0.95), repairs=3),
+    "balanced": Budget(352, Policy(width=5, margin=3.0), repairs=2),
+    "best": Budget(640, Policy(width=12, margin=5.0, threshold=0.95), repairs=3),
 }
 
 
@@ -39,8 +39,6 @@ def budget(control: Control, *, multiline: bool, adapted: bool, elastic: bool) -
         )
     if not adapted:
         policy = replace(policy, live=4, rival_masks=policy.masks, draft=0)
-        if policy.width > 1:  # its first choice is right less often
-            policy = replace(policy, width=policy.width + 2, margin=policy.margin + 1)
     if elastic:  # such a model does best from its longest span, though a line seldom needs it
         policy = replace(policy, masks=64 if multiline or control.effort == "best" else ELASTIC_LINE_MASKS)
     return Budget(control.context_tokens or chosen.context_tokens, policy, chosen.repairs)

@@ -61,7 +61,7 @@ class Precedents:
             return total
 
         belief = p[self._distinct].astype(float)
-        belief[self._distinct == self._recall.newline] += p[self._recall.vocabulary.end]
+        belief[self._distinct == self._recall.newline] = p[self._recall.line_ends].sum()
         exact, likeness = lengths > 0, np.exp(loose)
         columns = [
             np.log(belief + 1e-7) / 4,
@@ -79,6 +79,7 @@ class Precedents:
             (self._distinct[:, None] == history[:6]).any(1),
             np.full(size, np.log1p(lengths.max(initial=0))),
             np.full(size, p.max()),
+            np.full(size, np.log(len(self._text) / 1000)),
             np.full(size, history[0] == self._recall.newline),
         ]
         kept = (self._distinct != NOTHING) & (
@@ -90,8 +91,11 @@ class Precedents:
         found, features = self.features(tokens, p)
         hidden, bias, output, direct = fitted.precedent()
         gain = np.exp(np.minimum(np.tanh(features @ hidden + bias) @ output + features @ direct, 25))
-        p[found] *= gain
-        p[self._recall.vocabulary.end] *= gain[found == self._recall.newline].prod()  # it ends a line too
+        ending, spaces = found == self._recall.newline, p[self._recall.spaces]
+        p[found[~ending]] *= gain[~ending]
+        p[self._recall.line_ends] *= gain[ending].prod()
+        # Precedents know nothing of indentation, so it keeps its share.
+        p[self._recall.spaces] *= max(p.sum() - spaces.sum(), 1e-6) / max(1 - spaces.sum(), 1e-6)
 
     def draft(self, tokens: Sequence[int]) -> list[int]:
         """The rest of the line after the best precedent, if that is a good one."""

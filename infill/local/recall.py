@@ -20,6 +20,10 @@ class Recall:
         self._plain = np.arange(len(pieces))
         self._plain[[token for token, piece in enumerate(pieces) if piece.isspace()]] = NOTHING
         self._plain[vocabulary.line_breaks] = self.newline
+        self.spaces, self.line_ends = (
+            np.flatnonzero(self._plain == kind) for kind in (NOTHING, self.newline)
+        )
+        self.line_ends = np.append(self.line_ends, vocabulary.end)
         self.encode = lru_cache(maxsize=64)(self._encode)
 
     def plain(self, tokens: Sequence[int]) -> Tokens:

@@ -9,12 +9,15 @@ from infill.local.clues import Clues
 from infill.local.vocabulary import Vocabulary
 from infill.model import Candidate
 
+_UNCLOSED_COST = 5.0
+"""A span that was cut short has not paid for its end."""
+
 
 class Scorer:
     """For one request, in which the first `typed` bytes of every span were there already."""
 
-    def __init__(self, vocabulary: Vocabulary, typed: int, clues: Clues, adapted: bool) -> None:
-        self._vocabulary, self._typed, self._clues, self._adapted = vocabulary, typed, clues, adapted
+    def __init__(self, vocabulary: Vocabulary, typed: int, clues: Clues) -> None:
+        self._vocabulary, self._typed, self._clues = vocabulary, typed, clues
 
     def candidate(self, span: Span) -> Candidate | None:
         """None if the span is not text."""
@@ -33,6 +36,7 @@ class Scorer:
             return None
         features = self._features(span, text)
         score = sum(weight * features.get(name, 0) for name, weight in fitted.ranker().items())
+        score -= _UNCLOSED_COST * (not span.done)
         return Candidate(text, score, _calibrated(chance * (span.closing or 1.0)), tuple(heads), features)
 
     def _features(self, span: Span, text: str) -> dict[str, float]:
@@ -42,8 +46,6 @@ class Scorer:
             "log length": math.log(1 + len(span.tokens)),
             "weakest token": min(steps),
             "first tokens": sum(steps[:3]),
-            "joins the suffix": math.log(span.joins + 0.01) if self._adapted and span.done else 0.0,
-            "unclosed": not span.done,
             **self._clues.about(text),
         }
 

@@ -139,7 +139,7 @@ def test_a_span_that_never_closes_is_capped_and_an_unlikely_one_given_up():
 
 def test_the_rivals_of_the_committed_token_are_offered():
     p = np.array([0, 0, 0.1, 0, 0.6, 0.3], dtype=np.float32)
-    spans = successors(Span(), [(0, Prediction(p, END, 1.0))], "left", 0.9, 3)
+    spans = successors(Span(), [(0, Prediction(p, END))], "left", 0.9, 3)
     assert {(span.tokens, span.done) for span in spans} == {((4,), False), ((5,), False), ((), True)}
 
 
