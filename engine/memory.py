@@ -1,14 +1,44 @@
-"""Gives freed memory back to the system. Does not import torch."""
+"""Keeps the process small and quick by telling glibc's allocator what to expect. Does not import torch."""
 
 import ctypes
 import gc
+import platform
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
+_GLIBC = ctypes.CDLL(None) if sys.platform == "linux" and platform.libc_ver()[0] == "glibc" else None
+
+
+def _set(option: int, value: int) -> None:
+    if _GLIBC:
+        _GLIBC.mallopt(option, value)
+
+
+def share_one_heap() -> None:
+    """Call it before threads start. With a heap for each, what one frees is of no use to another."""
+    _set(_ARENA_MAX, 1)
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Weights stay for good, so they are kept off the heap, where they would pin what is freed around them.
+
+    A pass's tensors come and go, so they stay on it: mapping them anew would cost a fault for each page.
+    """
+    _set(_MMAP_THRESHOLD, 2**17)
+    try:
+        yield
+    finally:
+        _set(_MMAP_THRESHOLD, 2**25)
+        _set(_TRIM_THRESHOLD, 2**27)
+        release_memory()
 
 
 def release_memory() -> None:
-    """Loading churns through hundreds of megabytes, which glibc would otherwise keep."""
     gc.collect()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
     if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
         torch.cuda.empty_cache()

@@ -80,4 +80,6 @@ def pass_and_floor_ms(model: LocalModel, context: Sequence[int], rows: int) -> t
         if network.head.dense:
             network.head.dense(narrow[:masks])
 
-    return median_ms(whole, 30), median_ms(floor, 30)
+    # In alternation, so that a busy moment of the machine slows both.
+    pairs = [(median_ms(whole, 3), median_ms(floor, 3)) for _ in range(9)]
+    return statistics.median(ms for ms, _ in pairs), statistics.median(ms for _, ms in pairs)

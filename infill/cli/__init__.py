@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from engine.errors import MidfillError
+from engine.memory import share_one_heap
 from infill.cli.terminal import Exit, report
 
 # Each module has add_arguments(parser) and run(args). Only the chosen one is imported.
@@ -25,6 +26,7 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    share_one_heap()
     try:
         try:
             return _run(sys.argv[1:] if argv is None else list(argv))

@@ -40,6 +40,8 @@ class Encodings:
                 if (since := _written_since(earlier, context, budget)) is not None:
                     lead, typed = heal(earlier.window.carried, since, self._vocabulary)
                     return replace(earlier.window, lead=lead, typed=typed), earlier.encoding
+        if not entry and len(self._entries) == self._size:
+            self._typed = None  # or it could keep alive the context that is dropped
         encoding = entry.encoding if entry else Encoding(self._network, window.tokens, window.hole)
         others = [each for each in self._entries if each is not entry]
         self._entries = [*others, _Entry(window, budget, context.after[:_ANCHOR], encoding)][-self._size :]

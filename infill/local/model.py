@@ -3,13 +3,12 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine import adapter, devices
+from engine import adapter, devices, memory
 from engine.checkpoints import Checkpoint
 from engine.denoiser import Denoiser, Policy
 from engine.elastic import ElasticDenoiser
 from engine.layout import Rows
 from engine.loading import Loader
-from engine.memory import release_memory
 from engine.passes import Passes, PlainPasses
 from engine.steps import Steps
 from infill.context import Context
@@ -35,6 +34,7 @@ class Setup:
 
 
 class LocalModel:
+    @memory.loading()
     def __init__(
         self,
         checkpoint: Checkpoint,
@@ -57,7 +57,6 @@ class LocalModel:
             "no" if chosen is None else "the shipped" if adapter_name == "auto" else Path(adapter_name).name
         )
         self.description = f"{checkpoint.name}, {named} adapter, {loader.description}"
-        release_memory()
 
     def prepare(self, context: Context, control: Control) -> bool:
         tokens = self._budget(context, control).context_tokens
