@@ -17,6 +17,8 @@ from infill.model import Candidate, Control
 _CHECKED = 6
 """How far down the ranking to look for a sound candidate before repairing the best one."""
 _LOOP_TOKENS = 18
+_NOTHING_ON_ITS_OWN_LINE = 0.01
+"""Blank lines are common in code, but nobody marks one to be filled and wants it left so."""
 
 
 class Search:
@@ -32,6 +34,8 @@ class Search:
         self._scorer = Scorer(vocabulary, self._typed, Clues(context))
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}
         self._multiline = context.multiline
+        own_line = context.before.rpartition("\n")[2] + context.after.partition("\n")[0]
+        self._wants_text = not (context.unfinished or own_line.strip())
         self._next_line = next(filter(None, map(str.strip, context.after.split("\n"))), "")
         # A bare ModernBERT has never seen a text end anywhere but at its last position.
         ends = adapted or vocabulary.special.shifted or not vocabulary.closing
@@ -67,6 +71,12 @@ class Search:
     def reweigh(self, tokens: Sequence[int], probabilities: Probabilities) -> None:
         if self._adapted:  # the weights are fitted to an adapted model
             self._precedents.reweigh(tokens, probabilities)
+        if (
+            self._wants_text
+            and len(spelled := self._vocabulary.spell(tokens)) >= self._typed
+            and not spelled.strip()
+        ):
+            probabilities[self.task.closers] *= _NOTHING_ON_ITS_OWN_LINE
         probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
 
     def draft(self, tokens: Sequence[int]) -> Sequence[int]:

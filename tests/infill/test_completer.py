@@ -29,7 +29,7 @@ def ask(completer, text, *, stop=None, trace=None, **options):
         ("import ma‸\n\nprint(math.pi)\n", "th"),
         ("def area(width, height):\n    ‸ = width * height\n    return result\n", "result"),
         ("import os\nimport sys‸\nimport time\n", ""),
-        (POINT.replace("        ‸", "\n‸"), "        self.z = z"),
+        ("def f(values):\n    total = 0\n\n‸\n        total += value\n", "    for value in values:"),
         ("# the mask is [MASK], see [SEP]\n" + POINT, "self.z = z"),
     ],
 )
