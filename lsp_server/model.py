@@ -13,6 +13,7 @@ from lsprotocol.types import MessageType
 
 from engine.memory import release_memory
 from infill import MidfillError, ModelUnavailable
+from infill.remote.endpoint import endpoint
 from lsp_server.connection import describe
 from lsp_server.editor import Editor
 from lsp_server.settings import ModelChoice
@@ -179,6 +180,8 @@ class Model:
             self._worker.post(lambda: report(stage, fraction))
 
         if not self._loaded or self._loaded[0] != choice:
+            if self._loaded and endpoint(self._loaded[0].model):
+                self._loaded = None  # it must get no more code, even if its successor fails to load
             self._loaded = (choice, self._load(choice, progress))
             release_memory()  # of the model before this one
         return self._loaded[1].description

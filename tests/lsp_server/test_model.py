@@ -140,3 +140,12 @@ def test_a_remote_models_outage_is_told_once_and_ends_by_itself(client, model):
     model.error = None
     assert accepted(client, "x = ‸")
     assert client.settled()["state"] == "ready"
+
+
+def test_a_remote_model_is_not_kept_when_its_successor_fails_to_load(client, model):
+    configure(client, model="http://localhost")
+    assert accepted(client, "x = ‸")
+    model.load_error = MidfillError("no network")
+    configure(client, model="base")
+    assert accepted(client, "x = ‸") == []
+    assert len(model.requests) == 1
