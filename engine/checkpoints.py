@@ -3,6 +3,7 @@
 import errno
 import io
 import json
+import logging
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -70,10 +71,10 @@ def fetch(model: str, progress: Progress, admit: Admit | None = None) -> Checkpo
         if admit:
             admit(checkpoint.name, checkpoint.config)
         return checkpoint
-    from huggingface_hub.utils import logging
+    from huggingface_hub.utils.logging import set_verbosity
 
     # The hub client warns at every retry; the user gets one message, from us.
-    logging.set_verbosity(logging.ERROR)
+    set_verbosity(logging.ERROR)
     repo, revision = _hub_address(model)
     progress("downloading", None)
     try:

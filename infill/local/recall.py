@@ -29,7 +29,8 @@ class Recall:
     def plain(self, tokens: Sequence[int]) -> Tokens:
         plain: Tokens = self._plain[np.array(tokens, dtype=np.int64)]
         plain = plain[plain != NOTHING]
-        return plain.compress((plain != self.newline) | (np.diff(plain, prepend=NOTHING) != 0))
+        plain = plain[(plain != self.newline) | (np.diff(plain, prepend=NOTHING) != 0)]
+        return plain
 
     def _encode(self, text: str) -> Tokens:
         return self.plain(self.vocabulary.encode(text))
