@@ -36,7 +36,6 @@ train json npm webpack 5.97.1
 train c deb-src bzip2 1.0.8-5
 train c deb-src lz4 1.9.4-1
 eval c deb-src tree 2.1.0-1
-eval c deb-src libinih 55-1
 eval tsx npm @tanstack/react-form 0.41.0
 eval tsx npm react-native-paper 5.12.5
 eval csharp deb-src keepass2 2.47+dfsg-2

@@ -29,8 +29,8 @@ class Recall:
     def plain(self, tokens: Sequence[int]) -> Tokens:
         plain: Tokens = self._plain[np.array(tokens, dtype=np.int64)]
         plain = plain[plain != NOTHING]
-        plain = plain[(plain != self.newline) | (np.diff(plain, prepend=NOTHING) != 0)]
-        return plain
+        single: Tokens = plain[(plain != self.newline) | (np.diff(plain, prepend=NOTHING) != 0)]
+        return single
 
     def _encode(self, text: str) -> Tokens:
         return self.plain(self.vocabulary.encode(text))

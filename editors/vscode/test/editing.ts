@@ -149,8 +149,14 @@ export function editingScenarios(): void {
   scenario("an untitled file gets suggestions", async () => {
     await user.run("File: New Untitled Text File");
     await user.page.locator('.monaco-editor.focused[data-uri^="untitled:"]').waitFor();
-    await user.page.keyboard.insertText(`${HEAD}total `);
-    await user.press("=");
+    await user.page.keyboard.insertText(`${HEAD}total =`);
+    // For its first moments, a new editor asks no provider.
+    await until("a suggestion", async () => {
+      await user.press("Backspace", "=");
+      await user.page.waitForTimeout(1500);
+      await user.waitForState("ready");
+      return user.seesGhost();
+    });
     const offered = await user.offered();
     between(offered, TYPED, "");
     await user.press("Tab");
