@@ -22,6 +22,8 @@ class Context:
     language: str | None = None
     unfinished: bool = False
     """Someone at the keyboard can finish a start. A file that is filled in must come out whole."""
+    open_ended: bool = False
+    """Several lines are allowed, but nothing says that they are wanted."""
 
 
 def gather(request: Request, site: Site, language: str | None = None) -> Context:
@@ -34,21 +36,16 @@ def gather(request: Request, site: Site, language: str | None = None) -> Context
         after = after[closed.end() :]
     line_start = max(prefix.rfind("\n"), len(prefix) - _BEFORE)
     unfinished = request.unfinished or request.automatic or request.may_cover
+    block = request.span == "block" or (request.span == "auto" and site.opens_block())
+    # In an editor, the code below is seldom finished. In a file with a gap, it tells the model where to stop.
+    open_ended = request.span == "auto" and not (block or unfinished) and bool(after.strip())
     return Context(
         prefix[max(0, line_start - _BEFORE) :],
         after,
-        _multiline(request, after, site, unfinished),
+        block or open_ended,
         outline,
         request.related,
         language,
         unfinished,
+        open_ended,
     )
-
-
-def _multiline(request: Request, after: str, site: Site, unfinished: bool) -> bool:
-    if request.span != "auto":
-        return request.span == "block"
-    if site.opens_block():
-        return True
-    # In an editor, the code below is seldom finished. In a file with a gap, it tells the model where to stop.
-    return not unfinished and bool(after.strip())

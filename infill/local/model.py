@@ -71,6 +71,8 @@ class LocalModel:
         return Proposal(candidates, denoiser.passes, setup.context_tokens)
 
     def set_up(self, context: Context, control: Control) -> Setup:
+        if context.open_ended and not self._adapted and self.vocabulary.special.expand is None:
+            context = replace(context, multiline=False)  # it has not learnt where to stop
         context, spend = canonical_context(context), self._budget(context, control)
         window, encoding = self._encodings.find(context, spend.context_tokens, stale=control.stale)
         passes, policy = self.passes, spend.policy
