@@ -34,11 +34,18 @@ def loading() -> Iterator[None]:
         _set(_MMAP_THRESHOLD, 2**25)
         _set(_TRIM_THRESHOLD, 2**27)
         release_memory()
+        gc.freeze()  # or each `trim` would walk through all of torch's objects
 
 
-def release_memory() -> None:
+def trim() -> None:
+    """A cancelled request can leave its context in a reference cycle, and contexts leave gaps in the heap."""
     gc.collect()
     if _GLIBC:
         _GLIBC.malloc_trim(0)
+
+
+def release_memory() -> None:
+    gc.unfreeze()
+    trim()
     if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
         torch.cuda.empty_cache()

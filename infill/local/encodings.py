@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from engine import memory
 from engine.attention import Hole
 from engine.layout import Rows
 from engine.network import Network
@@ -45,6 +46,8 @@ class Encodings:
         encoding = entry.encoding if entry else Encoding(self._network, window.tokens, window.hole)
         others = [each for each in self._entries if each is not entry]
         self._entries = [*others, _Entry(window, budget, context.after[:_ANCHOR], encoding)][-self._size :]
+        if not entry:
+            memory.trim()
         return window, encoding
 
     def rows(self, hole: Hole, lead: list[int], *, stale: bool) -> Rows:
