@@ -18,4 +18,6 @@ echo 'raise SystemExit("the wrong module was imported")' | tee infill.py > engin
 printf 'import ma<FILL>\n\nprint(math.pi)\n' > circle.py
 export PYTHONPATH=$PWD
 "$work/env/bin/midfill" fill circle.py | grep -x 'import math'
-"$work/env/bin/midfill" doctor | grep 'the shipped adapter'
+"$work/env/bin/midfill" doctor > report
+grep 'the shipped adapter' report
+if [ "$(uname -m)" = x86_64 ] && grep 'without the kernel' report; then exit 1; fi

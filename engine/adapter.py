@@ -12,8 +12,9 @@ from torch import Tensor
 
 from engine.checkpoints import Checkpoint
 from engine.errors import MidfillError
+from engine.layout import BY_FORMAT, Layout
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parent / "adapters"
 
 
@@ -27,6 +28,11 @@ class Adapter:
     revision: str | None
     notes: dict[str, Any] = field(default_factory=dict)
     """How it was trained. Nothing depends on it."""
+    version: int = FORMAT_VERSION
+
+    @property
+    def layout(self) -> Layout:
+        return BY_FORMAT[self.version]
 
     @property
     def digest(self) -> str:
@@ -42,7 +48,7 @@ class Adapter:
         return weight.addmm(b.float(), a.float())
 
     def write(self, path: Path) -> None:
-        about = {"version": FORMAT_VERSION, "base": self.base, "revision": self.revision, "notes": self.notes}
+        about = {"version": self.version, "base": self.base, "revision": self.revision, "notes": self.notes}
         tensors = {name: tensor.detach().cpu().half().contiguous() for name, tensor in self.tensors.items()}
         partial = path.with_name(path.name + ".partial")
         partial.write_bytes(save(tensors, {"midfill": json.dumps(about)}))
@@ -58,9 +64,9 @@ def read(path: Path) -> Adapter:
             raise MidfillError(
                 f"the adapter {path} has format {about['version']}, which needs a newer Midfill"
             )
-        if not {"end.weight", "end.bias"} <= tensors.keys():
-            raise KeyError("end")
-        return Adapter(tensors, about["base"], about["revision"], about["notes"])
+        if about["version"] not in BY_FORMAT or not {"end.weight", "end.bias"} <= tensors.keys():
+            raise ValueError(path)
+        return Adapter(tensors, about["base"], about["revision"], about["notes"], about["version"])
     except FileNotFoundError:
         raise MidfillError(f"no such adapter: {path} (give a file, auto or none)") from None
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from engine.architecture import Shape
 
-KeysValues = list[tuple[Tensor, Tensor]]
-"""For each layer: rotated keys and values, [H, tokens, D] each."""
+KeysValues = Tensor
+"""[L, 2, H, tokens, D]: each layer's rotated keys, and its values."""
 Rotation = tuple[Tensor, Tensor]
 
 
@@ -42,7 +42,7 @@ class View:
 
     def __init__(self, shape: Shape, canvas: Canvas, local: bool, device: torch.device) -> None:
         hole, count = canvas.hole, len(canvas.tokens)
-        length = hole.context[0][0].shape[1]
+        length = hole.context.shape[3]
         window = shape.window if local else length + max(canvas.offsets) + max(canvas.reach)
         self.canvas = canvas
         self.before = slice(max(0, hole.start - window), hole.start)
@@ -67,13 +67,13 @@ class View:
         self.bias = as_bias(torch.cat(seen, 1))
 
     def attend(self, depth: int, qkv: Tensor, kept: KeysValues) -> Tensor:
-        """Also adds the canvas's own keys and values to `kept`."""
+        """Also puts the canvas's own keys and values into `kept`."""
         q, q_suffix, k = rotate(qkv.index_select(0, self._picks), self.rotation).unbind()  # [H, T, D] each
         v = qkv[2]
         if self.canvas.settled is not None:
             old_keys, old_values = self.canvas.settled[depth]
             k, v = torch.cat([old_keys, k], 1), torch.cat([old_values, v], 1)
-        kept.append((k, v))
+        kept[depth, 0], kept[depth, 1] = k.detach(), v.detach()
         keys, values = self.canvas.hole.context[depth]
         scores = [q.bmm(keys[:, self.before].mT), q.bmm(k.mT), q_suffix.bmm(keys[:, self.after].mT)]
         before, inside, after = (torch.cat(scores, 2) + self.bias).softmax(2).split_with_sizes(self.widths, 2)
@@ -91,6 +91,12 @@ def rotation(shape: Shape, positions: Tensor, local: bool) -> Rotation:
 def rotate(x: Tensor, by: Rotation) -> Tensor:
     cos, sin = by
     return torch.addcmul(x * cos, x.roll(x.shape[-1] // 2, -1), sin)
+
+
+def pick(rows: KeysValues, kept: list[int]) -> KeysValues:
+    if rows.device.type == "cpu":  # torch would wake threads that then spin while the kernel needs the cores
+        return torch.from_numpy(rows.numpy().take(kept, 3))
+    return rows[:, :, :, kept]
 
 
 def as_bias(allowed: Tensor) -> Tensor:

@@ -23,9 +23,7 @@ class Policy:
     margin: float = 2.0
     """A rival is dropped when it falls this far behind in log-probability."""
     masks: int = 4
-    rival_masks: int = 1
-    live: int = 0
-    """How many committed tokens stay in the live block. Without an adapter, a model needs them there."""
+    """After the leading span. Its rivals and drafts get as few as the layout allows."""
     draft: int = 6
     """The most drafted tokens to verify in a pass."""
     threshold: float = 0.85
@@ -136,18 +134,17 @@ class Denoiser:
             draft += proposed[: min(policy.draft, policy.max_tokens - len(span.tokens))]
         plan = _Plan(span, draft)
         for length in range(len(draft) + 1):
-            masks = policy.masks if leading and length == len(draft) else policy.rival_masks
+            least = self._rows.layout.masks
+            masks = policy.masks if leading and length == len(draft) else least
             masks = min(masks, policy.max_tokens - len(span.tokens) - length)
             masks = 0 if span.closing is not None else max(masks, None not in span.tokens)
             tokens = [*span.tokens, *draft[:length], *[None] * masks]
             first = tokens.index(None)
             whole = [*self._task.lead, *(self._special.mask if t is None else t for t in tokens)]
-            if span.closing is not None:
-                whole.append(self._special.mask)  # training always has a mask where the span closes
-            live = min(policy.live, len(self._task.lead) + first)
-            split = len(self._task.lead) + first - live
-            rows = self._rows.block(whole[:split], whole[split:], live)[live:]
-            start = rows.start - first - self._special.shifted
+            # Training always has a mask where the span closes, and never a smaller block.
+            whole += [self._special.mask] * max(span.closing is not None, least - len(tokens) + first)
+            split = len(self._task.lead) + first
+            start = self._rows.block(whole[:split], whole[split:]).start - first - self._special.shifted
             masked = [(at, start + at) for at, token in enumerate(tokens) if token is None]
             plan.blocks.append(masked if length == len(draft) else masked[:1])
         return plan

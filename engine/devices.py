@@ -8,6 +8,7 @@ import torch
 
 from engine import architecture
 from engine.errors import MidfillError
+from engine.kernel import team
 from engine.linear import has_int8
 
 Device = torch.device
@@ -43,7 +44,7 @@ def _default_threads() -> int:
 def fastest_precision(device: torch.device) -> Precision:
     """Half precision is bf16: these models have activations too large for fp16."""
     if device.type == "cpu":
-        return "int8" if has_int8() else "fp32"
+        return "int8" if team.library() or has_int8() else "fp32"
     try:
         square = torch.ones(8, 8, dtype=torch.bfloat16, device=device)
         return "bf16" if float((square @ square)[0, 0]) == 8 else "fp32"

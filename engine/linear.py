@@ -7,6 +7,8 @@ from functools import cache
 import torch
 from torch import Tensor
 
+from engine.kernel import product
+
 Linear = Callable[[Tensor], Tensor]
 """[rows, inputs] -> [rows, outputs], in fp32."""
 
@@ -23,13 +25,18 @@ class Dense:
 
 
 def quantize(weight: Tensor) -> dict[str, Tensor]:
-    """What `Int8` is made from."""
+    """What `int8` is made from."""
     scales = weight.abs().amax(1).clamp_min(1e-12) / _WEIGHT_LEVELS
     return {"levels": (weight / scales[:, None]).round_().to(torch.int8).contiguous(), "scales": scales}
 
 
+def int8(levels: Tensor, scales: Tensor, bias: Tensor | None = None) -> Linear:
+    """In Midfill's own kernel where that is possible."""
+    return (product.Packed if product.fits(*levels.shape) else Int8)(levels, scales, bias)
+
+
 class Int8:
-    """Weights with a scale for each output, activations with a scale for each token."""
+    """In torch's operators. Weights with a scale for each output, activations with a scale for each token."""
 
     def __init__(self, levels: Tensor, scales: Tensor, bias: Tensor | None = None) -> None:
         zeros = torch.zeros(len(levels), dtype=torch.long)
@@ -44,8 +51,8 @@ class Int8:
     def __call__(self, x: Tensor) -> Tensor:
         # The kernel has one scale for all rows, so bring every row to the same range first.
         scale = x.abs().amax(1, keepdim=True).clamp_min_(1e-20)
-        product = self.kernel(x / scale, self.packed).mul_(scale)
-        return product if self._bias is None else product.add_(self._bias)
+        result = self.kernel(x / scale, self.packed).mul_(scale)
+        return result if self._bias is None else result.add_(self._bias)
 
 
 @cache

@@ -17,7 +17,8 @@ from engine.checkpoints import Checkpoint
 from engine.converted import Converted
 from engine.devices import Precision, fastest_precision
 from engine.errors import MidfillError
-from engine.linear import Dense, Int8, Linear, quantize
+from engine.kernel import team
+from engine.linear import Dense, Linear, int8, quantize
 from engine.network import Head, Layer, Network
 
 MakeLinear = Callable[[str], Linear]
@@ -43,7 +44,8 @@ class Loader:
     @property
     def description(self) -> str:
         threads = torch.get_num_threads()
-        return f"{self.device}, {self.precision}, {threads} thread{'s' * (threads > 1)}"
+        slower = " without the kernel" * (self.precision == "int8" and not team.library())
+        return f"{self.device}, {self.precision}{slower}, {threads} thread{'s' * (threads > 1)}"
 
     @cached_property
     def shape(self) -> Shape:
@@ -80,7 +82,7 @@ class Loader:
         if self.precision != "int8":
             return Dense(weight().to(self.device, _STORAGE[self.precision]), bias)
         parts = converted.tensors(name, lambda: quantize(weight())) if converted else quantize(weight())
-        return Int8(**parts, bias=bias)
+        return int8(**parts, bias=bias)
 
     def layers(self, make: MakeLinear) -> list[Layer]:
         names = self.names

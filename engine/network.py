@@ -1,13 +1,16 @@
 """The forward pass in two halves: encode a context once, then run small canvases against it.
 
-Shapes: S context tokens, T canvas rows, P settled rows, H heads, D a head's width, W the model's width.
+Shapes: L layers, S context tokens, T canvas rows, P settled rows, H heads, D a head's width, W the
+model's width.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -28,6 +31,10 @@ class Layer:
     mlp_norm: Tensor
     up: Linear
     down: Linear
+
+    @property
+    def products(self) -> tuple[Linear, ...]:
+        return self.qkv, self.out, self.up, self.down
 
 
 @dataclass(frozen=True)
@@ -55,36 +62,31 @@ class Network:
     def device(self) -> torch.device:
         return self.embedding.device
 
+    def room(self, tokens: int) -> KeysValues:
+        """Not filled yet. numpy asks for huge pages, which are far quicker to get and to read."""
+        size = len(self.shape.local), 2, self.shape.heads, tokens, self.shape.head_width
+        on_cpu = self.device.type == "cpu"
+        return (
+            torch.from_numpy(np.empty(size, np.float32)) if on_cpu else torch.empty(size, device=self.device)
+        )
+
     def encoding(self, tokens: Sequence[int], context: KeysValues) -> Iterator[Tensor]:
         """The ordinary forward pass, with no adapter, a layer at a time.
 
-        Yields the states [S, W] whenever a layer's keys and values have joined `context`, and at the end.
+        Yields the states [S, W] whenever a layer's keys and values are in `context`, and at the end.
         """
         x = self._embed(torch.tensor(tokens, device=self.device))
         positions = torch.arange(len(tokens), device=self.device)
         near = as_bias((positions[:, None] - positions).abs() <= self.shape.window)
         rotations = {local: rotation(self.shape, positions, local) for local in set(self.shape.local)}
-        for layer, local in zip(self.context_layers, self.shape.local, strict=True):
+        for depth, (layer, local) in enumerate(zip(self.context_layers, self.shape.local, strict=True)):
             q, k, v = self._project(layer, x)
             q, k, v = rotate(q, rotations[local]), rotate(k, rotations[local]), v.contiguous()
-            context.append((k, v))
+            context[depth, 0], context[depth, 1] = k, v
             yield x
             mixed = F.scaled_dot_product_attention(q[None], k[None], v[None], near if local else None)
             x = self._feed(layer, x, mixed[0])
         yield x
-
-    def encode(self, tokens: Sequence[int]) -> KeysValues:
-        """Every layer's keys and values for a whole sequence."""
-        context: KeysValues = []
-        steps = self.encoding(tokens, context)
-        for _ in self.context_layers:  # nothing reads the last layer's output
-            next(steps)
-        return context
-
-    def whole(self, tokens: Sequence[int]) -> tuple[Tensor, KeysValues]:
-        """The last states, and what `encode` gives."""
-        context: KeysValues = []
-        return [*self.encoding(tokens, context)][-1], context
 
     def run(self, canvases: Sequence[Canvas]) -> tuple[Tensor, list[KeysValues]]:
         """One pass. Returns the states [sum of T, W], and each canvas's keys and values (P + T rows)."""
@@ -93,7 +95,7 @@ class Network:
             local: [View(self.shape, canvas, local, self.device) for canvas in canvases]
             for local in set(self.shape.local)
         }
-        rows: list[KeysValues] = [[] for _ in canvases]
+        rows = [self.room(len(canvas.offsets)) for canvas in canvases]
 
         def attend(depth: int, qkv: Tensor) -> Tensor:
             seen = views[self.shape.local[depth]]
@@ -119,6 +121,11 @@ class Network:
     def logits(self, features: Tensor) -> Tensor:
         logits = self.head.vocabulary(features)
         return logits if self.head.bias is None else logits.add_(self.head.bias)
+
+    def probabilities(self, states: Tensor, wanted: Sequence[list[int]]) -> NDArray[np.float32]:
+        """At several canvases' rows. Each by itself: an fp32 product rounds differently for more rows."""
+        features = torch.cat([self.features(states[rows]) for rows in wanted])
+        return self.logits(features).softmax(1).cpu().numpy()
 
     def _embed(self, tokens: Tensor) -> Tensor:
         return self._norm(self.embedding[tokens].float(), self.embedding_norm)

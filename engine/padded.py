@@ -3,7 +3,7 @@
 Canvases are padded to one size, so that one fused attention serves them all. A lone canvas is padded to one
 of a few sizes, for each of which the whole pass is recorded as a CUDA graph.
 
-Shapes as in network.py, and: L layers, B canvases, N columns for the context and then the settled rows.
+Shapes as in network.py, and: B canvases, N columns for the context and then the settled rows.
 """
 
 from collections.abc import Callable, Sequence
@@ -41,7 +41,7 @@ class Padded:
     def run(self, canvases: Sequence[Canvas]) -> tuple[Tensor, list[KeysValues]]:
         """As `Network.run`."""
         sizes = [len(canvas.tokens) for canvas in canvases]
-        longest = max(c.hole.context[0][0].shape[1] + len(c.offsets) - len(c.tokens) for c in canvases)
+        longest = max(c.hole.context.shape[3] + len(c.offsets) - len(c.tokens) for c in canvases)
         size = rows, columns = max(8, 1 << (max(sizes) - 1).bit_length()), longest + -longest % _COLUMN_STEP
         lone = len(canvases) == 1
         inputs, replay = self._graphs[size] if lone and size in self._graphs else (None, None)
@@ -53,10 +53,9 @@ class Padded:
 
         computed = []
         for number, (canvas, count) in enumerate(zip(canvases, sizes, strict=True)):
-            length = canvas.hole.context[0][0].shape[1]
+            length = canvas.hole.context.shape[3]
             settled = inputs.past[:, :, number, :, length : length + len(canvas.offsets) - count]
-            both = torch.cat([settled, new[:, :, number, :, :count]], 3)
-            computed.append([(keys, values) for keys, values in both])
+            computed.append(torch.cat([settled, new[:, :, number, :, :count]], 3))
         return torch.cat(
             [part[:count] for part, count in zip(states.split(rows), sizes, strict=True)]
         ), computed
@@ -91,13 +90,12 @@ class Padded:
         bias = torch.full(inputs.bias.shape, -torch.inf)
         rotation, suffix = torch.zeros(inputs.rotation.shape), torch.zeros(inputs.suffix.shape)
         for number, canvas in enumerate(canvases):
-            count, length = len(canvas.tokens), canvas.hole.context[0][0].shape[1]
+            count, length = len(canvas.tokens), canvas.hole.context.shape[3]
             end = length + len(canvas.offsets) - count
             inputs.tokens[number, :count] = torch.tensor(canvas.tokens)
             for start, stop, source in ((0, length, canvas.hole.context), (length, end, canvas.settled)):
-                if source and stop > start:
-                    stacked = torch.stack([part for layer in source for part in layer])
-                    inputs.past[:, :, number, :, start:stop] = stacked.unflatten(0, (-1, 2))
+                if source is not None:
+                    inputs.past[:, :, number, :, start:stop] = source
             suffix[number, :, canvas.hole.stop : length] = 1
             bias[:, number, :, count:, 0] = 0  # a row of padding has to see something
             for local in set(shape.local):

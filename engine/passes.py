@@ -4,44 +4,22 @@ A decoder is a generator, which yields just before it needs a pass. Whoever driv
 gets batching, with no threads: the first to go on runs one pass for all that are waiting.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 
+import numpy as np
 import torch
 
-from engine.attention import Hole, KeysValues
+from engine.attention import Hole
 from engine.errors import Stopped
-from engine.layout import PLACEHOLDERS, Rows
+from engine.kernel import fused
+from engine.layout import Rows
 from engine.network import Network
 from engine.padded import Padded, cuda_graph
 from engine.span import Probabilities
 from engine.steps import Steps
-
-
-class Encoding:
-    """A context on its way through the layers. What is done is kept when it is stopped, or someone who types
-    quickly would never let it finish."""
-
-    def __init__(self, network: Network, tokens: Sequence[int], start: int) -> None:
-        self._hole, self._depth = Hole([], start, start + PLACEHOLDERS), len(network.context_layers)
-        self._begin = partial(network.encoding, tokens, self._hole.context)
-        self._steps = self._begin()
-
-    @property
-    def done(self) -> bool:
-        return len(self._hole.context) == self._depth
-
-    @torch.inference_mode()
-    def finish(self, stop: Callable[[], bool]) -> Hole:
-        while not self.done:
-            if stop():
-                raise Stopped
-            if next(self._steps, None) is None:  # an error or Ctrl-C ended the last try
-                self._hole.context.clear()
-                self._steps = self._begin()
-        self._steps = iter(())  # frees the last layer's states
-        return self._hole
 
 
 @dataclass(eq=False)
@@ -52,13 +30,15 @@ class _Job:
 
 
 class Passes:
+    """In the quickest form that the network's device has."""
+
     def __init__(self, network: Network) -> None:
         self.network = network
-        self.count = 0
+        self.forward = fused.Fused(network) if fused.fits(network) else network
         self._waiting: list[_Job] = []
         device = network.device
         record = partial(cuda_graph, device) if device.type == "cuda" else None
-        self._canvases = network.run if device.type == "cpu" else Padded(network, record).run
+        self._canvases = self.forward.run if device.type == "cpu" else Padded(network, record).run
 
     def predict(self, rows: Rows, wanted: list[int]) -> Steps[Probabilities]:
         """The probabilities [len(wanted), vocabulary] at those rows. Readies `rows` for the next pass."""
@@ -71,36 +51,61 @@ class Passes:
         if not job.result:
             # Should this pass fail, each of the others tries by itself.
             jobs, self._waiting = [job, *self._waiting], []
-            self.count += 1
             with torch.inference_mode():
                 self._run(jobs)
         return job.result[0]
 
     def _run(self, jobs: Sequence[_Job]) -> None:
-        network = self.network
         states, computed = self._canvases([job.rows.canvas() for job in jobs])
-        own = states.split([len(job.rows) for job in jobs])
-        # Each by itself: an fp32 product rounds differently for another number of rows.
-        features = [network.features(part[job.wanted]) for job, part in zip(jobs, own, strict=True)]
-        probabilities = network.logits(torch.cat(features)).softmax(1).cpu().split([*map(len, features)])
-        for job, kept, part in zip(jobs, computed, probabilities, strict=True):
+        firsts = accumulate((len(job.rows) for job in jobs), initial=0)
+        wanted = [[first + row for row in job.wanted] for job, first in zip(jobs, firsts, strict=False)]
+        probabilities = self.forward.probabilities(states, wanted)
+        parts = np.split(probabilities, [*accumulate(map(len, wanted))][:-1])
+        for job, kept, part in zip(jobs, computed, parts, strict=True):
             job.rows.advance(kept)
-            job.result.append(part.numpy())
+            job.result.append(part)
+
+
+class Encoding:
+    """A context on its way through the layers. What is done is kept when it is stopped, or someone who types
+    quickly would never let it finish."""
+
+    def __init__(self, passes: Passes, tokens: Sequence[int], start: int, stop: int) -> None:
+        self._hole = Hole(passes.network.room(len(tokens)), start, stop)
+        self._begin = partial(passes.forward.encoding, tokens, self._hole.context)
+        self._steps: Iterator[object] = iter(())
+        self._layers = 0
+
+    @property
+    def done(self) -> bool:
+        return self._layers == len(self._hole.context)
+
+    @torch.inference_mode()
+    def finish(self, stop: Callable[[], bool] = bool) -> Hole:
+        while not self.done:
+            if stop():
+                raise Stopped
+            # Taken out while it runs, so that after an error or Ctrl-C it starts anew.
+            steps, layers = self._steps if self._layers else self._begin(), self._layers
+            self._layers = 0
+            next(steps)
+            self._steps, self._layers = steps, layers + 1
+        self._steps = iter(())  # frees the last layer's states
+        return self._hole
 
 
 class PlainPasses(Passes):
     """The reference that the tuned path is timed against: every pass computes the whole sequence, and all its
     logits, and keeps nothing. Give it a full-precision network."""
 
-    def __init__(self, network: Network, tokens: Sequence[int], start: int) -> None:
+    def __init__(self, network: Network, tokens: Sequence[int], start: int, stop: int) -> None:
         super().__init__(network)
         self._tokens = tokens
-        self._context: KeysValues = []
-        self.hole = Hole(self._context, start, start + PLACEHOLDERS)
+        self.hole = Hole(network.room(len(tokens)), start, stop)
 
     def _run(self, jobs: Sequence[_Job]) -> None:
         (job,), network = jobs, self.network
-        around, self._context[:] = network.whole(self._tokens)
+        *_, around = network.encoding(self._tokens, self.hole.context)
         states, _ = network.run([job.rows.canvas()])
         job.rows.clear()
         logits = network.logits(network.features(torch.cat([states, around])))

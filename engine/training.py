@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,16 @@ from torch.nn import functional as F
 
 from engine.adapter import Adapter
 from engine.attention import Hole
-from engine.layout import PLACEHOLDERS, Rows, Special
-from engine.linear import Dense, Int8, Linear, quantize
+from engine.layout import BY_FORMAT, Rows, Special
+from engine.linear import Dense, Linear, int8, quantize
 from engine.loading import Loader
+from engine.passes import Passes
 
 RANK = 32
 _WARM_UP = 30
 _AVERAGE = 0.997
 _RIVALS = 24
+_LINE_TOKENS = 20
 
 
 @dataclass(frozen=True)
@@ -57,9 +60,17 @@ class Trainer:
     of a decaying rate without having to know when training will end."""
 
     def __init__(
-        self, loader: Loader, special: Special, newline: int, start: Adapter | None, rate: float, seed: int
+        self,
+        loader: Loader,
+        special: Special,
+        newline: int,
+        start: Adapter | None,
+        version: int,
+        rate: float,
+        seed: int,
     ) -> None:
-        self.steps = 0
+        """`version` is the format of the adapter to train, which sets the layout."""
+        self.steps, self._version, self._layout = 0, version, BY_FORMAT[version]
         self._loader, self._special, self._rate, self._start = loader, special, rate, start
         self._generator = torch.Generator().manual_seed(seed)
         self._weights: dict[str, Tensor] = {}
@@ -67,9 +78,8 @@ class Trainer:
         stock = loader.network(None, special.end)
         assert stock.head.dense is not None and stock.head.bias is not None, "only ModernBERT is adapted"
         self._bias = stock.head.bias
-        products = iter(
-            p for layer in stock.context_layers for p in (layer.qkv, layer.out, layer.up, layer.down)
-        )
+        self._passes = Passes(stock)
+        products = (product for layer in stock.context_layers for product in layer.products)
         layers = loader.layers(lambda name: self._adapted(name, next(products)))
         head = replace(stock.head, dense=self._adapted("head.dense", stock.head.dense))
         self._network = replace(stock, canvas_layers=layers, head=head)
@@ -90,7 +100,7 @@ class Trainer:
         self._optimizer.param_groups[0]["lr"] = self._rate * min(1, self.steps / _WARM_UP)
         logits, targets, ranks = self._predict(example, rng)
         # Later masks are harder and matter less. A fixed divisor gives each token the same say.
-        (F.cross_entropy(logits, targets, reduction="none") * 0.5**ranks).sum().div(100).backward()
+        (F.cross_entropy(logits, targets, reduction="none") * 0.5**ranks).sum().div(50).backward()
         torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0, foreach=True)
         self._optimizer.step()
         self._optimizer.zero_grad()
@@ -112,10 +122,11 @@ class Trainer:
 
     def adapter(self, notes: dict[str, Any]) -> Adapter:
         checkpoint = self._loader.checkpoint
-        return Adapter(self._average, checkpoint.name, checkpoint.revision, notes)
+        return Adapter(self._average, checkpoint.name, checkpoint.revision, notes, self._version)
 
     def save(self, path: Path, notes: dict[str, Any]) -> None:
         state = {
+            "version": self._version,
             "steps": self.steps,
             "notes": notes,
             "weights": self._weights,
@@ -140,12 +151,15 @@ class Trainer:
     def _predict(self, example: Example, rng: random.Random) -> tuple[Tensor, Tensor, Tensor]:
         """Logits, the right column of each row, and how many masks precede it in its block."""
         network, mask, end = self._network, self._special.mask, self._special.end
-        context = network.encode(example.context)
+        context = network.room(len(example.context))
+        with torch.no_grad():
+            for _ in islice(self._passes.forward.encoding(example.context, context), len(context)):
+                pass
         canvases, picked, targets, base = [], [], [], 0
         ranks: list[int] = []
         for start, span in example.spans:
-            rows = Rows(Hole(context, start, start + PLACEHOLDERS))
-            for at in range(len(span)):
+            rows = Rows(Hole(context, start, start + self._layout.hole), self._layout)
+            for at in _places(len(span), rng):
                 truth, live = self._noised(span, at, rng)
                 block = rows.block(span[:at], live)
                 masked = [i for i, token in enumerate(live[: len(truth)]) if token == mask]
@@ -168,13 +182,13 @@ class Trainer:
         return torch.cat([logits, ending], 1), right, torch.tensor(ranks, device=network.device)
 
     def _noised(self, span: list[int], at: int, rng: random.Random) -> tuple[list[int], list[int]]:
-        """A block's true tokens and its input. Most are a lone mask, which teaches most for its cost."""
+        """A block's true tokens and its input. Most are small, which teaches most for the cost."""
         mask, end = self._special.mask, self._special.end
-        size = 1 if rng.random() < 0.72 else rng.choice((2, 3, 4, 4, 6))
+        size = self._layout.masks + (0 if rng.random() < 0.8 else rng.choice((1, 1, 1, 3)))
         truth, live = span[at : at + size], [mask] * size
         if truth[-1] == end and len(truth) < size:
             truth = [*truth, end]
-        if size > 2 and rng.random() < 0.25:  # as after commits out of order
+        if size > 2 and rng.random() < 0.05:  # as after commits out of order
             for i, token in enumerate(truth):
                 if i and token != end and rng.random() < 0.4:
                     live[i] = token
@@ -183,7 +197,7 @@ class Trainer:
     def _adapted(self, name: str, product: Linear) -> Linear:
         weight = self._loader.tensor(name)
         outputs, inputs = weight.shape
-        transposed = Dense(product.weight.T) if isinstance(product, Dense) else Int8(**quantize(weight.T))
+        transposed = Dense(product.weight.T) if isinstance(product, Dense) else int8(**quantize(weight.T))
         a = self._parameter(f"{name}.a", torch.randn(RANK, inputs, generator=self._generator) * inputs**-0.5)
         b = self._parameter(f"{name}.b", torch.zeros(outputs, RANK))
         frozen: Callable[..., Tensor] = _Frozen.apply
@@ -204,3 +218,16 @@ class Trainer:
         finally:
             for name, weight in self._weights.items():
                 weight.copy_(current[name])
+
+
+def saved_version(path: Path) -> int:
+    """Of what `Trainer.save` wrote."""
+    return int(torch.load(path, "cpu", weights_only=True).get("version", 1))
+
+
+def _places(length: int, rng: random.Random) -> Iterator[int]:
+    """Where blocks start, as in decoding: after what was typed, and then mostly a token at a time."""
+    at = rng.randrange(length) if rng.random() < 0.2 else rng.randrange(min(2, length))
+    while at < length:
+        yield at
+        at += 1 if rng.random() < (0.8 if at < _LINE_TOKENS else 0.4) else rng.randint(2, 4)

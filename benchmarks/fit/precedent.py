@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from benchmarks.fit.common import situate
-from engine.attention import Hole
-from engine.layout import PLACEHOLDERS, Rows
+from engine.layout import Rows
+from engine.passes import Encoding
+from engine.steps import finish
 from infill.evaluation.task import Task
 from infill.local.canonical import canonical, canonical_context
 from infill.local.effort import BUDGETS
@@ -30,16 +31,16 @@ class Step(NamedTuple):
 
 @torch.no_grad()
 def observe(model: LocalModel, task: Task) -> Iterator[list[Step]]:
-    vocabulary, network, recall = model.vocabulary, model.network, model.recall
+    vocabulary, layout, recall = model.vocabulary, model.layout, model.recall
     context = canonical_context(situate(task)[0])
-    window = fit_window(context, BUDGETS["balanced"].context_tokens, vocabulary)
+    window = fit_window(context, BUDGETS["balanced"].context_tokens, vocabulary, layout)
     left = vocabulary.spell([*window.lead, *(token for token, _ in window.typed)]).decode()
     line = [*vocabulary.encode(canonical(left + task.answer)), recall.newline][:30]
-    rows = Rows(Hole(network.encode(window.tokens), window.hole, window.hole + PLACEHOLDERS))
-    masks = [rows.block(line[:at], [vocabulary.mask])[0] for at in range(1, len(line))]
-    predicted = network.logits(network.features(network.run([rows.canvas()])[0][masks])).softmax(1).cpu()
-    precedents, steps = Precedents(recall, context, window.tokens[: window.hole]), []
-    for at, p in enumerate(predicted.numpy(), 1):
+    rows = Rows(Encoding(model.passes, window.tokens, *window.hole).finish(), layout)
+    masks = [rows.block(line[:at], [vocabulary.mask] * layout.masks)[0] for at in range(1, len(line))]
+    predicted = finish(model.passes.predict(rows, masks))
+    precedents, steps = Precedents(recall, context, window.tokens[: window.hole[0]]), []
+    for at, p in enumerate(predicted, 1):
         if line[at] not in recall.spaces:
             tokens, features = precedents.features(line[:at], p)
             p[recall.newline] = p[recall.line_ends].sum()

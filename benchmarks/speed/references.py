@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 import torch
 from transformers import ModernBertForMaskedLM
 
-from engine.attention import Hole
 from engine.checkpoints import Checkpoint
-from engine.layout import Rows
+from engine.layout import MODERNBERT, Rows
 from engine.linear import Int8
+from engine.passes import Encoding
 from engine.steps import finish
 from infill.bench.replay import Sample
 from infill.context import Context
@@ -41,11 +41,10 @@ class Transformers:
     def loop_ms(self, sample: Sample, context_tokens: int, threshold: float = 0.85) -> float:
         """The textbook loop, told the length: each pass reads everything, and commits what it is sure of."""
         began = time.perf_counter()
-        window = fit(
-            Context(sample.prefix[-8000:], sample.suffix[:4000], False), context_tokens, self._vocabulary
-        )
+        context = Context(sample.prefix[-8000:], sample.suffix[:4000], False)
+        window = fit(context, context_tokens, self._vocabulary, MODERNBERT)
         mask, line = self._vocabulary.mask, [*window.lead, *(token for token, _ in window.typed)]
-        head, tail = window.tokens[: window.hole], window.tokens[window.hole + 3 :]
+        head, tail = window.tokens[: window.hole[0]], window.tokens[window.hole[1] :]
         tokens = torch.tensor([*head, *line, *[mask] * sample.tokens, *tail])
         while len(masked := (tokens == mask).nonzero()[:, 0]):
             chances, best = self._model(tokens[None]).logits[0, masked, :mask].softmax(1).max(1)
@@ -58,10 +57,11 @@ class Transformers:
 def pass_and_floor_ms(model: LocalModel, context: Sequence[int], rows: int) -> tuple[float, float]:
     """A canvas pass of so many rows, half of them masks, and its matrix products alone."""
     network, masks = model.network, rows // 2
-    hole = Hole(network.encode(context), len(context) * 3 // 4, len(context) * 3 // 4 + 3)
+    start = len(context) * 3 // 4
+    hole = Encoding(model.passes, context, start, start + model.layout.hole).finish()
 
     def whole() -> None:
-        canvas = Rows(hole)
+        canvas = Rows(hole, model.layout)
         finish(
             model.passes.predict(
                 canvas, [*canvas.block(context[: rows - masks], [model.vocabulary.mask] * masks)]

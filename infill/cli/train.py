@@ -71,9 +71,8 @@ def run(args: argparse.Namespace) -> int:
             held_out,
             output,
             lambda stage, fraction: bar.update(task, description=stage.capitalize()),
+            args.resume,
         )
-        if args.resume:
-            training.resume()
         bar.update(task, description="Training", total=args.windows, completed=training.steps)
 
         # Ctrl-C in the middle of a step would leave the weights half updated, so it waits for the step's end.

@@ -38,7 +38,7 @@ def budget(control: Control, *, multiline: bool, adapted: bool, elastic: bool) -
             policy, width=max(policy.width, min(control.wanted + 1, 12)), margin=max(policy.margin, 8.0)
         )
     if not adapted:
-        policy = replace(policy, live=4, rival_masks=policy.masks, draft=0)
+        policy = replace(policy, draft=0)
     if elastic:  # such a model does best from its longest span, though a line seldom needs it
         policy = replace(policy, masks=64 if multiline or control.effort == "best" else ELASTIC_LINE_MASKS)
     return Budget(control.context_tokens or chosen.context_tokens, policy, chosen.repairs)

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from engine import memory
 from engine.attention import Hole
-from engine.layout import Rows
-from engine.network import Network
-from engine.passes import Encoding
+from engine.layout import Layout, Rows
+from engine.passes import Encoding, Passes
 from infill.context import Context
 from infill.local.vocabulary import Vocabulary
 from infill.local.window import Window, fit, heal
@@ -26,15 +24,15 @@ class _Entry:
 
 
 class Encodings:
-    def __init__(self, network: Network, vocabulary: Vocabulary, size: int) -> None:
-        self._network, self._vocabulary, self._size = network, vocabulary, size
+    def __init__(self, passes: Passes, vocabulary: Vocabulary, layout: Layout, size: int) -> None:
+        self._passes, self._vocabulary, self._layout, self._size = passes, vocabulary, layout, size
         self._entries: list[_Entry] = []
         """The last used comes last."""
         self._typed: tuple[Hole, Rows] | None = None
 
     def find(self, context: Context, budget: int, *, stale: bool) -> tuple[Window, Encoding]:
         """With `stale`, a context from a few lines ago will do: what was written since goes on the canvas."""
-        window = fit(context, budget, self._vocabulary)
+        window = fit(context, budget, self._vocabulary, self._layout)
         entry = next((each for each in self._entries if each.window.tokens == window.tokens), None)
         if stale and not (entry and entry.encoding.done):
             for earlier in reversed(self._entries):
@@ -43,18 +41,18 @@ class Encodings:
                     return replace(earlier.window, lead=lead, typed=typed), earlier.encoding
         if not entry and len(self._entries) == self._size:
             self._typed = None  # or it could keep alive the context that is dropped
-        encoding = entry.encoding if entry else Encoding(self._network, window.tokens, window.hole)
+        encoding = entry.encoding if entry else Encoding(self._passes, window.tokens, *window.hole)
         others = [each for each in self._entries if each is not entry]
         self._entries = [*others, _Entry(window, budget, context.after[:_ANCHOR], encoding)][-self._size :]
-        if not entry:
-            memory.trim()
         return window, encoding
 
     def rows(self, hole: Hole, lead: list[int], *, stale: bool) -> Rows:
         """With `stale`, what the last keystroke computed of the line is kept. It may round differently."""
         if not stale:
-            return Rows(hole)
-        rows = self._typed[1].stem(lead) if self._typed and self._typed[0] is hole else Rows(hole)
+            return Rows(hole, self._layout)
+        rows = (
+            self._typed[1].stem(lead) if self._typed and self._typed[0] is hole else Rows(hole, self._layout)
+        )
         self._typed = hole, rows
         return rows
 

@@ -7,7 +7,7 @@ from engine import adapter, devices, memory
 from engine.checkpoints import Checkpoint
 from engine.denoiser import Denoiser, Policy
 from engine.elastic import ElasticDenoiser
-from engine.layout import Rows
+from engine.layout import MODERNBERT, OTHER_FAMILIES, Rows
 from engine.loading import Loader
 from engine.passes import Passes, PlainPasses
 from engine.steps import Steps
@@ -51,8 +51,10 @@ class LocalModel:
         self.network = loader.network(chosen, self.vocabulary.end)
         self.passes = Passes(self.network)
         self._adapted, self._plain = chosen is not None, plain
+        bare = OTHER_FAMILIES if self.network.shape.llama else MODERNBERT
+        self.layout = chosen.layout if chosen else bare
         self.recall = Recall(self.vocabulary)
-        self._encodings = Encodings(self.network, self.vocabulary, contexts)
+        self._encodings = Encodings(self.passes, self.vocabulary, self.layout, contexts)
         named = (
             "no" if chosen is None else "the shipped" if adapter_name == "auto" else Path(adapter_name).name
         )
@@ -77,8 +79,8 @@ class LocalModel:
         window, encoding = self._encodings.find(context, spend.context_tokens, stale=control.stale)
         passes, policy = self.passes, spend.policy
         if self._plain:
-            passes = PlainPasses(self.network, window.tokens, window.hole)
-            rows = Rows(passes.hole)
+            passes = PlainPasses(self.network, window.tokens, *window.hole)
+            rows = Rows(passes.hole, self.layout)
         else:
             # The deadline does not cut this short: the next keystroke needs the same context.
             rows = self._encodings.rows(encoding.finish(control.stop), window.lead, stale=control.stale)

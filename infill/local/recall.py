@@ -15,7 +15,7 @@ NOTHING = -1
 class Recall:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary, pieces = vocabulary, vocabulary.pieces
-        (self.newline,) = vocabulary.encode("\n")
+        self.newline = vocabulary.newline
         self.wordlike = np.array([piece[-1:].isalnum() for piece in pieces])
         self._plain = np.arange(len(pieces))
         self._plain[[token for token, piece in enumerate(pieces) if piece.isspace()]] = NOTHING

@@ -29,7 +29,7 @@ class Search:
     ) -> None:
         self._vocabulary = vocabulary = recall.vocabulary
         self._control, self._adapted = control, adapted
-        self._precedents = Precedents(recall, context, [*window.tokens[: window.hole], *window.lead])
+        self._precedents = Precedents(recall, context, [*window.tokens[: window.hole[0]], *window.lead])
         self._typed = len(vocabulary.spell(token for token, _ in window.typed))
         self._scorer = Scorer(vocabulary, self._typed, Clues(context))
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}

@@ -51,6 +51,7 @@ class Vocabulary:
             raise MidfillError(
                 f"{checkpoint.name} lacks the byte-level tokenizer of its family ({error!r})"
             ) from error
+        self.newline = self.pieces.index(b"\n")
         self.banned = [t for t, piece in enumerate(self.pieces) if not piece or _UNWANTED.search(piece)]
         """Never to be written: control and placeholder tokens, carriage returns and the like."""
         self.line_breaks = [token for token, piece in enumerate(self.pieces) if b"\n" in piece]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from engine.layout import PLACEHOLDERS
+from engine.layout import Layout
 from infill.context import Context
 from infill.local.vocabulary import Vocabulary
 from infill.request import Snippet
@@ -19,8 +19,8 @@ _CHARACTERS_A_TOKEN = 8
 class Window:
     tokens: tuple[int, ...]
     """The context. It stays the same while the user types on one line."""
-    hole: int
-    """Where its placeholders start."""
+    hole: tuple[int, int]
+    """Where its placeholders start and stop."""
     above: str
     """The document's text before them."""
     carried: list[int]
@@ -30,11 +30,13 @@ class Window:
     """The line's last tokens, each with the longer tokens that could stand in for it and the rest."""
 
 
-def fit(context: Context, budget: int, vocabulary: Vocabulary) -> Window:
+def fit(context: Context, budget: int, vocabulary: Vocabulary, layout: Layout) -> Window:
     above, line = _split(context.before)
     below = vocabulary.encode(context.after[: budget * _CHARACTERS_A_TOKEN])
+    if context.unfinished and not context.after.strip():
+        below = []  # a last line break would tell the model that the code is complete
     near = vocabulary.encode(above[-budget * _CHARACTERS_A_TOKEN :])
-    room = budget - PLACEHOLDERS - 2
+    room = budget - layout.hole - 2
     snippets = snippet_header(context.related, int(room * _SNIPPET_SHARE), vocabulary)
     room -= len(snippets)
     below = below[: max(int(budget * _SUFFIX_SHARE), room - len(near))]
@@ -48,8 +50,10 @@ def fit(context: Context, budget: int, vocabulary: Vocabulary) -> Window:
         near = _from_a_line_start(near[len(outline) - room :], vocabulary)
     head = [*vocabulary.opening, *snippets, *outline, *near]
     carried = ([head.pop()] if head else vocabulary.encode("\n")) if vocabulary.special.shifted else []
-    tokens = (*head, *[vocabulary.mask] * PLACEHOLDERS, *below, *vocabulary.closing)
-    return Window(tokens, len(head), above, carried, *heal(carried, line, vocabulary))
+    tokens = (*head, *layout.stand_in(vocabulary.newline, vocabulary.mask), *below, *vocabulary.closing)
+    return Window(
+        tokens, (len(head), len(head) + layout.hole), above, carried, *heal(carried, line, vocabulary)
+    )
 
 
 def snippet_header(snippets: Sequence[Snippet], room: int, vocabulary: Vocabulary) -> list[int]:

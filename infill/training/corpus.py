@@ -1,6 +1,7 @@
 """Source files to learn from, and seeded examples drawn from them."""
 
 import random
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from engine.errors import MidfillError
+from engine.layout import Layout
 from engine.training import Example
 from infill.evaluation.code_lines import CodeLines
 from infill.languages import from_path
@@ -24,6 +26,9 @@ from infill.training.examples import Window, cut
 _MIN_LINES = 12
 _WINDOW_TOKENS = (230, 400)
 _HELD_OUT_SHARE = 0.1
+_ALONE_SHARE = 0.4
+_DEFINITION = re.compile(r"(?m)^def .*(?:\n+[ )].*)+")
+_LOGIC = re.compile(r"(?m)^ +(?:for|while|if)\b|^ +return .* for ")
 
 
 @dataclass(frozen=True)
@@ -60,19 +65,38 @@ def split(sources: Sequence[Source]) -> tuple[list[Source], list[Source]]:
 
 
 class Corpus:
-    def __init__(self, sources: Sequence[Source], vocabulary: Vocabulary) -> None:
-        self._sources, self._vocabulary = sources, vocabulary
+    def __init__(self, sources: Sequence[Source], vocabulary: Vocabulary, layout: Layout) -> None:
+        self._sources, self._vocabulary, self._layout = sources, vocabulary, layout
         # Capped, or a few huge files would be most of what the model sees.
         self._weights = list(accumulate(min(source.size, 20_000) for source in sources))
 
     def draw(self, rng: random.Random) -> Example:
-        for _ in range(1000):
+        tries_alone = 100 * (rng.random() < _ALONE_SHARE)
+        for tried in range(1000):
             (source,) = rng.choices(self._sources, cum_weights=self._weights)
-            window = self._window(source, rng)
-            example = window and cut(window, self._vocabulary, rng)
-            if example and len(example.spans) > rng.choice((0, 1, 2, 2)):
+            alone = tried < tries_alone
+            window = self._alone(source, rng) if alone else self._window(source, rng)
+            example = window and cut(window, self._vocabulary, self._layout, rng)
+            if example and (alone or len(example.spans) > rng.choice((0, 1, 2, 2))):
                 return example
         raise MidfillError("the files hold too little code to train on")
+
+    def _alone(self, source: Source, rng: random.Random) -> Window | None:
+        """The Python function around a random place, if it is short and has logic of its own.
+
+        Python has no closing brace, so only there does the end of a file say something new.
+        """
+        text, language = canonical(read_code(source.path) or "").rstrip(), from_path(source.path.name)
+        at = rng.randrange(len(text) + 1)
+        found = next((each for each in _DEFINITION.finditer(text) if each.end() >= at), None)
+        if not found or found.start() > at or language != "python" or not _LOGIC.search(found[0]):
+            return None
+        if len(self._vocabulary.encode(found[0])) > _WINDOW_TOKENS[1]:
+            return None
+        lines, first = [line + "\n" for line in found[0].split("\n")], text.count("\n", 0, found.start())
+        kinds = CodeLines(text, language)
+        code = [kinds.is_code(first + row) for row in range(len(lines))]
+        return Window([], lines, code, 0, alone=True) if sum(code) > 2 else None
 
     def _window(self, source: Source, rng: random.Random) -> Window | None:
         text, language = canonical(read_code(source.path) or "").rstrip(), from_path(source.path.name)

@@ -4,12 +4,12 @@ import random
 import re
 from dataclasses import dataclass
 
-from engine.layout import PLACEHOLDERS
+from engine.layout import Layout
 from engine.training import Example
 from infill.local.vocabulary import Vocabulary
 
 _KINDS = {"line": 58, "lines": 14, "rest of block": 12, "within a line": 12, "nothing": 4}
-_HOLES = 6
+_HOLES, _HOLES_ALONE = 5, 2
 _MAX_SPAN_TOKENS = 44
 
 
@@ -23,9 +23,11 @@ class Window:
     """For each line: whether it is code, rather than prose or a bare bracket."""
     focus: int
     """The line that the header's snippets were retrieved for."""
+    alone: bool = False
+    """One whole definition, as in a new file. Only then does the window's end say that the code ends."""
 
 
-def cut(window: Window, vocabulary: Vocabulary, rng: random.Random) -> Example | None:
+def cut(window: Window, vocabulary: Vocabulary, layout: Layout, rng: random.Random) -> Example | None:
     """Several holes share the window, since encoding it is the larger cost. None if it has no code."""
     lines, text = window.lines, "".join(window.lines)
     starts = [0]
@@ -34,14 +36,13 @@ def cut(window: Window, vocabulary: Vocabulary, rng: random.Random) -> Example |
 
     holes: list[tuple[int, int]] = []
     taken: set[int] = set()
-    for first in sorted(
-        rng.sample(range(3, len(lines)), len(lines[3:])), key=lambda row: row != window.focus
-    ):
-        if len(holes) == _HOLES or not _worth_a_hole(lines[first], window.code[first], rng):
+    most, rows = (_HOLES_ALONE, range(1, len(lines))) if window.alone else (_HOLES, range(3, len(lines) - 1))
+    for first in sorted(rng.sample(rows, len(rows)), key=lambda row: row != window.focus):
+        if len(holes) == most or not _worth_a_hole(lines[first], window.code[first], rng):
             continue
         kind = rng.choices(list(_KINDS), list(_KINDS.values()))[0]
         last = _last_line(kind, lines, first, rng)
-        if taken & set(range(first - 2, last + 3)):
+        if last not in rows or taken & set(range(first - 3, last + 4)):
             continue
         taken |= set(range(first, last + 1))
         # A hole starts with the line break before it, because tokens join that break to the indentation.
@@ -55,15 +56,15 @@ def cut(window: Window, vocabulary: Vocabulary, rng: random.Random) -> Example |
         return None
     holes.sort()
 
-    unfinished = rng.random() < 0.25
+    unfinished = rng.random() < (0.1 if window.alone else 0.25)
     context, spans, done = [*vocabulary.opening, *window.header], [], 0
     for number, (start, stop) in enumerate(holes, 1):
         context += vocabulary.encode(text[done:start])
         span = [*vocabulary.encode(text[start:stop] or "\n"), vocabulary.end]
         if unfinished and number == len(holes):  # the file ends at the cursor, so nothing says where to stop
-            span, text = vocabulary.encode(text[start:].rstrip()), text[:stop] + rng.choice(("", "\n"))
+            span, text = vocabulary.encode(text[start:].rstrip()), text[:stop]
         spans.append((len(context), span[:_MAX_SPAN_TOKENS]))
-        context += [vocabulary.mask] * PLACEHOLDERS
+        context += layout.stand_in(vocabulary.newline, vocabulary.mask)
         done = stop
     return Example([*context, *vocabulary.encode(text[done:]), *vocabulary.closing], spans)
 

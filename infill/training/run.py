@@ -2,15 +2,17 @@
 
 import random
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from engine import adapter, checkpoints, devices
 from engine.errors import MidfillError
+from engine.layout import BY_FORMAT
 from engine.loading import Loader
-from engine.training import Score, Trainer
+from engine.training import Score, Trainer, saved_version
 from infill.local.vocabulary import Vocabulary
 from infill.training.corpus import Corpus, Source
 
@@ -33,6 +35,15 @@ def state_file(output: Path) -> Path:
     return output.with_name(output.name + ".state")
 
 
+@contextmanager
+def _resuming(output: Path) -> Iterator[Path]:
+    path = state_file(output)
+    try:
+        yield path
+    except Exception as error:  # unpickling can raise anything
+        raise MidfillError(f"cannot resume from {path}: it is damaged, or from another model") from error
+
+
 def _only_modernbert(name: str, config: dict[str, Any]) -> None:
     if config.get("model_type") != "modernbert":
         raise MidfillError(f"adapters are for ModernBERT, which {name} is not")
@@ -46,22 +57,28 @@ class Run:
         held_out: Sequence[Source],
         output: Path,
         progress: checkpoints.Progress,
+        resume: bool,
     ) -> None:
         device = devices.prepare(recipe.device, recipe.threads, recipe.seed)
         checkpoint = checkpoints.fetch(recipe.model, progress, _only_modernbert)
         progress("loading", None)
         vocabulary = Vocabulary(checkpoint)
         start = adapter.choose(recipe.adapter, checkpoint)
+        version = start.version if start else adapter.FORMAT_VERSION
+        if resume:
+            with _resuming(output) as state:
+                version = saved_version(state)
         self._trainer = Trainer(
             Loader(checkpoint, device),
             vocabulary.special,
-            vocabulary.encode("\n")[0],
+            vocabulary.newline,
             start,
+            version,
             recipe.rate,
             recipe.seed,
         )
-        self._corpus, self._output = Corpus(sources, vocabulary), output
-        unseen = Corpus(held_out, vocabulary)
+        self._corpus, unseen = (Corpus(part, vocabulary, BY_FORMAT[version]) for part in (sources, held_out))
+        self._output = output
         self._held_out = [unseen.draw(random.Random(number)) for number in range(_HELD_OUT_WINDOWS)]
         self._notes: dict[str, Any] = {
             "base": checkpoint.name,
@@ -71,6 +88,9 @@ class Run:
             "seconds": 0.0,
             "curve": [],
         }
+        if resume:
+            with _resuming(output) as state:
+                self._notes = self._trainer.restore(state)
 
     @property
     def steps(self) -> int:
@@ -79,14 +99,6 @@ class Run:
     @property
     def curve(self) -> list[dict[str, Any]]:
         return list(self._notes["curve"])
-
-    def resume(self) -> None:
-        path = state_file(self._output)
-        try:
-            notes = self._trainer.restore(path)
-        except Exception as error:  # unpickling can raise anything
-            raise MidfillError(f"cannot resume from {path}: it is damaged, or from another model") from error
-        self._notes = notes
 
     def train(self, steps: int, every: int, scored: Callable[[int, Score], None]) -> Generator[None]:
         """Yields after each step. Closing the iterator early loses nothing: it scores and saves."""

@@ -1,6 +1,7 @@
 """The decoding loop, against a stand-in network that knows one sentence."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,11 +9,12 @@ import torch
 
 from engine.attention import Hole
 from engine.denoiser import Denoiser, Policy, Task
-from engine.layout import Rows, Special
+from engine.layout import BY_FORMAT, MODERNBERT, Rows, Special
 from engine.loading import Loader
 from engine.passes import Passes, PlainPasses
 from engine.span import Prediction, Span, successors
 from engine.steps import finish
+from tests.engine.test_network import encode
 from tests.engine.tiny import tiny_checkpoint
 
 SPECIAL = Special(end=2, mask=1)
@@ -38,7 +40,7 @@ class Scripted(Denoiser):
 
     def __init__(self, script, policy, **task):
         task = {"lead": [], "guide": Guide(), "closers": [END, NEWLINE], "banned": [0, 1, END], **task}
-        super().__init__(None, SPECIAL, Rows(Hole([], 0, 3)), Task(**task), policy)
+        super().__init__(None, SPECIAL, Rows(Hole([], 0, 3), MODERNBERT), Task(**task), policy)
         self.script = script
 
     def _predict_rows(self, rows):
@@ -143,17 +145,17 @@ def test_the_rivals_of_the_committed_token_are_offered():
     assert {(span.tokens, span.done) for span in spans} == {((4,), False), ((5,), False), ((), True)}
 
 
-@pytest.mark.parametrize("live", [0, 3])
-def test_the_cached_path_decodes_as_the_plain_one_does(tmp_path, live):
+@pytest.mark.parametrize("layout", [BY_FORMAT[1], replace(MODERNBERT, live=99)])
+def test_the_cached_path_decodes_as_the_plain_one_does(tmp_path, layout):
     network = Loader(tiny_checkpoint(tmp_path)[0], torch.device("cpu"), "fp32").network(None, END)
     context = [0, *range(5, 25), 1, 1, 1, *range(30, 45), 2]
     task = Task([7, 8], Guide(), [END, NEWLINE], [0, 1, END])
-    policy = Policy(width=3, max_tokens=8, live=live)
-    reference = PlainPasses(network, context, 21)
+    policy = Policy(width=3, max_tokens=8)
+    reference = PlainPasses(network, context, 21, 24)
     cached, plain = (
-        finish(Denoiser(passes, SPECIAL, Rows(hole), task, policy).run(lambda: True))
+        finish(Denoiser(passes, SPECIAL, Rows(hole, layout), task, policy).run(lambda: True))
         for passes, hole in [
-            (Passes(network), Hole(network.encode(context), 21, 24)),
+            (Passes(network), Hole(encode(network, context), 21, 24)),
             (reference, reference.hole),
         ]
     )

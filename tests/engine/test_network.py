@@ -7,7 +7,7 @@ from transformers import ModernBertForMaskedLM
 
 from engine import checkpoints, devices
 from engine.attention import Canvas, Hole
-from engine.layout import Rows
+from engine.layout import BY_FORMAT, MODERNBERT, Rows
 from engine.linear import Dense, Int8, quantize
 from engine.loading import Loader
 from infill.local.vocabulary import Vocabulary
@@ -28,10 +28,20 @@ def tiny(tmp_path_factory):
     return Loader(checkpoint, CPU, "fp32").network(None, 2), model, checkpoint
 
 
+def whole(network, tokens):
+    """The last states, and every layer's keys and values."""
+    context = network.room(len(tokens))
+    return [*network.encoding(tokens, context)][-1], context
+
+
+def encode(network, tokens):
+    return whole(network, tokens)[1]
+
+
 def logits(network, tokens, start, stop):
     """tokens[start:stop] as a canvas at its true place."""
     count = stop - start
-    hole = Hole(network.encode(tokens), start, stop)
+    hole = Hole(encode(network, tokens), start, stop)
     everything = torch.ones(count, count, dtype=torch.bool)
     canvas = Canvas(hole, tokens[start:stop], range(count), range(count, 0, -1), everything)
     return network.logits(network.features(network.run([canvas])[0]))
@@ -49,32 +59,48 @@ def test_a_canvas_over_its_own_context_equals_transformers(tiny, start, stop):
     torch.testing.assert_close(logits(network, tokens, start, stop), expected, atol=1e-4, rtol=0)
 
 
-def test_settled_rows_kept_from_earlier_passes_change_nothing(tiny):
+@pytest.mark.parametrize("layout", BY_FORMAT.values())
+def test_blocks_give_the_same_in_one_pass_as_in_several(tiny, layout):
+    """The first is how they are trained, and the second how they are decoded."""
     network = tiny[0]
-    hole = Hole(network.encode(some_tokens(40)), 20, 23)
+    hole = Hole(encode(network, some_tokens(40)), 20, 23)
 
     def last_block(*passes):
-        rows = Rows(hole)
+        rows = Rows(hole, layout)
         for blocks in passes:
-            at = [rows.block(settled, [1, 1]) for settled in blocks][-1]
+            at = [rows.block(known, [1, 1]) for known in blocks][-1]
             result, (computed,) = network.run([rows.canvas()])
             rows.advance(computed)
         return result[list(at)]
 
     stem = some_tokens(12, seed=1)
-    stepwise = last_block([stem[:3]], [[*stem[:3], 9], stem[:6]], [[7, 8], stem[:6]], [[*stem[:7], 5], stem])
-    torch.testing.assert_close(stepwise, last_block([stem]), atol=1e-4, rtol=0)
+    stepwise = last_block([stem[:3]], [[*stem[:3], 9], stem[:6]], [[7, 8], stem[:7]], [[*stem[:7], 5], stem])
+    torch.testing.assert_close(stepwise, last_block([stem[:3], stem[:6], stem[:7], stem]), atol=1e-4, rtol=0)
+
+
+def test_a_block_costs_its_live_tokens_and_its_masks():
+    rows, sizes = Rows(Hole(None, 0, 0), MODERNBERT), []
+    for known in ([5, 6, 7, 8], [5, 6, 7, 8, 9], [5, 6, 7, 8, 4], [5, 6, 7, 3, 9]):
+        rows.block(known, [1] * 3)
+        sizes.append(len(rows) - sum(sizes))
+    assert sizes == [
+        7,
+        5,
+        5,
+        8,
+    ]  # the last shares nothing: its first three tokens were read with an 8 in view
 
 
 def test_a_stem_keeps_only_the_rows_that_still_hold(tiny):
     network, stem = tiny[0], some_tokens(8, seed=1)
-    earlier = Rows(hole := Hole(network.encode(some_tokens(40)), 20, 23))
-    for settled in ([9, 9], stem[:6]):
-        earlier.block(settled, [1])
+    earlier = Rows(hole := Hole(encode(network, some_tokens(40)), 20, 23), MODERNBERT)
+    for known in ([9, 9], stem[:6]):
+        earlier.block(known, [1])
     earlier.advance(network.run([earlier.canvas()])[1][0])
-    earlier.block(stem, [1])  # planned, and never run
-    kept, fresh = earlier.stem(stem), Rows(hole)
-    assert [len(rows.block(stem, [1])) and len(rows) for rows in (kept, fresh)] == [3, 9]
+    earlier.block(stem[:7], [1])  # planned, and never run
+    kept, fresh = earlier.stem(stem), Rows(hole, MODERNBERT)
+    fresh.block(stem[:6], [1])
+    assert [len(rows.block(stem, [1])) and len(rows) for rows in (kept, fresh)] == [4, 11]
     found, expected = (network.run([rows.canvas()])[0][-1] for rows in (kept, fresh))
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
 
@@ -83,7 +109,7 @@ def test_canvases_in_one_pass_do_not_see_each_other(tiny):
     network = tiny[0]
     canvases = []
     for seed in (1, 2):
-        rows = Rows(Hole(network.encode(some_tokens(30 + seed, seed)), 10, 13))
+        rows = Rows(Hole(encode(network, some_tokens(30 + seed, seed)), 10, 13), MODERNBERT)
         rows.block(some_tokens(4, seed), [1, 1])
         canvases.append(rows.canvas())
     apart = torch.cat([network.run([canvas])[0] for canvas in canvases])
@@ -109,6 +135,7 @@ def test_int8_scales_each_token_by_itself(kernels, monkeypatch):
 
 def test_without_an_int8_kernel_it_runs_in_full_precision(tiny, monkeypatch):
     monkeypatch.setattr(devices, "has_int8", lambda: False)
+    monkeypatch.setattr(devices.team, "library", lambda: None)
     loader = Loader(tiny[2], CPU)
     assert isinstance(loader.network(None, 2).context_layers[0].qkv, Dense)
     assert "fp32" in loader.description
@@ -130,7 +157,7 @@ def test_the_real_model_equals_transformers(real):
     )
     plain = Loader(checkpoint, CPU, "fp32").network(None, vocabulary.end)
     torch.testing.assert_close(
-        plain.logits(plain.features(plain.whole(tokens)[0])), expected, atol=5e-3, rtol=0
+        plain.logits(plain.features(whole(plain, tokens)[0])), expected, atol=5e-3, rtol=0
     )
     torch.testing.assert_close(logits(plain, tokens, 78, 86), expected[78:86], atol=5e-3, rtol=0)
 
@@ -149,7 +176,7 @@ def test_int8_agrees_with_full_precision(real):
         for at in masked:
             tokens[at] = vocabulary.mask
         plain, tuned = (
-            each.logits(each.features(each.whole(tokens)[0][masked])).argmax(1) for each in networks
+            each.logits(each.features(whole(each, tokens)[0][masked])).argmax(1) for each in networks
         )
         agreed += (plain == tuned).tolist()
     print(f"{sum(agreed)} of {len(agreed)} top tokens agree")

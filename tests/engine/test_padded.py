@@ -6,10 +6,10 @@ import pytest
 import torch
 
 from engine.attention import Hole
-from engine.layout import Rows
+from engine.layout import MODERNBERT, Rows
 from engine.loading import Loader
 from engine.padded import Padded, cuda_graph
-from tests.engine.test_network import some_tokens
+from tests.engine.test_network import encode, some_tokens
 from tests.engine.tiny import tiny_checkpoint
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -29,7 +29,9 @@ def record(forward):
 @torch.inference_mode()
 def states(network, run, seeds):
     """Of several passes, each with more settled rows."""
-    every = [Rows(Hole(network.encode(some_tokens(30 + 5 * seed, seed)), 12, 15)) for seed in seeds]
+    every = [
+        Rows(Hole(encode(network, some_tokens(30 + 5 * seed, seed)), 12, 15), MODERNBERT) for seed in seeds
+    ]
     found = []
     for length in (2, 4, 13, 14):
         for seed, rows in zip(seeds, every, strict=True):

@@ -7,11 +7,11 @@ import torch
 from engine import converted, loading
 from engine.attention import Hole
 from engine.errors import Stopped
-from engine.layout import Rows
+from engine.layout import MODERNBERT, Rows
 from engine.loading import Loader
 from engine.passes import Encoding, Passes
 from engine.steps import finish, in_turn
-from tests.engine.test_network import CPU, logits, some_tokens
+from tests.engine.test_network import CPU, encode, logits, some_tokens
 from tests.engine.tiny import tiny_checkpoint
 
 
@@ -27,16 +27,21 @@ def network(checkpoint):
 
 def decoder(passes, seed):
     """Takes `seed` passes."""
-    rows, stem = Rows(Hole(passes.network.encode(some_tokens(30, seed)), 10, 13)), some_tokens(9, seed)
+    rows, stem = (
+        Rows(Hole(encode(passes.network, some_tokens(30, seed)), 10, 13), MODERNBERT),
+        some_tokens(9, seed),
+    )
     for length in range(seed):
         result = yield from passes.predict(rows, list(rows.block(stem[:length], [1] * seed)))
     return result
 
 
-def test_decoders_in_turn_share_passes_and_get_what_they_would_alone(network):
-    passes, seeds = Passes(network), [4, 1, 3, 2]
+def test_decoders_in_turn_share_passes_and_get_what_they_would_alone(network, monkeypatch):
+    passes, seeds, sharing = Passes(network), [4, 1, 3, 2], []
+    run = passes._run
+    monkeypatch.setattr(passes, "_run", lambda jobs: sharing.append(len(jobs)) or run(jobs))
     together = list(in_turn((decoder(passes, seed) for seed in seeds), 4))
-    assert passes.count == 4
+    assert sharing == [4, 3, 2, 1]
     for seed, shared in zip(seeds, together, strict=True):
         np.testing.assert_array_equal(shared, finish(decoder(passes, seed)))
 
@@ -61,10 +66,11 @@ def test_what_was_read_before_a_failure_is_still_done(network):
 
 def test_a_stopped_encoding_goes_on_where_it_was(network):
     tokens, asked = some_tokens(10), iter([False, False, True, False, False])
-    encoding = Encoding(network, tokens, 3)
+    encoding = Encoding(passes := Passes(network), tokens, 3, 6)
     with pytest.raises(Stopped):
         encoding.finish(lambda: next(asked))
-    torch.testing.assert_close(encoding.finish(lambda: next(asked)).context, network.encode(tokens))
+    unbroken = Encoding(passes, tokens, 3, 6).finish()
+    assert torch.equal(encoding.finish(lambda: next(asked)).context, unbroken.context)
 
 
 def test_converted_weights_are_kept_and_made_again_when_damaged(checkpoint, tmp_path, monkeypatch):

@@ -3,17 +3,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import checkpoints
+from engine.layout import MODERNBERT
 from infill import Snippet
 from infill.context import Context
+from infill.local import window as windows
 from infill.local.precedents import Precedents
 from infill.local.recall import Recall
 from infill.local.vocabulary import Vocabulary
-from infill.local.window import fit
 
 
 @pytest.fixture(scope="module")
 def vocabulary():
     return Vocabulary(checkpoints.fetch("base", lambda *_: None))
+
+
+def fit(*arguments):
+    return windows.fit(*arguments, MODERNBERT)
 
 
 def context(text, **more):
@@ -29,8 +34,8 @@ def test_control_tokens_in_the_text_stay_text(vocabulary):
     text = "# the mask is [MASK], see [SEP] [CLS] [unused0] |||IP_ADDRESS||| <|endoftext|>\nx = ‸"
     window = fit(context(text), 256, vocabulary)
     controls = [token for token in window.tokens if not vocabulary.pieces[token]]
-    assert controls == [*vocabulary.opening, *[vocabulary.mask] * 3, vocabulary.end]
-    assert shown(window, vocabulary) == text.partition("\n")[0]
+    assert controls == [*vocabulary.opening, *[vocabulary.mask] * 8, vocabulary.end]
+    assert shown(window, vocabulary) == text.partition("\n")[0] + "\n"
 
 
 def test_control_and_placeholder_tokens_cannot_be_written(vocabulary):
@@ -43,7 +48,7 @@ def test_control_and_placeholder_tokens_cannot_be_written(vocabulary):
 @given(st.text(st.sampled_from(list("ab_ \t\n(.é\u0301😀秒")), max_size=30))
 def test_the_window_spells_exactly_what_is_left_of_the_cursor(vocabulary, before):
     window = fit(Context(before, "\n", False), 256, vocabulary)
-    tokens = [*window.tokens[: window.hole], *window.lead, *(token for token, _ in window.typed)]
+    tokens = [*window.tokens[: window.hole[0]], *window.lead, *(token for token, _ in window.typed)]
     assert vocabulary.spell(tokens).decode() == before
 
 
@@ -64,10 +69,10 @@ def test_a_half_typed_token_can_be_spelled_again(vocabulary, text, wanted):
 
 def test_typing_on_a_line_leaves_the_context_as_it_is(vocabulary):
     above = "".join(f"value_{n} = {n}\n" for n in range(200))
-    windows = [
+    found = [
         fit(context(f"{above}{line}‸\nprint(1)\n"), 200, vocabulary) for line in ("", "to", "total = sum(")
     ]
-    assert len({window.tokens for window in windows}) == 1
+    assert len({window.tokens for window in found}) == 1
 
 
 @pytest.mark.parametrize("budget", [32, 128, 400])

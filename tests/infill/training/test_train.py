@@ -10,6 +10,7 @@ from safetensors.torch import save_file
 
 from engine import adapter, checkpoints
 from engine.families import PRESETS
+from engine.layout import MODERNBERT
 from infill import Completer, MidfillError, Request
 from infill.cli import main
 from infill.local.vocabulary import Vocabulary
@@ -63,6 +64,24 @@ def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path):
     assert all(torch.equal(whole[name], parts[name]) for name in whole)
 
 
+def test_an_adapter_and_a_run_of_format_1_keep_their_layout(train, model, tmp_path, monkeypatch):
+    old, further = tmp_path / "old", tmp_path / "further"
+    with monkeypatch.context() as patch:
+        patch.setattr(adapter, "FORMAT_VERSION", 1)
+        train(old, "--windows", "1")
+    state = torch.load(run.state_file(old))
+    del state["version"]  # format 1 did not write it
+    torch.save(state, run.state_file(old))
+    assert train(old, "--windows", "2", "--resume") == 0
+    assert train(further, "--windows", "1", "--adapter", str(old)) == 0
+    assert [adapter.read(path).version for path in (old, further)] == [1, 1]
+    request = Request("x = 1\n", "\n", steps=1)
+    sizes = [
+        Completer(model.name, adapter=name).complete(request).context_tokens for name in (str(old), "none")
+    ]
+    assert sizes[1] - sizes[0] == MODERNBERT.hole - 3
+
+
 def test_secret_and_ignored_files_are_not_trained_on(project):
     (project / ".midfillignore").write_text("b.py\n")
     (project / "c.py").write_text(
@@ -75,10 +94,10 @@ def test_secret_and_ignored_files_are_not_trained_on(project):
 def test_the_spans_put_back_give_the_window(model, seed):
     vocabulary = Vocabulary(model)
     lines = CODE.splitlines(keepends=True)
-    example = cut(Window([], lines, [True] * len(lines), 3), vocabulary, random.Random(seed))
+    example = cut(Window([], lines, [True] * len(lines), 3), vocabulary, MODERNBERT, random.Random(seed))
     tokens = list(example.context)
     for start, span in reversed(example.spans):
-        tokens[start : start + 3] = span
+        tokens[start : start + MODERNBERT.hole] = span
     spelled = vocabulary.spell(tokens).decode().split()
     assert spelled[:-1] == CODE.split()[: len(spelled) - 1]
     assert len(example.spans) > 1
@@ -106,7 +125,7 @@ def test_format_1_opens_and_other_files_are_refused_by_name(tmp_path):
     assert adapter.read(write("one", 1)).base == "b"
     (tmp_path / "text").write_text("hello")
     for path, message in [
-        (write("two", 2), "newer"),
+        (write("later", adapter.FORMAT_VERSION + 1), "newer"),
         (tmp_path / "text", "not a Midfill"),
         (tmp_path / "x", "no such"),
     ]:

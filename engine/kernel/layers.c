@@ -1,0 +1,129 @@
+// ModernBERT's layers and its head, as engine/network.py defines them.
+
+#include "kernel.h"
+
+typedef struct {
+    const float *attention_norm, *mlp_norm; // the first may be null
+    Matrix qkv, out, up, down;
+    Int local;
+} Layer;
+
+typedef struct {
+    const float *final_norm, *dense, *norm;
+    Matrix vocabulary;
+} Head;
+
+// One call's rows, and room for what is computed on the way.
+typedef struct {
+    float *x;            // [rows, W]
+    float *wide, *mixed; // [rows, the widest product], [rows, W]
+    Quantized quantized;
+    const Canvas *canvases;
+    Int tiles, heads, head_width, window;
+    float *room; // so much for each thread
+    Int room_size, members;
+    double eps;
+} Pass;
+
+static void normalize(const float *x, const float *weight, Int width, float eps, float *to) {
+    Floats sum = all(0), squares = all(0);
+    for (Int i = 0; i < width; i += 8) sum += load(x + i);
+    float mean = total(sum) / width;
+    for (Int i = 0; i < width; i += 8) squares += (load(x + i) - mean) * (load(x + i) - mean);
+    float scale = 1 / __builtin_sqrtf(total(squares) / width + eps);
+    for (Int i = 0; i < width; i += 8) store(to + i, (load(x + i) - mean) * scale * load(weight + i));
+}
+
+// By formula 7.1.26 of Abramowitz and Stegun, whose error is below 2e-7.
+static inline Floats gelu(Floats x) {
+    Floats z = magnitude(x) * 0.70710678f, t = 1 / (1 + 0.3275911f * z);
+    Floats series = t * (0.254829592f + t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
+    return larger(x, all(0)) - 0.5f * magnitude(x) * series * exponential(-z * z);
+}
+
+// Four rows fill one cache line of the quantized activations.
+#define SHARED_ROWS(me, row, rows) \
+    SHARED(me, task, parts(rows, 4)) for (Int row = 4 * task; row < least(rows, 4 * task + 4); row++)
+
+static void normalize_rows(Member *me, Pass *pass, const float *x, const float *weight, Int width, float *room) {
+    SHARED_ROWS(me, row, pass->quantized.rows) {
+        if (weight) normalize(x + row * width, weight, width, pass->eps, room);
+        quantize(weight ? room : x + row * width, width, &pass->quantized, row);
+    }
+}
+
+static float *own_room(Pass *pass) {
+    return pass->room + pass->room_size * __atomic_fetch_add(&pass->members, 1, __ATOMIC_RELAXED);
+}
+
+// Takes `x` through the layers [from, to). With `keys_only`, the last stops once its keys and values are kept.
+EXPORT void layers(Team *team, Pass *pass, const Layer *stack, Int from, Int to, Int keys_only) {
+    Member member = join(team), *me = &member;
+    Quantized *quantized = &pass->quantized;
+    Int rows = quantized->rows, width = stack->qkv.inputs, tiles = pass->tiles;
+    float *room = own_room(pass);
+
+    for (Int depth = from; depth < to; depth++) {
+        const Layer *layer = stack + depth;
+        Attention at = {depth, layer->local, pass->window, pass->heads, pass->head_width};
+        normalize_rows(me, pass, pass->x, layer->attention_norm, width, room);
+        multiply(me, quantized, &layer->qkv, pass->wide, 0);
+        SHARED_ROWS(me, row, rows) {
+            const Canvas *canvas = pass->canvases;
+            while (row >= canvas->first + canvas->count) canvas++;
+            keep(&at, canvas, pass->wide, row - canvas->first);
+        }
+        if (keys_only && depth == to - 1) break;
+        SHARED(me, task, tiles * at.heads) {
+            const Canvas *canvas = pass->canvases;
+            Int tile = task % tiles;
+            while (tile >= parts(canvas->count, TILE)) tile -= parts(canvas++->count, TILE);
+            attend(&at, canvas, task / tiles, tile * TILE, pass->wide, pass->mixed, room);
+        }
+        normalize_rows(me, pass, pass->mixed, 0, width, room);
+        multiply(me, quantized, &layer->out, pass->x, 1);
+
+        Int inner = layer->down.inputs;
+        normalize_rows(me, pass, pass->x, layer->mlp_norm, width, room);
+        multiply(me, quantized, &layer->up, pass->wide, 0);
+        SHARED_ROWS(me, row, rows) {
+            const float *gate = pass->wide + row * 2 * inner;
+            for (Int i = 0; i < inner; i += 8) store(room + i, gelu(load(gate + i)) * load(gate + inner + i));
+            quantize(room, inner, quantized, row);
+        }
+        multiply(me, quantized, &layer->down, pass->x, 1);
+    }
+    wait_for(team, me->end);
+}
+
+static void softmax(float *x, Int count) {
+    Floats peak = all(-1e30f), sum = all(0);
+    for (Int i = 0; i < count; i += 8) peak = larger(peak, load(x + i));
+    peak = all(largest(peak));
+    for (Int i = 0; i < count; i += 8) store(x + i, exponential(load(x + i) - peak)), sum += load(x + i);
+    float share = 1 / total(sum);
+    for (Int i = 0; i < count; i += 8) store(x + i, load(x + i) * share);
+}
+
+// From the states `x`, which it overwrites, to probabilities [rows, vocabulary].
+EXPORT void head(Team *team, Pass *pass, const Head *head, float *out) {
+    Member member = join(team), *me = &member;
+    Int rows = pass->quantized.rows, width = head->vocabulary.inputs, size = head->vocabulary.outputs;
+    float *room = own_room(pass);
+    SHARED_ROWS(me, row, rows) normalize(pass->x + row * width, head->final_norm, width, pass->eps, pass->x + row * width);
+    SHARED(me, task, width / 16) {
+        for (Int row = 0; row < rows; row++) {
+            for (Int column = 16 * task; column < 16 * task + 16; column += 8) {
+                Floats sums[8] = {0}, y;
+                for (Int i = 0; i < width; i += 8)
+                    for (int n = 0; n < 8; n++) sums[n] += load(pass->x + row * width + i) * load(head->dense + (column + n) * width + i);
+                for (int n = 0; n < 8; n++) y[n] = total(sums[n]);
+                store(pass->mixed + row * width + column, gelu(y));
+            }
+        }
+    }
+    normalize_rows(me, pass, pass->mixed, head->norm, width, room);
+    multiply(me, &pass->quantized, &head->vocabulary, out, 0);
+    SHARED(me, row, rows) softmax(out + row * size, size);
+    wait_for(team, me->end);
+}
