@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.layout import Rows, Special
 from engine.passes import Passes
-from engine.span import Order, Prediction, Probabilities, Span, successors
+from engine.span import WORTH_A_GUESS, Order, Prediction, Probabilities, Span, successors
 from engine.steps import Steps
 
 _TOKEN_COST = 0.9
@@ -36,8 +36,11 @@ class Policy:
 class Guide(Protocol):
     """What the caller knows about the text. Each method gets the span's tokens so far."""
 
-    def reweigh(self, tokens: Sequence[int], probabilities: Probabilities) -> None:
-        """Change the next token's probabilities in place. They need not add up to 1."""
+    def reweigh(self, tokens: Sequence[int], probabilities: Probabilities, unseen: int = 0) -> None:
+        """Change the next token's probabilities in place. They need not add up to 1.
+
+        The model saw masks in place of the last `unseen` tokens.
+        """
 
     def draft(self, tokens: Sequence[int]) -> Sequence[int]:
         """A likely continuation, for the model to verify."""
@@ -159,7 +162,7 @@ class Denoiser:
             yield from turnings
             del steps[:count]
         for token, ((at, row),) in steps:
-            prediction = self._predict(span, at, probabilities[row])
+            prediction = self._predict(span, at, probabilities[row], span.known)
             for rival, chance in prediction.best(policy.width + 1):
                 if rival != token:
                     yield span.commit(at, rival, chance, prediction)
@@ -169,7 +172,7 @@ class Denoiser:
             if self._spent(span):
                 yield span
                 return
-        masks = [(at, self._predict(span, at, probabilities[row])) for at, row in plan.blocks[-1]]
+        masks = [*self._predict_block(span, plan.blocks[-1], probabilities)]
         yield from successors(span, masks, policy.order, policy.threshold, policy.width + 1)
 
     def _heal(self, steps: Sequence[Probabilities]) -> list[Span]:
@@ -187,10 +190,23 @@ class Denoiser:
         found.append((span, along))
         return [replace(s, chances=(*s.chances[:-1], weight / (total + along))) for s, weight in found]
 
-    def _predict(self, span: Span, at: int, p: Probabilities) -> Prediction:
+    def _predict_block(
+        self, span: Span, block: Sequence[tuple[int, int]], probabilities: dict[int, Probabilities]
+    ) -> Iterator[tuple[int, Prediction]]:
+        """From the left, the guide judges each mask as if those before it had got their likeliest tokens."""
+        assumed = span.known
+        for at, row in block:
+            yield at, (prediction := self._predict(span, at, probabilities[row], assumed))
+            if self._policy.order == "left" and at == len(assumed):
+                for token, chance in prediction.best(1):
+                    if token == prediction.end or (chance < WORTH_A_GUESS and at > len(span.known)):
+                        return
+                    assumed = (*assumed, token)
+
+    def _predict(self, span: Span, at: int, p: Probabilities, before: Sequence[int]) -> Prediction:
         end = self._special.end
-        if at == len(span.known):
-            self._task.guide.reweigh(span.known, p)
+        if at == len(before):
+            self._task.guide.reweigh(before, p, at - len(span.known))
         closing = float(p[self._closers].sum())
         p[self._closers] = p[self._banned] = 0
         p[end] = closing if at >= len(span.tokens) else 0  # only a span's last mask can close it

@@ -26,26 +26,22 @@ def loading() -> Iterator[None]:
     """Weights stay for good, so they are kept off the heap, where they would pin what is freed around them.
 
     A pass's tensors come and go, so they stay on it: mapping them anew would cost a fault for each page.
+    Contexts are larger, and are mapped, so that they leave no gaps.
     """
     _set(_MMAP_THRESHOLD, 2**17)
     try:
         yield
     finally:
-        _set(_MMAP_THRESHOLD, 2**25)
+        _set(_MMAP_THRESHOLD, 2**24)
         _set(_TRIM_THRESHOLD, 2**27)
         release_memory()
-        gc.freeze()  # or each `trim` would walk through all of torch's objects
-
-
-def trim() -> None:
-    """A cancelled request can leave its context in a reference cycle, and contexts leave gaps in the heap."""
-    gc.collect()
-    if _GLIBC:
-        _GLIBC.malloc_trim(0)
+        gc.freeze()  # or a collection in mid-request would walk through all of torch's objects
 
 
 def release_memory() -> None:
     gc.unfreeze()
-    trim()
+    gc.collect()
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
     if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
         torch.cuda.empty_cache()

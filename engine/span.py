@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 Probabilities = NDArray[np.float32]
 Order = Literal["left", "confidence"]
+WORTH_A_GUESS = 0.2
 _NEGLIGIBLE = 1e-4
 
 
@@ -22,6 +24,8 @@ class Prediction:
 
     def best(self, count: int) -> list[tuple[int, float]]:
         p = self.probabilities
+        if count == 1:
+            return [(token, float(p[token]))] if p[token := int(p.argmax())] > 0 else []
         likely = np.flatnonzero(p >= p.max() * _NEGLIGIBLE)  # far quicker than ranking the whole vocabulary
         tokens = likely[np.argsort(-p[likely], kind="stable")[:count]].tolist()
         return sorted(((t, float(p[t])) for t in tokens if p[t] > 0), key=lambda pair: (-pair[1], pair[0]))
@@ -38,7 +42,7 @@ class Span:
     guess: tuple[int, ...] = ()
     """What the last pass expected next without being sure. The next pass verifies it."""
 
-    @property
+    @cached_property
     def known(self) -> tuple[int, ...]:
         """The tokens before the first mask."""
         stop = self.tokens.index(None) if None in self.tokens else len(self.tokens)
@@ -48,7 +52,7 @@ class Span:
     def done(self) -> bool:
         return self.closing is not None and None not in self.tokens
 
-    @property
+    @cached_property
     def log_probability(self) -> float:
         return sum(math.log(max(chance, 1e-30)) for chance in (*self.chances, self.closing or 1.0))
 
@@ -112,6 +116,6 @@ def successors(
 
 def _guess(tops: Sequence[tuple[int, int, float, Prediction]]) -> Iterator[int]:
     for _, token, chance, prediction in tops:
-        if chance < 0.2 or token == prediction.end:
+        if chance < WORTH_A_GUESS or token == prediction.end:
             return
         yield token

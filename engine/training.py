@@ -19,7 +19,6 @@ from engine.linear import Dense, Linear, int8, quantize
 from engine.loading import Loader
 from engine.passes import Passes
 
-RANK = 32
 _WARM_UP = 30
 _AVERAGE = 0.997
 _RIVALS = 24
@@ -198,8 +197,10 @@ class Trainer:
         weight = self._loader.tensor(name)
         outputs, inputs = weight.shape
         transposed = Dense(product.weight.T) if isinstance(product, Dense) else int8(**quantize(weight.T))
-        a = self._parameter(f"{name}.a", torch.randn(RANK, inputs, generator=self._generator) * inputs**-0.5)
-        b = self._parameter(f"{name}.b", torch.zeros(outputs, RANK))
+        # As high as keeps the file under 15 MB.
+        rank = 32 if self._loader.shape.width <= 768 or self._version == 1 else 16
+        a = self._parameter(f"{name}.a", torch.randn(rank, inputs, generator=self._generator) * inputs**-0.5)
+        b = self._parameter(f"{name}.b", torch.zeros(outputs, rank))
         frozen: Callable[..., Tensor] = _Frozen.apply
         return lambda x: torch.addmm(frozen(x, product, transposed), F.linear(x, a), b.T)
 

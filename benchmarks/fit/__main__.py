@@ -28,9 +28,8 @@ args = parser.parse_args()
 part = PARTS[args.part]
 tasks = holes(args.folders, part.HOLES, args.sample, args.alone)
 checkpoint, device = checkpoints.fetch("base", lambda *_: None), devices.prepare("auto", 0, 0)
-# The ranker serves the bare model too.
-models = [LocalModel(checkpoint, name, device) for name in (args.adapter, "none")[: 1 + (part is ranker)]]
-found = part.fit([row for model in models for task in tasks for row in part.observe(model, task)])
+model = LocalModel(checkpoint, args.adapter, device)
+found = part.fit([row for task in tasks for row in part.observe(model, task)])
 numbers = {**json.loads(fitted.PATH.read_bytes()), args.part: found}
 fitted.PATH.write_text(
     "{\n" + ",\n".join(f'"{name}": {json.dumps(numbers[name])}' for name in PARTS) + "\n}\n"

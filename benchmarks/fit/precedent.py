@@ -12,16 +12,19 @@ from engine.passes import Encoding
 from engine.steps import finish
 from infill.evaluation.task import Task
 from infill.local.canonical import canonical, canonical_context
+from infill.local.clues import Clues
 from infill.local.effort import BUDGETS
 from infill.local.model import LocalModel
 from infill.local.precedents import Precedents
 from infill.local.window import fit as fit_window
 
 HOLES = "line"
-_HIDDEN = 12
+_HIDDEN = 24
+_BATCHES, _EPOCHS = 40, 15
 
 
 class Step(NamedTuple):
+    unseen: int
     truth: float
     """The model's probability for the true token."""
     true: Tensor
@@ -37,26 +40,31 @@ def observe(model: LocalModel, task: Task) -> Iterator[list[Step]]:
     left = vocabulary.spell([*window.lead, *(token for token, _ in window.typed)]).decode()
     line = [*vocabulary.encode(canonical(left + task.answer)), recall.newline][:30]
     rows = Rows(Encoding(model.passes, window.tokens, *window.hole).finish(), layout)
-    masks = [rows.block(line[:at], [vocabulary.mask] * layout.masks)[0] for at in range(1, len(line))]
-    predicted = finish(model.passes.predict(rows, masks))
-    precedents, steps = Precedents(recall, context, window.tokens[: window.hole[0]]), []
-    for at, p in enumerate(predicted, 1):
-        if line[at] not in recall.spaces:
-            tokens, features = precedents.features(line[:at], p)
+    blocks = {at: rows.block(line[:at], [vocabulary.mask] * layout.masks) for at in range(1, len(line))}
+    masks = [
+        (at + n, n, row) for at, block in blocks.items() for n, row in enumerate(block[: len(line) - at])
+    ]
+    predicted = finish(model.passes.predict(rows, [row for _, _, row in masks]))
+    precedents, steps = Precedents(recall, context, Clues(context), window.tokens[: window.hole[0]]), []
+    followed = True
+    for (at, unseen, _), p in zip(masks, predicted, strict=True):
+        # Decoding reads a later mask only after the likeliest tokens of those before it.
+        wanted, followed = followed or not unseen, (followed or not unseen) and p[line[at]] > p.max() / 4
+        if wanted and line[at] not in recall.spaces:
+            tokens, features = precedents.features(line[:at], p, unseen)
             p[recall.newline] = p[recall.line_ends].sum()
             p /= max(1 - p[recall.spaces].sum(), 1e-6)
-            steps.append(
-                Step(float(p[line[at]]), *map(torch.tensor, (tokens == line[at], p[tokens], features)))
-            )
+            evidence = map(torch.tensor, (tokens == line[at], p[tokens], features))
+            steps.append(Step(unseen, float(p[line[at]]), *evidence))
     yield steps
 
 
 def fit(lines: Sequence[list[Step]]) -> list[Any]:
     """Prints the loss on a fifth of the lines, for weights fitted to the rest."""
-    unseen = _Loss(lines[::5])
-    trial = _weights(_Loss([line for number, line in enumerate(lines) if number % 5]))
+    unseen = _Loss([[step for step in line if not step.unseen] for line in lines[::5]])
+    trial = _weights([line for number, line in enumerate(lines) if number % 5])
     print(f"loss a token on unseen lines: {unseen.plain:.3f} without, {unseen(trial):.3f} with")
-    return [part.double().round(decimals=3).tolist() for part in _weights(_Loss(lines))]
+    return [part.double().round(decimals=3).tolist() for part in _weights(lines)]
 
 
 class _Loss:
@@ -66,23 +74,27 @@ class _Loss:
         self._truth = torch.tensor([step.truth for step in steps]) + 1e-12
         self._true = torch.cat([step.true for step in steps])
         self._beliefs = torch.cat([step.beliefs for step in steps])
+        self._others = torch.tensor([max(1 - float(step.beliefs.sum()), 1e-4) for step in steps])
         self.features = torch.cat([step.features for step in steps]).float()
         self.plain = -self._truth.log().mean()
 
     def __call__(self, weights: Sequence[Tensor]) -> Tensor:
         hidden, bias, output, direct = weights
         gain = ((self.features @ hidden + bias).tanh() @ output + self.features @ direct).clamp_max(25)
-        total = torch.ones_like(self._truth).index_add(0, self._owner, self._beliefs * gain.expm1())
-        return self.plain + total.clamp_min(1e-9).log().mean() - gain[self._true].sum() / len(total)
+        total = self._others.index_add(0, self._owner, self._beliefs * gain.exp())
+        return self.plain + total.log().mean() - gain[self._true].sum() / len(total)
 
 
-def _weights(loss: _Loss) -> list[Tensor]:
+def _weights(lines: Sequence[list[Step]]) -> list[Tensor]:
     torch.manual_seed(0)
-    inputs = loss.features.shape[1]
+    batches = [_Loss(lines[first::_BATCHES]) for first in range(min(_BATCHES, len(lines)))]
+    inputs = batches[0].features.shape[1]
     weights = [torch.randn(inputs, _HIDDEN) * 0.3, *map(torch.zeros, (_HIDDEN, _HIDDEN, inputs))]
-    optimizer = torch.optim.Adam([part.requires_grad_() for part in weights], 0.03, weight_decay=1e-3)
-    for _ in range(300):
-        optimizer.zero_grad()
-        loss(weights).backward()
-        optimizer.step()
+    optimizer = torch.optim.Adam([part.requires_grad_() for part in weights], weight_decay=5e-4)
+    for epoch in range(_EPOCHS):
+        optimizer.param_groups[0]["lr"] = 0.02 * (1 - epoch / _EPOCHS)
+        for loss in batches:
+            optimizer.zero_grad()
+            loss(weights).backward()
+            optimizer.step()
     return [part.detach() for part in weights]

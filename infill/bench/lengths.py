@@ -23,8 +23,8 @@ class _Endless:
     def __init__(self, task: Task) -> None:
         self._guide = task.guide
 
-    def reweigh(self, tokens: Sequence[int], probabilities: Probabilities) -> None:
-        self._guide.reweigh(tokens, probabilities)
+    def reweigh(self, tokens: Sequence[int], probabilities: Probabilities, unseen: int = 0) -> None:
+        self._guide.reweigh(tokens, probabilities, unseen)
 
     def draft(self, tokens: Sequence[int]) -> Sequence[int]:
         return self._guide.draft(tokens)

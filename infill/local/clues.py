@@ -14,6 +14,8 @@ _NEAR = 20
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 _TARGETS = re.compile(r"(?m)^([^=\n(\[.]*?)(?::=|(?<![-+*/%&|^<>!=])=(?!=))|\bfor\b([^=\n]*?)\b(?:in|of)\b")
 _JUMP = re.compile(r"\s*(return|break|continue|raise|throw)\b.*(?<![(\[{,\\])$")
+_FUNCTION = re.compile(r"\b(?:def|fn|func|function) (\w+)")
+_LOOP = re.compile(r"\bfor\b([^=\n]*?)\b(?:in|of)\b")
 _OPENS = re.compile(r"[:{(\[]$")
 _IDLE = re.compile(
     r"(?<![\w.])([^\W\d][\w.\[\]]*) (?:[-=!<>]=?|and|or|&&|\|\|) \1 *(?:$|[:;)]| and| or)", re.M
@@ -21,6 +23,7 @@ _IDLE = re.compile(
 _KEYWORDS = re.compile(
     "if|elif|else|for|while|in|of|not|and|or|is|return|def|class|let|var|const|mut|int|True|False|None|self|this"
     "|true|false|null|nil|break|continue|range|len|str|list|set|sum|min|max|abs|sorted|float|lambda|new"
+    "|enumerate|zip|map|filter|any|all|dict|tuple|reversed|round|ord|chr|print|isinstance|type|bool|import|as"
 )
 
 
@@ -38,12 +41,17 @@ class Clues:
         code_above = self._code(context.before[: len(context.before) - len(self._left)])
         code_below = self._code("\n".join(below[:_NEAR]))
         self._above, self._below = set(_names(code_above)), set(_names(code_below))
-        self._needed, self._later = set[str](), set[str]()
+        self.needed, self._later = set[str](), set[str]()
+        """Names that the lines below use before anything has defined them, and those that they define."""
         for line in code_below.split("\n"):
-            self._later |= _assigned(line) - self._above - self._needed
-            self._needed |= set(_names(line)) - self._above - self._later
+            self._later |= _assigned(line) - self._above - self.needed
+            self.needed |= set(_names(line)) - self._above - self._later
         recent = Counter(_names("\n".join([*filter(str.strip, code_above[-2000:].split("\n"))][-8:])))
-        self._unused = {name for name, count in recent.items() if count == 1} - self._below
+        self.unused = {name for name, count in recent.items() if count == 1} - self._below
+        self._known = set(re.findall(r"\w+", elsewhere))
+        self._looped = set(_names(" ".join(_LOOP.findall(code_above))))
+        self._just_set = _assigned(self._code(self._previous))
+        self._function = "".join(_FUNCTION.findall(code_above)[-1:])
 
     def about(self, fill: str) -> dict[str, float]:
         whole = self._left + fill + self._right
@@ -53,6 +61,7 @@ class Clues:
         first, last, code = lines[0], lines[-1], self._code(whole)
         names, assigned = _names(code), _assigned(code)
         used = set(names) - assigned
+        looping, floor = set(_names(" ".join(_LOOP.findall(code)))), _indent(self._next) or 1
         deeper_next = _indent(self._next) > _indent(last)
         return {
             "repeats the line above": first.strip() == self._previous.strip(),
@@ -60,15 +69,21 @@ class Clues:
                 line.strip() in self._near for line in lines if len(line.strip()) > 12
             ),
             "has stood before": all(line.strip() in self._lines for line in lines),
-            "defines a needed name": bool(assigned & self._needed),
+            "defines a needed name": min(2, len(assigned & self.needed)),
             "defines an unused name": bool(assigned - self._below - self._above) and bool(self._below),
             "redefines a name": bool(assigned & self._above),
+            "loops with a name in use": bool(looping & self._above - self._looped),
+            "overwrites the line above": bool(self._just_set & assigned) and len(set(names)) == len(names),
+            "calls its own function": self._function in names,
+            "uses an unknown name": bool(used - self._known),
             "uses an undefined name": bool(used & self._later) or _uses_own_target(code, self._above),
-            "uses an unused name": min(2, len(used & self._unused)),
+            "uses an unused name": min(2, len(used & self.unused)),
             "does nothing": bool(_IDLE.search(code)),
             "cuts off the next line": bool(_JUMP.match(last)) and _indent(self._next) >= _indent(last),
             "is unreachable": bool(_JUMP.match(self._previous)) and _indent(first) >= _indent(self._previous),
             "jumps at a block's end": bool(_JUMP.match(last)) and _indent(self._next) < _indent(last),
+            "returns at the end": last.lstrip().startswith("return") and not self._next,
+            "is left of both neighbours": _indent(first) < _indent(self._previous) and _indent(last) < floor,
             "opens an empty block": not deeper_next and bool(_OPENS.search(last)) and bool(self._next),
             "is a comment": not code.strip(),
         }

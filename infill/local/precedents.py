@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from engine.span import Probabilities
 from infill.context import Context
 from infill.local import fitted
+from infill.local.clues import Clues
 from infill.local.recall import NOTHING, Recall, Tokens
 
 Numbers = NDArray[np.float64]
@@ -24,7 +25,7 @@ _DRAFT_MATCH, _DRAFT_SHARE = 3, 0.6
 class Precedents:
     """For one request. Its methods take the tokens of the span so far."""
 
-    def __init__(self, recall: Recall, context: Context, history: Sequence[int]) -> None:
+    def __init__(self, recall: Recall, context: Context, clues: Clues, history: Sequence[int]) -> None:
         self._recall, self._history = recall, list(history[-3 * _LONGEST_MATCH :])
         snippets = [recall.encode("\n" + snippet.text[:8000]) for snippet in context.related[:32]]
         below = recall.encode(context.after[:4000])
@@ -41,54 +42,74 @@ class Precedents:
         for text, kind, nearness in parts:
             at += _LONGEST_MATCH + len(text)
             self._text[at - len(text) : at], self._near[kind, at - len(text) : at] = text, nearness
-        self._distinct, self._which = np.unique(self._text, return_inverse=True)
-        counts = [np.bincount(self._which, weights) for weights in (None, *self._near)]
-        self._counts = np.log1p(np.array(counts))
+        self._unspaced, size = recall.unspaced(self._text), len(recall.twin)
+        # By token. NOTHING wraps around to a last place of its own.
+        self._counts = np.array(
+            [np.bincount(self._text % (size + 1), w, size + 1) for w in (None, *self._near)]
+        )
+        self._names = np.zeros((2, size), bool)
+        for flags, names in zip(self._names, (clues.needed, clues.unused), strict=True):
+            flags[recall.first_tokens(names)] = True
 
-    def features(self, tokens: Sequence[int], p: Probabilities) -> tuple[Tokens, Numbers]:
-        """The tokens that occur in the text and are in the running, and a row of evidence for each."""
-        history, size = self._recent(tokens), len(self._distinct)
+    def features(self, tokens: Sequence[int], p: Probabilities, unseen: int) -> tuple[Tokens, Numbers]:
+        """The tokens that have a precedent or are in the running, and a row of evidence for each."""
+        recall, history = self._recall, self._recent(tokens)
         places, matches = self._places(history)
-        which, lengths, loose = self._which[places], matches.cumprod(1).sum(1), matches @ _DECAY
+        following = self._text[places]
+        likely = recall.plain(np.flatnonzero(p > _IN_THE_RUNNING).tolist())
+        found = np.unique(np.concatenate([following, likely, [recall.newline]]))
+        which, size, twins = found.searchsorted(following), len(found), recall.twin[found]
+        lengths, loose = matches.cumprod(1).sum(1), matches @ _DECAY
 
         def most(values: Numbers) -> Numbers:
-            found = np.zeros(size)
-            np.maximum.at(found, which, values)
-            return found
+            best = np.zeros(size)
+            np.maximum.at(best, which, values)
+            return best
 
         def share(weights: Numbers) -> Numbers:
             total: Numbers = np.bincount(which, weights, size) / (weights.sum() + 1)
             return total
 
-        belief = p[self._distinct].astype(float)
-        belief[self._distinct == self._recall.newline] = p[self._recall.line_ends].sum()
-        exact, likeness = lengths > 0, np.exp(loose)
+        belief = p[found].astype(float)
+        belief[found == recall.newline] = p[recall.line_ends].sum()
+        exact, likeness, near = lengths > 0, np.exp(loose), self._near[:, places]
+        written = int(np.append(history == recall.newline, True).argmax())
+        same_line = (lengths > written) * 1.0
+        counts = self._counts[:, found]
         columns = [
             np.log(belief + 1e-7) / 4,
+            belief,
             most(np.log1p(lengths)),
             most(loose * exact) / 3,
             most(loose * ~exact) / 3,
             np.log1p(np.bincount(which, exact, size)) / 2,
             share(lengths**3.0),
             share(likeness),
-            *(most(loose * near[places]) / 2 for near in self._near),
-            share(likeness * self._near[:, places].sum(0)),
-            *self._counts / 2,
-            self._distinct == self._recall.newline,
-            self._recall.wordlike[self._distinct],
-            (self._distinct[:, None] == history[:6]).any(1),
-            np.full(size, np.log1p(lengths.max(initial=0))),
-            np.full(size, p.max()),
-            np.full(size, np.log(len(self._text) / 1000)),
-            np.full(size, history[0] == self._recall.newline),
+            *(most(loose * each) / 2 for each in near),
+            *(most(same_line * each) for each in near),
+            share(likeness * near.sum(0)),
+            *np.log1p(counts + self._counts[:, twins] * (twins != found)) / 2,
+            counts[0] > 0,
+            *self._names[:, found],
+            found == recall.newline,
+            recall.wordlike[found],
+            (recall.unspaced(found)[:, None] == history[:6]).any(1),
+            recall.unspaced(found) == history[0],
         ]
-        kept = (self._distinct != NOTHING) & (
-            (np.bincount(which, None, size) > 0) | (belief > _IN_THE_RUNNING)
-        )
-        return self._distinct[kept], np.array(columns)[:, kept].T
+        common = [
+            np.log1p(lengths.max(initial=0)),
+            belief.max(),
+            np.log(len(self._text) / 1000),
+            written == 0,
+            np.log1p(written) / 2,
+            history[0] >= 0 and recall.wordlike[history[0]],
+            unseen > 0,
+            unseen > 1,
+        ]
+        return found, np.concatenate([np.array(columns).T, np.tile(common, (size, 1))], 1)
 
-    def reweigh(self, tokens: Sequence[int], p: Probabilities) -> None:
-        found, features = self.features(tokens, p)
+    def reweigh(self, tokens: Sequence[int], p: Probabilities, unseen: int) -> None:
+        found, features = self.features(tokens, p, unseen)
         hidden, bias, output, direct = fitted.precedent()
         gain = np.exp(np.minimum(np.tanh(features @ hidden + bias) @ output + features @ direct, 25))
         ending, spaces = found == self._recall.newline, p[self._recall.spaces]
@@ -112,12 +133,14 @@ class Precedents:
 
     def _recent(self, tokens: Sequence[int]) -> Tokens:
         """The last first, and padded with what matches nothing."""
-        history = self._recall.plain([*self._history, *tokens])[: -_LONGEST_MATCH - 1 : -1]
+        history = self._recall.unspaced(self._recall.plain([*self._history, *tokens]))[
+            : -_LONGEST_MATCH - 1 : -1
+        ]
         return np.concatenate([history, np.full(_LONGEST_MATCH - len(history), NOTHING - 1)])
 
     def _places(self, history: Tokens) -> tuple[Tokens, NDArray[np.bool_]]:
         """What follows the last token, or the two before it and another; and what matches before each."""
-        text = self._text
+        text = self._unspaced
         fits = (text[2:-1] == history[0]) | ((text[1:-2] == history[1]) & (text[:-3] == history[2]))
         places = np.flatnonzero(fits & (text[3:] != NOTHING)) + 3
         return places, text[places[:, None] - 1 - np.arange(_LONGEST_MATCH)] == history

@@ -1,6 +1,6 @@
 """Code as it is searched for repeats: tokens, with no indentation and one kind of line break."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +10,7 @@ from infill.local.vocabulary import Vocabulary
 
 Tokens = NDArray[np.int64]
 NOTHING = -1
+_MOST_NAMES = 40
 
 
 class Recall:
@@ -24,6 +25,16 @@ class Recall:
             np.flatnonzero(self._plain == kind) for kind in (NOTHING, self.newline)
         )
         self.line_ends = np.append(self.line_ends, vocabulary.end)
+        numbers = {piece: token for token, piece in enumerate(pieces)}
+        self.twin = np.array(
+            [
+                numbers.get(piece[1:] if piece[:1] == b" " else b" " + piece, t)
+                for t, piece in enumerate(pieces)
+            ]
+        )
+        """Each word with a space put before it or taken away, if that is a token too."""
+        lone = ~(self.wordlike & self.wordlike[self.twin])
+        self.twin[lone] = np.flatnonzero(lone)
         self.encode = lru_cache(maxsize=64)(self._encode)
 
     def plain(self, tokens: Sequence[int]) -> Tokens:
@@ -31,6 +42,14 @@ class Recall:
         plain = plain[plain != NOTHING]
         single: Tokens = plain[(plain != self.newline) | (np.diff(plain, prepend=NOTHING) != 0)]
         return single
+
+    def unspaced(self, tokens: Tokens) -> Tokens:
+        """One number for both twins."""
+        return np.minimum(tokens, self.twin[tokens])
+
+    def first_tokens(self, names: Iterable[str]) -> list[int]:
+        texts = (space + name for name in sorted(names)[:_MOST_NAMES] for space in ("", " "))
+        return [token for text in texts for token in self.vocabulary.encode(text)[:1]]
 
     def _encode(self, text: str) -> Tokens:
         return self.plain(self.vocabulary.encode(text))

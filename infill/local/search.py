@@ -29,9 +29,12 @@ class Search:
     ) -> None:
         self._vocabulary = vocabulary = recall.vocabulary
         self._control, self._adapted = control, adapted
-        self._precedents = Precedents(recall, context, [*window.tokens[: window.hole[0]], *window.lead])
+        clues = Clues(context)
+        self._precedents = Precedents(
+            recall, context, clues, [*window.tokens[: window.hole[0]], *window.lead]
+        )
         self._typed = len(vocabulary.spell(token for token, _ in window.typed))
-        self._scorer = Scorer(vocabulary, self._typed, Clues(context))
+        self._scorer = Scorer(vocabulary, self._typed, clues)
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}
         self._multiline = context.multiline
         own_line = context.before.rpartition("\n")[2] + context.after.partition("\n")[0]
@@ -39,8 +42,12 @@ class Search:
         self._next_line = next(filter(None, map(str.strip, context.after.split("\n"))), "")
         # A bare ModernBERT has never seen a text end anywhere but at its last position.
         ends = adapted or vocabulary.special.shifted or not vocabulary.closing
-        closers = [vocabulary.end] * ends + ([] if context.multiline else vocabulary.line_breaks)
-        self.task = Task(window.lead, self, closers, vocabulary.banned, window.typed)
+        self._closers = [vocabulary.end] * ends + ([] if context.multiline else vocabulary.line_breaks)
+        self._window = window
+
+    @property
+    def task(self) -> Task:
+        return Task(self._window.lead, self, self._closers, self._vocabulary.banned, self._window.typed)
 
     def run(self, denoiser: Denoiser, repairs: int) -> Steps[list[Candidate]]:
         control = self._control
@@ -68,15 +75,15 @@ class Search:
             found = self._ranked((yield from denoiser.run(go_on, watch, self._remasked(*failed[0]))), found)
         return [best for _, best in found]
 
-    def reweigh(self, tokens: Sequence[int], probabilities: Probabilities) -> None:
+    def reweigh(self, tokens: Sequence[int], probabilities: Probabilities, unseen: int = 0) -> None:
         if self._adapted:  # the weights are fitted to an adapted model
-            self._precedents.reweigh(tokens, probabilities)
+            self._precedents.reweigh(tokens, probabilities, unseen)
         if (
             self._wants_text
             and len(spelled := self._vocabulary.spell(tokens)) >= self._typed
             and not spelled.strip()
         ):
-            probabilities[self.task.closers] *= _NOTHING_ON_ITS_OWN_LINE
+            probabilities[self._closers] *= _NOTHING_ON_ITS_OWN_LINE
         probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
 
     def draft(self, tokens: Sequence[int]) -> Sequence[int]:
@@ -98,8 +105,8 @@ class Search:
         tokens = span.known
         healed = len(tokens) - len(failed.heads)
         at = healed + sum(length <= fault for length, _ in failed.heads)
-        self._ruled_out.setdefault(tokens[:at], []).extend(tokens[at : at + 1] or self.task.closers)
-        first = min(len(tokens), max(healed, len(self.task.typed)))
+        self._ruled_out.setdefault(tokens[:at], []).extend(tokens[at : at + 1] or self._closers)
+        first = min(len(tokens), max(healed, len(self._window.typed)))
         if at < first:
             return [Span()]
         starts = [span.head(at), *([span.remasked(at, at + 2)] if span.done and at + 2 < len(tokens) else [])]

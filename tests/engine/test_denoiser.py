@@ -25,7 +25,7 @@ class Guide:
     def __init__(self, proposal=()):
         self.proposal = list(proposal)
 
-    def reweigh(self, tokens, probabilities):
+    def reweigh(self, tokens, probabilities, unseen=0):
         pass
 
     def draft(self, tokens):
