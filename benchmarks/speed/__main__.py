@@ -59,6 +59,6 @@ print(f"The plain loop on {len(edits)} edits: {loop:.0f} ms against {tuned:.0f},
 
 model = LocalModel(checkpoint, args.adapter, device)
 context = model.vocabulary.encode(Path(peer.__file__).read_text())[:context_tokens]
-for size in (6, 12, 24):
+for size in (5, 15, 30):
     whole, floor = references.pass_and_floor_ms(model, context, size)
     print(f"A pass of {size} rows: {whole:.1f} ms, its floor {floor:.1f} ms, {whole / floor:.2f} times")

@@ -9,7 +9,7 @@ from transformers import ModernBertForMaskedLM
 
 from engine.checkpoints import Checkpoint
 from engine.layout import MODERNBERT, Rows
-from engine.linear import Int8
+from engine.linear import int8, quantize
 from engine.passes import Encoding
 from engine.steps import finish
 from infill.bench.replay import Sample
@@ -55,8 +55,8 @@ class Transformers:
 
 @torch.inference_mode()
 def pass_and_floor_ms(model: LocalModel, context: Sequence[int], rows: int) -> tuple[float, float]:
-    """A canvas pass of so many rows, half of them masks, and its matrix products alone."""
-    network, masks = model.network, rows // 2
+    """A canvas pass of so many rows, and as many int8 multiplications alone, in the same kernel."""
+    network, masks = model.network, 3 * rows // 5
     start = len(context) * 3 // 4
     hole = Encoding(model.passes, context, start, start + model.layout.hole).finish()
 
@@ -68,17 +68,16 @@ def pass_and_floor_ms(model: LocalModel, context: Sequence[int], rows: int) -> t
             )
         )
 
-    narrow = torch.rand(rows, network.shape.width)
-    wide = torch.rand(rows, network.canvas_layers[0].up(narrow).shape[1] // 2)
-    products = [(network.head.vocabulary, narrow[:masks])]
-    for layer in network.canvas_layers:
-        products += [(layer.qkv, narrow), (layer.out, narrow), (layer.up, narrow), (layer.down, wide)]
+    # A layer's products as one, so that the floor has next to no cost for calls.
+    width, (layer, *_) = network.shape.width, network.canvas_layers
+    x = torch.rand(rows, width)
+    outputs = layer.qkv(x).shape[1] + width + layer.up(x).shape[1] * 3 // 2
+    layers = [int8(**quantize(torch.randn(outputs, width))) for _ in network.canvas_layers]
 
     def floor() -> None:
-        for product, x in products:
-            product.kernel(x, product.packed) if isinstance(product, Int8) else product(x)
-        if network.head.dense:
-            network.head.dense(narrow[:masks])
+        for product in layers:
+            product(x)
+        network.head.vocabulary(x[:masks])
 
     # In alternation, so that a busy moment of the machine slows both.
     pairs = [(median_ms(whole, 3), median_ms(floor, 3)) for _ in range(9)]

@@ -9,6 +9,8 @@ from infill.syntax.lexing import code_only, depth, indentation
 
 def match_indent_style(cursor: Cursor, fill: str) -> str:
     """A file indented with tabs gets no spaces, and one indented with spaces no tabs."""
+    if cursor.before.strip() and "\n" not in fill:
+        return fill
     indents = [indentation(line) for line in _nearby(cursor) if not line.lstrip().startswith("*")]
     used = set(indents) - {""}
     start = r"(?:\A|(?<=\n))" if not cursor.before.strip() else r"(?<=\n)"

@@ -5,6 +5,8 @@ The model reads a line from the left, and is slow to notice that the lines below
 
 import re
 from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from infill.context import Context
 from infill.syntax.lexing import code_only
@@ -27,6 +29,37 @@ _KEYWORDS = re.compile(
 )
 
 
+@dataclass(frozen=True)
+class Names:
+    """In the lines around a gap."""
+
+    above: set[str]
+    below: set[str]
+    needed: set[str]
+    """Used below before anything has defined them."""
+    later: set[str]
+    """First defined below."""
+    unused: set[str]
+    """Mentioned just once, a little above."""
+    looped: set[str]
+    function: str
+
+
+@lru_cache(maxsize=2)  # they stay the same while someone types on a line
+def _names_around(lines_above: str, lines_below: str, language: str | None) -> Names:
+    code_above, code_below = code_only(lines_above, language), code_only(lines_below, language)
+    above, below = set(_names(code_above)), set(_names(code_below))
+    needed, later = set[str](), set[str]()
+    for line in code_below.split("\n"):
+        later |= _assigned(line) - above - needed
+        needed |= set(_names(line)) - above - later
+    recent = Counter(_names("\n".join([*filter(str.strip, code_above[-2000:].split("\n"))][-8:])))
+    unused = {name for name, count in recent.items() if count == 1} - below
+    return Names(
+        above, below, needed, later, unused, _looping(code_above), "".join(_FUNCTION.findall(code_above)[-1:])
+    )
+
+
 class Clues:
     def __init__(self, context: Context) -> None:
         self._language = context.language
@@ -35,23 +68,15 @@ class Clues:
         above, below = [*filter(str.strip, above)], [*filter(str.strip, below)]
         self._previous, self._next = "".join(above[-1:]).rstrip(), "".join(below[:1]).rstrip()
         self._near = {line.strip() for line in (*above[-_NEAR:], *below[:_NEAR])}
-        elsewhere = "\n".join([context.before, context.after, *(snippet.text for snippet in context.related)])
-        self._lines = {line.strip() for line in elsewhere.split("\n")}
-
-        code_above = self._code(context.before[: len(context.before) - len(self._left)])
-        code_below = self._code("\n".join(below[:_NEAR]))
-        self._above, self._below = set(_names(code_above)), set(_names(code_below))
-        self.needed, self._later = set[str](), set[str]()
-        """Names that the lines below use before anything has defined them, and those that they define."""
-        for line in code_below.split("\n"):
-            self._later |= _assigned(line) - self._above - self.needed
-            self.needed |= set(_names(line)) - self._above - self._later
-        recent = Counter(_names("\n".join([*filter(str.strip, code_above[-2000:].split("\n"))][-8:])))
-        self.unused = {name for name, count in recent.items() if count == 1} - self._below
-        self._known = set(re.findall(r"\w+", elsewhere))
-        self._looped = set(_names(" ".join(_LOOP.findall(code_above))))
+        self._context = context
+        lines_above = context.before[: len(context.before) - len(self._left)]
+        self.names = _names_around(lines_above, "\n".join(below[:_NEAR]), context.language)
         self._just_set = _assigned(self._code(self._previous))
-        self._function = "".join(_FUNCTION.findall(code_above)[-1:])
+
+    @cached_property
+    def _elsewhere(self) -> str:
+        context = self._context
+        return "\n".join([context.before, context.after, *(snippet.text for snippet in context.related), ""])
 
     def about(self, fill: str) -> dict[str, float]:
         whole = self._left + fill + self._right
@@ -61,23 +86,23 @@ class Clues:
         first, last, code = lines[0], lines[-1], self._code(whole)
         names, assigned = _names(code), _assigned(code)
         used = set(names) - assigned
-        looping, floor = set(_names(" ".join(_LOOP.findall(code)))), _indent(self._next) or 1
+        around, floor = self.names, _indent(self._next) or 1
         deeper_next = _indent(self._next) > _indent(last)
         return {
             "repeats the line above": first.strip() == self._previous.strip(),
             "repeats a near line": any(
                 line.strip() in self._near for line in lines if len(line.strip()) > 12
             ),
-            "has stood before": all(line.strip() in self._lines for line in lines),
-            "defines a needed name": min(2, len(assigned & self.needed)),
-            "defines an unused name": bool(assigned - self._below - self._above) and bool(self._below),
-            "redefines a name": bool(assigned & self._above),
-            "loops with a name in use": bool(looping & self._above - self._looped),
+            "has stood before": all(f" {line.strip()}\n" in self._elsewhere for line in lines),
+            "defines a needed name": min(2, len(assigned & around.needed)),
+            "defines an unused name": bool(assigned - around.below - around.above) and bool(around.below),
+            "redefines a name": bool(assigned & around.above),
+            "loops with a name in use": bool(_looping(code) & around.above - around.looped),
             "overwrites the line above": bool(self._just_set & assigned) and len(set(names)) == len(names),
-            "calls its own function": self._function in names,
-            "uses an unknown name": bool(used - self._known),
-            "uses an undefined name": bool(used & self._later) or _uses_own_target(code, self._above),
-            "uses an unused name": min(2, len(used & self.unused)),
+            "calls its own function": around.function in names,
+            "uses an unknown name": any(name not in self._elsewhere for name in used),
+            "uses an undefined name": bool(used & around.later) or _uses_own_target(code, around.above),
+            "uses an unused name": min(2, len(used & around.unused)),
             "does nothing": bool(_IDLE.search(code)),
             "cuts off the next line": bool(_JUMP.match(last)) and _indent(self._next) >= _indent(last),
             "is unreachable": bool(_JUMP.match(self._previous)) and _indent(first) >= _indent(self._previous),
@@ -98,6 +123,10 @@ def _names(code: str) -> list[str]:
 
 def _assigned(code: str) -> set[str]:
     return {name for targets in _TARGETS.findall(code) for name in _names(" ".join(targets))}
+
+
+def _looping(code: str) -> set[str]:
+    return set(_names(" ".join(_LOOP.findall(code))))
 
 
 def _uses_own_target(code: str, known: set[str]) -> bool:

@@ -47,8 +47,9 @@ class Precedents:
         self._counts = np.array(
             [np.bincount(self._text % (size + 1), w, size + 1) for w in (None, *self._near)]
         )
+        self._setting = self._settings(above, below, [len(text) for text in snippets[::-1]])
         self._names = np.zeros((2, size), bool)
-        for flags, names in zip(self._names, (clues.needed, clues.unused), strict=True):
+        for flags, names in zip(self._names, (clues.names.needed, clues.names.unused), strict=True):
             flags[recall.first_tokens(names)] = True
 
     def features(self, tokens: Sequence[int], p: Probabilities, unseen: int) -> tuple[Tokens, Numbers]:
@@ -73,7 +74,7 @@ class Precedents:
         belief = p[found].astype(float)
         belief[found == recall.newline] = p[recall.line_ends].sum()
         exact, likeness, near = lengths > 0, np.exp(loose), self._near[:, places]
-        written = int(np.append(history == recall.newline, True).argmax())
+        written, setting = self._written(history), self._setting[:, places]
         same_line = (lengths > written) * 1.0
         counts = self._counts[:, found]
         columns = [
@@ -88,6 +89,10 @@ class Precedents:
             *(most(loose * each) / 2 for each in near),
             *(most(same_line * each) for each in near),
             share(likeness * near.sum(0)),
+            *(most(same_line * each) for each in setting),
+            *(most(loose * each) / 2 for each in setting),
+            share(same_line * np.exp(3 * setting.sum(0))),
+            share(likeness * np.exp(2 * setting.sum(0))),
             *np.log1p(counts + self._counts[:, twins] * (twins != found)) / 2,
             counts[0] > 0,
             *self._names[:, found],
@@ -120,8 +125,9 @@ class Precedents:
 
     def draft(self, tokens: Sequence[int]) -> list[int]:
         """The rest of the line after the best precedent, if that is a good one."""
-        places, matches = self._places(self._recent(tokens))
+        places, matches = self._places(history := self._recent(tokens))
         lengths = matches.cumprod(1).sum(1)
+        lengths = lengths + 2 * (lengths > self._written(history)) * self._setting[:, places].sum(0)
         if lengths.max(initial=0) < _DRAFT_MATCH:
             return []
         best = places[len(places) - 1 - lengths[::-1].argmax()]  # of equals, the nearest to the cursor
@@ -130,6 +136,38 @@ class Precedents:
         rest: list[int] = self._text[best : best + _LONGEST_MATCH].tolist()
         ends = (at for at, token in enumerate(rest) if token in (NOTHING, self._recall.newline))
         return rest[: next(ends, None)]
+
+    def _settings(self, above: Tokens, below: Tokens, snippets: Sequence[int]) -> Numbers:
+        """For each token of the text: how alike the lines above its own are to those above the cursor, the
+        same below, and how well its line ranks among those that the project's search found."""
+        newline, text = self._recall.newline, self._unspaced
+        ends = (text == newline) | (text == NOTHING)
+        lines = np.cumsum(ends) - ends
+        rarity = ~ends / np.sqrt(np.bincount(text + 1)[text + 1])
+        sizes = np.bincount(lines, rarity)
+        found = np.zeros((3, len(sizes)))
+        for side, step, tokens in ((0, 1, above[::-1]), (1, -1, below)):
+            ours = [
+                part[part != newline]
+                for part in np.split(tokens[:200], np.flatnonzero(tokens[:200] == newline))
+            ]
+            for distance, line in enumerate([part for part in ours if len(part)][:2], 1):
+                line = self._recall.unspaced(line)
+                shared = np.bincount(lines, rarity * np.isin(text, line))
+                size = (np.maximum((text[:, None] == line).sum(0), 1) ** -0.5).sum()
+                found[side] += (
+                    np.roll(np.minimum(shared, size) / np.maximum(sizes, size), step * distance) / distance
+                )
+        # A snippet is a line break, the line before the one that was found, and then that one.
+        for rank, start in enumerate(np.cumsum([0, *snippets[:-1]]) if snippets else [], 1):
+            found[2, min(lines[start + rank * _LONGEST_MATCH] + 2, len(sizes) - 1)] = 2 / (
+                2 + len(snippets) - rank
+            )
+        return found[:, lines]
+
+    def _written(self, history: Tokens) -> int:
+        """How many tokens the cursor's line has."""
+        return int(np.append(history == self._recall.newline, True).argmax())
 
     def _recent(self, tokens: Sequence[int]) -> Tokens:
         """The last first, and padded with what matches nothing."""

@@ -19,6 +19,15 @@ class Scorer:
     def __init__(self, vocabulary: Vocabulary, typed: int, clues: Clues) -> None:
         self._vocabulary, self._typed, self._clues = vocabulary, typed, clues
 
+    def may_reach(self, span: Span, confidence: float) -> bool:
+        """Whether its first new token does, or else the span as a whole."""
+        chance, length = 1.0, 0
+        for token, step in zip(span.known, span.chances, strict=False):
+            chance, length = chance * step, length + len(self._vocabulary.pieces[token])
+            if length > self._typed:
+                return _calibrated(chance) >= confidence
+        return _calibrated(chance * (span.closing or 1.0)) >= confidence
+
     def candidate(self, span: Span) -> Candidate | None:
         """None if the span is not text."""
         decoder = codecs.getincrementaldecoder("utf-8")()

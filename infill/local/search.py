@@ -61,9 +61,9 @@ class Search:
         found = self._ranked((yield from denoiser.run(go_on, watch)), [])
         mended: list[Span] = []
         for _ in range(repairs):
-            faults = [(span, best, control.fault(best.text)) for span, best in found[:_CHECKED]]
-            if any(fault is None and best.text.strip() for _, best, fault in faults):
+            if any(best.text.strip() and control.fault(best.text) is None for _, best in found[:_CHECKED]):
                 break
+            faults = [(span, best, control.fault(best.text)) for span, best in found[:_CHECKED]]
             failed = [
                 (span, best, fault)
                 for span, best, fault in faults
@@ -120,6 +120,9 @@ class Search:
     def _ranked(
         self, spans: list[Span], earlier: list[tuple[Span, Candidate]]
     ) -> list[tuple[Span, Candidate]]:
+        gate = self._control.min_confidence
+        # If none can pass the gate, one is kept to say so.
+        spans = [span for span in spans if self._scorer.may_reach(span, gate)] or spans[:1]
         made = ((span, self._scorer.candidate(span)) for span in spans)
         return sorted([*earlier, *((span, c) for span, c in made if c)], key=lambda pair: -pair[1].score)
 

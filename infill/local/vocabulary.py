@@ -2,8 +2,10 @@
 
 import json
 import re
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from tokenizers import Tokenizer
 
@@ -51,6 +53,8 @@ class Vocabulary:
             raise MidfillError(
                 f"{checkpoint.name} lacks the byte-level tokenizer of its family ({error!r})"
             ) from error
+        # Each keystroke asks for the same texts around its line again.
+        self._recent = lru_cache(maxsize=256)(self._encode)
         self.newline = self.pieces.index(b"\n")
         self.banned = [t for t, piece in enumerate(self.pieces) if not piece or _UNWANTED.search(piece)]
         """Never to be written: control and placeholder tokens, carriage returns and the like."""
@@ -59,8 +63,10 @@ class Vocabulary:
         self._sorted = [self.pieces[token] for token in self._in_order]
 
     def encode(self, text: str) -> list[int]:
-        ids: list[int] = self._tokenizer.encode(_SURROGATE.sub("\ufffd", text)).ids
-        return ids
+        return list(self._recent(text))
+
+    def _encode(self, text: str) -> Sequence[int]:
+        return array("i", self._tokenizer.encode(_SURROGATE.sub("\ufffd", text)).ids)
 
     def spell(self, tokens: Iterable[int]) -> bytes:
         return b"".join(self.pieces[token] for token in tokens)

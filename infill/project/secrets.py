@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from functools import lru_cache
 from pathlib import PurePath
 
 _DATA = ("json", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "csv", "txt", "properties", "enc")
@@ -71,6 +72,7 @@ def holds_private_key(text: str) -> bool:
     return "PuTTY-User-Key-File-" in text[:100] or _KEY_BLOCK.search(text) is not None
 
 
+@lru_cache(maxsize=1024)  # keystrokes on one line quote mostly the same lines
 def holds_credential(line: str) -> bool:
     """Whether a line of ordinary code seems to spell out a password or an access token."""
     return ("'" in line or '"' in line or "`" in line or "=" in line) and bool(_CREDENTIAL.search(line))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from infill.syntax.blocks import CONTROL, is_header
 from infill.syntax.lexing import CLOSING_LINE, depth, unmatched
@@ -37,15 +38,17 @@ _ASIDE = re.compile(r"\s*(?:#|//|/\*|\*|--|\w+:\s*$)")
 
 def outline(prefix: str, suffix: str, language: str | None) -> list[tuple[int, str]]:
     """Each line with its number from 0, in order."""
-    found = dict(_imports(prefix, language)) | dict(_signatures(prefix, suffix, language))
+    top = prefix[: prefix.rfind("\n", 0, IMPORT_REACH) + 1]
+    found = dict(_imports(top, language)) | dict(_signatures(prefix, suffix, language))
     return sorted((number, line) for number, line in found.items() if len(line) <= MAX_LINE)
 
 
-def _imports(prefix: str, language: str | None) -> list[tuple[int, str]]:
+@lru_cache(maxsize=2)
+def _imports(top: str, language: str | None) -> list[tuple[int, str]]:
     start = re.compile(_IMPORTS.get(language or "", _ANY_IMPORT))
     found: list[tuple[int, str]] = []
     brackets = 0
-    for number, line in enumerate(prefix[:IMPORT_REACH].split("\n")[:-1]):
+    for number, line in enumerate(top.split("\n")[:-1]):
         if line.strip() and (brackets > 0 or start.match(line[:MAX_LINE])):
             found.append((number, line))
             left = unmatched(line, language)

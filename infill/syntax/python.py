@@ -9,7 +9,7 @@ import codeop
 import re
 import warnings
 from bisect import bisect_left
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from infill.syntax.lexing import code_only, depth, indentation
 from infill.syntax.parsers import TooHard
@@ -127,8 +127,19 @@ def _can_go_on(source: str) -> bool:
 
 
 def _statement_starts(prefix: str) -> list[int]:
-    starts, brackets = [0], 0
-    for found in _LEXEME.finditer(prefix):
+    *earlier, last = _starts_above(prefix[: prefix.rfind("\n") + 1])[:-1] or [0]
+    return [*earlier, *_starts_from(prefix, last)]
+
+
+@lru_cache(maxsize=2)
+def _starts_above(lines: str) -> list[int]:
+    """Kept while someone types below them. The last one may depend on what follows."""
+    return _starts_from(lines, 0)
+
+
+def _starts_from(prefix: str, first: int) -> list[int]:
+    starts, brackets = [first], 0
+    for found in _LEXEME.finditer(prefix, first):
         lexeme = found[0]
         if lexeme == "\n":
             if not brackets or _NEVER_IN_BRACKETS.match(prefix, found.end()):
