@@ -12,8 +12,13 @@ from engine.passes import Passes
 from engine.span import WORTH_A_GUESS, Order, Prediction, Probabilities, Span, successors
 from engine.steps import Steps
 
-_TOKEN_COST = 0.9
-"""What a token usually costs in log-probability. Refunding it makes spans of different lengths comparable."""
+_TOKEN_COST = 0.3
+"""What a chosen token usually costs in log-probability. Refunding it makes spans of different lengths
+comparable. With more, a wrong turn that copies a long draft would overtake the right one."""
+EXPECTED = 0.25
+"""Of the likeliest token's probability. After a token below this, later masks foresaw another text."""
+_FINISHING_COST = 1.5
+"""What an open span will usually still lose."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +110,7 @@ class Denoiser:
                 for span in spans[: policy.width]
                 if leader
                 and _promise(span) >= _promise(leader) - policy.margin
-                and span.log_probability >= to_beat - policy.margin
+                and span.log_probability >= to_beat - max(0, policy.margin - _FINISHING_COST)
             ]
             if shown := active or sorted(ended.values(), key=lambda span: -span.log_probability):
                 watch(shown[0])
@@ -196,10 +201,13 @@ class Denoiser:
         """From the left, the guide judges each mask as if those before it had got their likeliest tokens."""
         assumed = span.known
         for at, row in block:
+            believed = probabilities[row].copy()
             yield at, (prediction := self._predict(span, at, probabilities[row], assumed))
             if self._policy.order == "left" and at == len(assumed):
                 for token, chance in prediction.best(1):
                     if token == prediction.end or (chance < WORTH_A_GUESS and at > len(span.known)):
+                        return
+                    if believed[token] < believed.max() * EXPECTED:
                         return
                     assumed = (*assumed, token)
 

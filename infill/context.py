@@ -24,6 +24,8 @@ class Context:
     """Someone at the keyboard can finish a start. A file that is filled in must come out whole."""
     open_ended: bool = False
     """Several lines are allowed, but nothing says that they are wanted."""
+    several_lines: bool = False
+    """A block was asked for by name."""
 
 
 def gather(request: Request, site: Site, language: str | None = None) -> Context:
@@ -48,4 +50,5 @@ def gather(request: Request, site: Site, language: str | None = None) -> Context
         language,
         unfinished,
         open_ended,
+        request.span == "block",
     )

@@ -1,5 +1,6 @@
 """From a model's candidates to the suggestions that are offered."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from infill.request import Request, Suggestion
 from infill.vetting import Edit, Rejection, Site
 
 NOTHING_MISSING = "nothing is missing"
+_TOP_LEVEL = re.compile(r"\s*\n(?=[^\s)\]}])")
 _CONSIDERED = 12
 _HEADS_TRIED = 4
 _TRIMMED_COST = 3.0
@@ -97,7 +99,12 @@ class Selector:
 
     def _block_end(self, raw: str) -> int | None:
         # A gap in finished code may well reach past the end of the block that it starts in.
-        return self._site.block_end(raw) if self.context.multiline and not self._must_join else None
+        if not self.context.multiline or self._must_join:
+            return None
+        if self.context.several_lines and not self._typing and self._site.is_nested():
+            found = _TOP_LEVEL.search(raw, len(raw) - len(raw.lstrip()))
+            return found.start() if found else None
+        return self._site.block_end(raw)
 
     def _may_stay_empty(self) -> bool:
         return self._typing or self._site.check("").status in ("valid", "unchecked")

@@ -92,6 +92,10 @@ class Site:
         """Whether the cursor is just after the header of a block that has no body yet."""
         return blocks.opens_block(self._cursor)
 
+    def is_nested(self) -> bool:
+        """Whether the last line before the cursor is indented."""
+        return any(line[0].isspace() for line in self._cursor.above[-1:])
+
     def outline(self) -> list[tuple[int, str]]:
         """The imports above the cursor and the signatures around it, each line with its number from 0."""
         return outline(self._prefix, self._suffix, self._cursor.language)

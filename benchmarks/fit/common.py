@@ -49,9 +49,11 @@ def situate(task: Task) -> tuple[Context, Selector]:
     return context, Selector(request, context, site)
 
 
-def sound_candidates(model: LocalModel, task: Task, effort: Effort, gate: float = 0.0) -> list[Candidate]:
+def sound_candidates(
+    model: LocalModel, task: Task, effort: Effort, gate: float = 0.0, wanted: int = 1
+) -> list[Candidate]:
     context, selector = situate(task)
-    control = Control(effort, None, None, 1, gate, selector.fault, selector.enough, bool, bool)
+    control = Control(effort, None, None, wanted, gate, selector.fault, selector.enough, bool, bool)
     candidates = finish(model.propose(context, control)).candidates
     return [candidate for candidate in candidates if gate or selector.fault(candidate.text) is None]
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from benchmarks.fit.common import situate
+from engine.denoiser import EXPECTED
 from engine.layout import Rows
 from engine.passes import Encoding
 from engine.steps import finish
@@ -49,7 +50,10 @@ def observe(model: LocalModel, task: Task) -> Iterator[list[Step]]:
     followed = True
     for (at, unseen, _), p in zip(masks, predicted, strict=True):
         # Decoding reads a later mask only after the likeliest tokens of those before it.
-        wanted, followed = followed or not unseen, (followed or not unseen) and p[line[at]] > p.max() / 4
+        wanted, followed = (
+            followed or not unseen,
+            (followed or not unseen) and p[line[at]] > p.max() * EXPECTED,
+        )
         if wanted and line[at] not in recall.spaces:
             tokens, features = precedents.features(line[:at], p, unseen)
             p[recall.newline] = p[recall.line_ends].sum()

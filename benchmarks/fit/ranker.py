@@ -1,7 +1,8 @@
 """The ranker's weights: a softmax over each hole's candidates, in which the true line should win.
 
-The true line is seldom among them, so the clues also learn from every hole where it is not the likeliest:
-its clues should beat those of the candidate that is.
+The true line is seldom among them, so the clues about faults also learn from every hole where it is not the
+likeliest: its clues should beat those of the candidate that is. Other clues would only learn there that the
+lines which the model misses are unusual ones.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,6 +22,11 @@ from infill.model import Candidate
 HOLES = "line"
 Features = Mapping[str, float]
 _LIKELIHOOD = {"log probability": 1.0}
+_FAULTS = (
+    *("repeats the line above", "overwrites the line above", "loops with a name in use", "does nothing"),
+    *("calls its own function", "uses an undefined name", "defines a needed name"),
+    *("cuts off the next line", "is unreachable", "opens an empty block"),
+)
 
 
 class Rivals(NamedTuple):
@@ -29,7 +35,7 @@ class Rivals(NamedTuple):
 
 
 def observe(model: LocalModel, task: Task) -> Iterator[Rivals]:
-    yield judged(task, sound_candidates(model, task, "balanced"))
+    yield judged(task, sound_candidates(model, task, "balanced", wanted=4))
 
 
 def judged(task: Task, candidates: Sequence[Candidate]) -> Rivals:
@@ -64,10 +70,12 @@ def _weights(holes: Sequence[Rivals]) -> dict[str, float]:
         for c, (features, exact) in enumerate(candidates):
             x[h, c], present[h, c], right[h, c] = row(features), 0, 0 if exact else -1e9
     lost = [(rivals.true_clues, top[0]) for rivals in holes if not (top := _best(_LIKELIHOOD, rivals))[1]]
-    gaps = torch.stack([row({n: true[n] - wrong.get(n, 0) for n in true}) for true, wrong in lost])
+    gaps = torch.stack(
+        [row({n: true[n] - wrong.get(n, 0) for n in _FAULTS if n in true}) for true, wrong in lost]
+    )
 
     def loss(w: Tensor) -> Tensor:
         surprise = torch.logsumexp(x @ w + present, 1) - torch.logsumexp(x @ w + right, 1)
-        return surprise.sum() - F.logsigmoid(gaps @ w).sum() + 0.2 * w.square().sum()
+        return surprise.sum() - F.logsigmoid(gaps @ w).sum() + 2 * (w - row(_LIKELIHOOD)).square().sum()
 
     return dict(zip(names, minimise(loss, [0.0] * len(names)), strict=True))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from infill.context import Context
-from infill.syntax.lexing import code_only
+from infill.syntax.lexing import CLOSING_LINE, code_only, depth, indentation
 
 _NEAR = 20
 """Lines to either side."""
@@ -18,6 +18,7 @@ _TARGETS = re.compile(r"(?m)^([^=\n(\[.]*?)(?::=|(?<![-+*/%&|^<>!=])=(?!=))|\bfo
 _JUMP = re.compile(r"\s*(return|break|continue|raise|throw)\b.*(?<![(\[{,\\])$")
 _FUNCTION = re.compile(r"\b(?:def|fn|func|function) (\w+)")
 _LOOP = re.compile(r"\bfor\b([^=\n]*?)\b(?:in|of)\b")
+_BARE_NAME = re.compile(r"\s*(?!(?:pass|break|continue|return|raise|yield)$)[\w.\[\]]+")
 _OPENS = re.compile(r"[:{(\[]$")
 _IDLE = re.compile(
     r"(?<![\w.])([^\W\d][\w.\[\]]*) (?:[-=!<>]=?|and|or|&&|\|\|) \1 *(?:$|[:;)]| and| or)", re.M
@@ -78,6 +79,15 @@ class Clues:
         context = self._context
         return "\n".join([context.before, context.after, *(snippet.text for snippet in context.related), ""])
 
+    def likely_indent(self) -> str:
+        return indentation(self._next if _OPENS.search(self._previous) else self._previous)
+
+    def ends_idly(self, fill: str) -> bool:
+        """Whether its last line is, in Python, a statement that is only a name."""
+        *_, previous, last = ["", self._previous, *(self._left + fill + self._right).rstrip().split("\n")]
+        goes_on = previous.rstrip().endswith(tuple("([{,\\")) or CLOSING_LINE.match(self._next)
+        return self._language == "python" and not goes_on and bool(_BARE_NAME.fullmatch(last))
+
     def about(self, fill: str) -> dict[str, float]:
         whole = self._left + fill + self._right
         lines = [line.rstrip() for line in whole.split("\n") if line.strip()]
@@ -86,8 +96,8 @@ class Clues:
         first, last, code = lines[0], lines[-1], self._code(whole)
         names, assigned = _names(code), _assigned(code)
         used = set(names) - assigned
-        around, floor = self.names, _indent(self._next) or 1
-        deeper_next = _indent(self._next) > _indent(last)
+        around = self.names
+        deeper_next = depth(self._next) > depth(last)
         return {
             "repeats the line above": first.strip() == self._previous.strip(),
             "repeats a near line": any(
@@ -100,17 +110,14 @@ class Clues:
             "loops with a name in use": bool(_looping(code) & around.above - around.looped),
             "overwrites the line above": bool(self._just_set & assigned) and len(set(names)) == len(names),
             "calls its own function": around.function in names,
-            "uses an unknown name": any(name not in self._elsewhere for name in used),
             "uses an undefined name": bool(used & around.later) or _uses_own_target(code, around.above),
             "uses an unused name": min(2, len(used & around.unused)),
-            "does nothing": bool(_IDLE.search(code)),
-            "cuts off the next line": bool(_JUMP.match(last)) and _indent(self._next) >= _indent(last),
-            "is unreachable": bool(_JUMP.match(self._previous)) and _indent(first) >= _indent(self._previous),
-            "jumps at a block's end": bool(_JUMP.match(last)) and _indent(self._next) < _indent(last),
+            "does nothing": bool(_IDLE.search(code)) or self.ends_idly(fill),
+            "cuts off the next line": bool(_JUMP.match(last)) and depth(self._next) >= depth(last),
+            "is unreachable": bool(_JUMP.match(self._previous)) and depth(first) >= depth(self._previous),
+            "jumps at a block's end": bool(_JUMP.match(last)) and depth(self._next) < depth(last),
             "returns at the end": last.lstrip().startswith("return") and not self._next,
-            "is left of both neighbours": _indent(first) < _indent(self._previous) and _indent(last) < floor,
             "opens an empty block": not deeper_next and bool(_OPENS.search(last)) and bool(self._next),
-            "is a comment": not code.strip(),
         }
 
     def _code(self, text: str) -> str:
@@ -132,8 +139,3 @@ def _looping(code: str) -> set[str]:
 def _uses_own_target(code: str, known: set[str]) -> bool:
     names = _names(code.lstrip().partition("\n")[0])
     return any(names.count(name) > 1 for name in _assigned(code) - known if "for " not in code)
-
-
-def _indent(line: str) -> int:
-    line = line.expandtabs(4)
-    return len(line) - len(line.lstrip())

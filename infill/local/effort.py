@@ -20,8 +20,8 @@ class Budget:
 
 
 BUDGETS: dict[Effort, Budget] = {
-    "fast": Budget(224, Policy(width=1, margin=0.0, threshold=0.8), repairs=1),
-    "balanced": Budget(352, Policy(width=5, margin=3.0), repairs=2),
+    "fast": Budget(224, Policy(width=1, margin=0.0, threshold=0.7), repairs=1),
+    "balanced": Budget(352, Policy(width=4, margin=2.0, threshold=0.7), repairs=2),
     "best": Budget(640, Policy(width=12, margin=5.0, threshold=0.95), repairs=3),
 }
 

@@ -48,9 +48,10 @@ class Precedents:
             [np.bincount(self._text % (size + 1), w, size + 1) for w in (None, *self._near)]
         )
         self._setting = self._settings(above, below, [len(text) for text in snippets[::-1]])
-        self._names = np.zeros((2, size), bool)
-        for flags, names in zip(self._names, (clues.names.needed, clues.names.unused), strict=True):
+        self._names = np.zeros((3, size), bool)
+        for flags, names in zip(self._names, (clues.names.needed, clues.names.unused), strict=False):
             flags[recall.first_tokens(names)] = True
+        self._names[2, recall.encode(" " + clues.names.function)] = True
 
     def features(self, tokens: Sequence[int], p: Probabilities, unseen: int) -> tuple[Tokens, Numbers]:
         """The tokens that have a precedent or are in the running, and a row of evidence for each."""

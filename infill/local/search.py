@@ -19,6 +19,8 @@ _CHECKED = 6
 _LOOP_TOKENS = 18
 _NOTHING_ON_ITS_OWN_LINE = 0.01
 """Blank lines are common in code, but nobody marks one to be filled and wants it left so."""
+_TOO_SOON = 0.03
+"""For the end of a block that has one line, or does not yet fit. Any one line is likelier than any two."""
 
 
 class Search:
@@ -29,14 +31,15 @@ class Search:
     ) -> None:
         self._vocabulary = vocabulary = recall.vocabulary
         self._control, self._adapted = control, adapted
-        clues = Clues(context)
+        self._clues = clues = Clues(context)
         self._precedents = Precedents(
             recall, context, clues, [*window.tokens[: window.hole[0]], *window.lead]
         )
         self._typed = len(vocabulary.spell(token for token, _ in window.typed))
         self._scorer = Scorer(vocabulary, self._typed, clues)
+        self._indent = vocabulary.encode(clues.likely_indent() + "x")[:-1]
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}
-        self._multiline = context.multiline
+        self._multiline, self._several_lines = context.multiline, context.several_lines
         own_line = context.before.rpartition("\n")[2] + context.after.partition("\n")[0]
         self._wants_text = not (context.unfinished or own_line.strip())
         self._next_line = next(filter(None, map(str.strip, context.after.split("\n"))), "")
@@ -84,10 +87,23 @@ class Search:
             and not spelled.strip()
         ):
             probabilities[self._closers] *= _NOTHING_ON_ITS_OWN_LINE
+        if self._several_lines and probabilities[self._closers].sum() > _TOO_SOON * probabilities.sum():
+            text = self._vocabulary.spell(tokens)[self._typed :].decode(errors="ignore")
+            if (
+                "\n" not in text.strip()
+                or self._clues.ends_idly(text)
+                or self._control.fault(text) is not None
+            ):
+                probabilities[self._closers] *= _TOO_SOON
         probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
 
     def draft(self, tokens: Sequence[int]) -> Sequence[int]:
-        return self._precedents.draft(tokens)
+        line = self._precedents.draft(tokens)
+        last = [*self._window.lead, *tokens][-1:]
+        if not self._vocabulary.spell(last).endswith(b"\n"):
+            return line
+        # Precedents know nothing of indentation. Of a block's later lines, the neighbours do not either.
+        return [] if self._vocabulary.spell(tokens).strip() else [*self._indent, *line]
 
     def enough(self, tokens: Sequence[int]) -> bool:
         tail = tokens[-_LOOP_TOKENS:]

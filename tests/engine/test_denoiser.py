@@ -162,3 +162,22 @@ def test_the_cached_path_decodes_as_the_plain_one_does(tmp_path, layout):
     assert len(cached) > 1
     assert [span.tokens for span in cached] == [span.tokens for span in plain]
     assert cached[0].chances == pytest.approx(plain[0].chances, rel=1e-3)
+
+
+def test_a_long_draft_after_a_wrong_turn_does_not_overtake_the_right_span():
+    def script(offset, distance):
+        return {10: 0.9, 20: 0.1} if offset == 0 else {30 + offset: 1.0} if offset < 7 else {NEWLINE: 1.0}
+
+    guide = Guide((20, 31, 32, 33, 34, 35))
+    assert best(Scripted(script, Policy(masks=1), guide=guide)).tokens[0] == 10
+
+
+def test_later_masks_wait_when_the_guide_has_overruled_the_model():
+    class Contrary(Guide):
+        def reweigh(self, tokens, probabilities, unseen=0):
+            probabilities[20] *= 1e4
+
+    def script(offset, distance):
+        return {10: 0.99, 20: 0.01} if offset == 0 else {END: 1.0} if distance or offset > 1 else {21: 1.0}
+
+    assert best(Scripted(script, Policy(), guide=Contrary())).tokens == (20, 21)
