@@ -17,6 +17,8 @@ _TOKEN_COST = 0.3
 comparable. With more, a wrong turn that copies a long draft would overtake the right one."""
 EXPECTED = 0.25
 """Of the likeliest token's probability. After a token below this, later masks foresaw another text."""
+_HOPE = 1.3
+"""How much surer of a token the next pass may be than the last one was."""
 _FINISHING_COST = 1.5
 """What an open span will usually still lose."""
 
@@ -35,7 +37,7 @@ class Policy:
     order: Order = "left"
     max_tokens: int = 48
     floor: float = 0.0
-    """A span stops growing when its probability falls below this."""
+    """A span stops growing when its probability falls below this, or is about to."""
 
 
 class Guide(Protocol):
@@ -120,7 +122,7 @@ class Denoiser:
     def _spent(self, span: Span) -> bool:
         return None not in span.tokens and (
             len(span.tokens) >= self._policy.max_tokens
-            or math.exp(span.log_probability) < self._policy.floor
+            or math.exp(span.log_probability) * min(1, _HOPE * span.outlook) < self._policy.floor
             or self._task.guide.enough(span.known)
         )
 

@@ -41,6 +41,8 @@ class Span:
     """The probability that the span ends here. None while it may grow."""
     guess: tuple[int, ...] = ()
     """What the last pass expected next without being sure. The next pass verifies it."""
+    outlook: float = 1.0
+    """How sure the last pass was of the token that comes next."""
 
     @cached_property
     def known(self) -> tuple[int, ...]:
@@ -110,7 +112,7 @@ def successors(
             break
         del rest[0]
     if best.closing is None and None not in best.tokens:
-        best = replace(best, guess=tuple(_guess(rest)))
+        best = replace(best, guess=tuple(_guess(rest)), outlook=rest[0][2] if rest else 1.0)
     yield best
 
 

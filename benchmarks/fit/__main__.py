@@ -18,9 +18,9 @@ PARTS = {"precedent": precedent, "ranker": ranker, "calibration": calibration}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("part", choices=PARTS)
 parser.add_argument("folders", nargs="+", type=Path)
-parser.add_argument("--sample", type=int, default=30, help="holes for each language")
+parser.add_argument("--sample", type=int, default=50, help="holes for each language")
 parser.add_argument(
-    "--alone", type=int, default=300, help="holes in a Python function with nothing around it"
+    "--alone", type=int, default=400, help="holes in a Python function with nothing around it"
 )
 parser.add_argument("--adapter", default="auto")
 args = parser.parse_args()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from engine.denoiser import Policy
+from infill.local.scoring import probability_for
 from infill.model import Control
 from infill.request import Effort
 
@@ -10,6 +11,8 @@ _BLOCK_TOKENS = 128
 ELASTIC_LINE_MASKS = 16
 _ONLY_THE_LEADER = 0.35
 """No rival gets through a gate this high, so none is worth its rows."""
+_GATED_DRAFT = 2
+"""Each drafted token costs a block, and a gated suggestion is mostly short."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,11 @@ BUDGETS: dict[Effort, Budget] = {
 
 def budget(control: Control, *, multiline: bool, adapted: bool, elastic: bool) -> Budget:
     chosen = BUDGETS[control.effort]
-    policy = replace(chosen.policy, floor=control.min_confidence / 2)
+    policy = replace(chosen.policy, floor=probability_for(control.min_confidence))
     if multiline:
         policy = replace(policy, max_tokens=_BLOCK_TOKENS)
     if control.min_confidence >= _ONLY_THE_LEADER:
-        policy = replace(policy, width=1)
+        policy = replace(policy, width=1, draft=_GATED_DRAFT)
     elif control.wanted > 1:
         policy = replace(
             policy, width=max(policy.width, min(control.wanted + 1, 12)), margin=max(policy.margin, 8.0)

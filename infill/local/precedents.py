@@ -58,7 +58,7 @@ class Precedents:
         recall, history = self._recall, self._recent(tokens)
         places, matches = self._places(history)
         following = self._text[places]
-        likely = recall.plain(np.flatnonzero(p > _IN_THE_RUNNING).tolist())
+        likely = recall.plain(np.flatnonzero(p > _IN_THE_RUNNING))
         found = np.unique(np.concatenate([following, likely, [recall.newline]]))
         which, size, twins = found.searchsorted(following), len(found), recall.twin[found]
         lengths, loose = matches.cumprod(1).sum(1), matches @ _DECAY
@@ -144,7 +144,8 @@ class Precedents:
         newline, text = self._recall.newline, self._unspaced
         ends = (text == newline) | (text == NOTHING)
         lines = np.cumsum(ends) - ends
-        rarity = ~ends / np.sqrt(np.bincount(text + 1)[text + 1])
+        counts = np.bincount(text + 1, None, len(self._recall.twin) + 1)
+        rarity = ~ends / np.sqrt(counts[text + 1])
         sizes = np.bincount(lines, rarity)
         found = np.zeros((3, len(sizes)))
         for side, step, tokens in ((0, 1, above[::-1]), (1, -1, below)):
@@ -154,8 +155,8 @@ class Precedents:
             ]
             for distance, line in enumerate([part for part in ours if len(part)][:2], 1):
                 line = self._recall.unspaced(line)
-                shared = np.bincount(lines, rarity * np.isin(text, line))
-                size = (np.maximum((text[:, None] == line).sum(0), 1) ** -0.5).sum()
+                shared = np.bincount(lines, rarity * (np.bincount(line + 1, None, len(counts))[text + 1] > 0))
+                size = (np.maximum(counts[line + 1], 1) ** -0.5).sum()
                 found[side] += (
                     np.roll(np.minimum(shared, size) / np.maximum(sizes, size), step * distance) / distance
                 )

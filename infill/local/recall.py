@@ -37,10 +37,13 @@ class Recall:
         self.twin[lone] = np.flatnonzero(lone)
         self.encode = lru_cache(maxsize=64)(self._encode)
 
-    def plain(self, tokens: Sequence[int]) -> Tokens:
+    def plain(self, tokens: Sequence[int] | Tokens) -> Tokens:
         plain: Tokens = self._plain[np.array(tokens, dtype=np.int64)]
         plain = plain[plain != NOTHING]
-        single: Tokens = plain[(plain != self.newline) | (np.diff(plain, prepend=NOTHING) != 0)]
+        repeated = plain == self.newline
+        repeated[1:] &= plain[:-1] == self.newline
+        repeated[:1] = False
+        single: Tokens = plain[~repeated]
         return single
 
     def unspaced(self, tokens: Tokens) -> Tokens:

@@ -59,6 +59,13 @@ class Scorer:
         }
 
 
+def probability_for(confidence: float) -> float:
+    """What a span's probability must be for it to have this confidence."""
+    slope, shift = fitted.calibration()
+    confidence = min(confidence, 1 - 1e-6)
+    return confidence and 1 / (1 + (confidence / (1 - confidence)) ** (-1 / slope) * math.exp(shift / slope))
+
+
 def _calibrated(chance: float) -> float:
     slope, shift = fitted.calibration()
     chance = min(max(chance, 1e-12), 1 - 1e-6)

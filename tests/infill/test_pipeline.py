@@ -118,6 +118,11 @@ def test_a_batch_request_never_depends_on_the_one_before():
     assert len(model.contexts) == 2
 
 
+def test_a_block_that_finishes_a_file_may_run_to_the_end_of_its_function():
+    text, fill = "def f(xs):\n    for x in xs:\n‸\n", "        return True\n    return False"
+    check(text, [fill + "\n\nprint(f)"], [fill], span="block")
+
+
 def test_a_block_in_an_editor_ends_with_its_body():
     check("def f(a):\n    ‸\n", ["b = a\n    return b\n\ndef g():"], ["b = a\n    return b"], may_cover=True)
 
