@@ -113,7 +113,7 @@ class Fused:
         room = max(self._widest, shape.head_width * (TILE + 8) + (keys + 8) * SEEN_FLOATS)
         room += -room % 16
         listed = (structs.Canvas * len(canvases))(*canvases)
-        arrays.hold(np.frombuffer(listed, np.uint8))
+        arrays.hold(np.frombuffer(memoryview(listed), np.uint8))
         return structs.Pass(
             x=arrays.hold(x),
             wide=arrays.room(4 * rows * self._widest),

@@ -8,6 +8,8 @@ from infill.model import Control
 from infill.request import Effort
 
 _BLOCK_TOKENS = 128
+_BLOCK_MARGIN = 2
+"""A rival with one more line falls further behind before it can be ranked."""
 ELASTIC_LINE_MASKS = 16
 _ONLY_THE_LEADER = 0.35
 """No rival gets through a gate this high, so none is worth its rows."""
@@ -33,7 +35,7 @@ def budget(control: Control, *, multiline: bool, adapted: bool, elastic: bool) -
     chosen = BUDGETS[control.effort]
     policy = replace(chosen.policy, floor=probability_for(control.min_confidence))
     if multiline:
-        policy = replace(policy, max_tokens=_BLOCK_TOKENS)
+        policy = replace(policy, max_tokens=_BLOCK_TOKENS, margin=policy.margin * _BLOCK_MARGIN)
     if control.min_confidence >= _ONLY_THE_LEADER:
         policy = replace(policy, width=1, draft=_GATED_DRAFT)
     elif control.wanted > 1:

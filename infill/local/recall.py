@@ -48,7 +48,8 @@ class Recall:
 
     def unspaced(self, tokens: Tokens) -> Tokens:
         """One number for both twins."""
-        return np.minimum(tokens, self.twin[tokens])
+        unspaced: Tokens = np.minimum(tokens, self.twin[tokens])
+        return unspaced
 
     def first_tokens(self, names: Iterable[str]) -> list[int]:
         texts = (space + name for name in sorted(names)[:_MOST_NAMES] for space in ("", " "))

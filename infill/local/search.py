@@ -19,6 +19,7 @@ _CHECKED = 6
 _LOOP_TOKENS = 18
 _NOTHING_ON_ITS_OWN_LINE = 0.01
 """Blank lines are common in code, but nobody marks one to be filled and wants it left so."""
+_JOINS = 0.1
 _TOO_SOON = 0.03
 """For the end of a block that has one line, or does not yet fit. Any one line is likelier than any two."""
 
@@ -38,6 +39,10 @@ class Search:
         self._typed = len(vocabulary.spell(token for token, _ in window.typed))
         self._scorer = Scorer(vocabulary, self._typed, clues)
         self._indent = vocabulary.encode(clues.likely_indent() + "x")[:-1]
+        rest_of_line = context.after.partition("\n")[0]
+        self._following = (
+            vocabulary.encode(rest_of_line[:40])[0] if adapted and rest_of_line.strip() else None
+        )
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}
         self._multiline, self._several_lines = context.multiline, context.several_lines
         own_line = context.before.rpartition("\n")[2] + context.after.partition("\n")[0]
@@ -87,6 +92,8 @@ class Search:
             and not spelled.strip()
         ):
             probabilities[self._closers] *= _NOTHING_ON_ITS_OWN_LINE
+        if self._following is not None and probabilities[self._following] > _JOINS * probabilities.sum():
+            self._end_where_it_joins(tokens, probabilities)
         if self._several_lines and probabilities[self._closers].sum() > _TOO_SOON * probabilities.sum():
             text = self._vocabulary.spell(tokens)[self._typed :].decode(errors="ignore")
             if (
@@ -115,6 +122,16 @@ class Search:
         # A model that has not learnt to end a span shows the end by writing what follows.
         joined = not self._adapted and self._next_line in filter(None, map(str.strip, text.split("\n")[1:-1]))
         return joined or self._control.enough(text)
+
+    def _end_where_it_joins(self, tokens: Sequence[int], probabilities: Probabilities) -> None:
+        """To write what follows on the line mostly means that the gap is filled."""
+        spelled = self._vocabulary.spell(tokens)
+        if (
+            len(spelled) > self._typed
+            and self._control.fault(spelled[self._typed :].decode(errors="ignore")) is None
+        ):
+            probabilities[self._vocabulary.end] += probabilities[self._following] * (1 - _JOINS)
+            probabilities[self._following] *= _JOINS
 
     def _remasked(self, span: Span, failed: Candidate, fault: int) -> list[Span]:
         """Rule out the token at the fault. Then try both: mend just that spot, and redo all from there."""

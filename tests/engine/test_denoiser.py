@@ -136,7 +136,9 @@ def test_a_span_that_never_closes_is_capped_and_an_unlikely_one_given_up():
         return {10: 0.5, 11: 0.3, 12: 0.2}
 
     assert len(best(Scripted(script, Policy(max_tokens=9, draft=0))).tokens) == 9
-    assert 0.05 < math.prod(best(Scripted(script, Policy(floor=0.2, draft=0))).chances) < 0.2
+    # A third token would fall below the floor, which the second pass already foresees.
+    assert best(unlikely := Scripted(script, Policy(floor=0.2, draft=0))).chances == (0.5, 0.5)
+    assert unlikely.passes == 2
 
 
 def test_the_rivals_of_the_committed_token_are_offered():
@@ -150,7 +152,7 @@ def test_the_cached_path_decodes_as_the_plain_one_does(tmp_path, layout):
     network = Loader(tiny_checkpoint(tmp_path)[0], torch.device("cpu"), "fp32").network(None, END)
     context = [0, *range(5, 25), 1, 1, 1, *range(30, 45), 2]
     task = Task([7, 8], Guide(), [END, NEWLINE], [0, 1, END])
-    policy = Policy(width=3, max_tokens=8)
+    policy = Policy(width=3, margin=6, max_tokens=8)
     reference = PlainPasses(network, context, 21, 24)
     cached, plain = (
         finish(Denoiser(passes, SPECIAL, Rows(hole, layout), task, policy).run(lambda: True))

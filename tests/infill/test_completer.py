@@ -38,10 +38,19 @@ def test_it_fills_the_gap_with_both_sides_in_view(completer, text, expected):
 
 
 def test_it_finds_that_several_lines_are_missing(completer):
+    first, *body = ask(
+        completer, "def load(path):\n‸\n    except OSError:\n        return None\n"
+    ).completion.split("\n")
+    assert first == "    try:"
+    assert "path" in "".join(body)
+
+
+def test_a_block_has_all_the_lines_that_are_missing(completer):
     names = ["host", "port", "user", "password"]
     text = f"class Login:\n    def __init__(self, {', '.join(names)}, timeout):\n        self.host = host\n"
     text += "        self.port = port\n‸\n        self.timeout = timeout\n"
-    assert ask(completer, text).completion == "        self.user = user\n        self.password = password"
+    expected = "        self.user = user\n        self.password = password"
+    assert ask(completer, text, span="block").completion == expected
 
 
 def test_a_tab_indented_file_gets_tabs(completer):

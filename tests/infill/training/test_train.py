@@ -68,7 +68,7 @@ def test_an_adapter_and_a_run_of_format_1_keep_their_layout(train, model, tmp_pa
     old, further = tmp_path / "old", tmp_path / "further"
     with monkeypatch.context() as patch:
         patch.setattr(adapter, "FORMAT_VERSION", 1)
-        train(old, "--windows", "1")
+        train(old, "--windows", "1", "--adapter", "none")
     state = torch.load(run.state_file(old))
     del state["version"]  # format 1 did not write it
     torch.save(state, run.state_file(old))
@@ -103,16 +103,18 @@ def test_the_spans_put_back_give_the_window(model, seed):
     assert len(example.spans) > 1
 
 
-def test_the_shipped_adapter_is_small_and_tied_to_the_default_model():
-    path = adapter.SHIPPED / "base.safetensors"
-    assert path.stat().st_size <= 15_000_000
-    assert adapter.read(path).revision == PRESETS["base"].revision
-    large = checkpoints.Checkpoint(
-        "large", path.parent, PRESETS["large"].revision, PRESETS["large"].family, {}, ()
+@pytest.mark.parametrize("name", ["base", "large"])
+def test_a_shipped_adapter_is_small_and_tied_to_its_model(name):
+    path, preset = adapter.SHIPPED / f"{name}.safetensors", PRESETS[name]
+    own, other = (
+        checkpoints.Checkpoint(name, path.parent, each, preset.family, {}, ())
+        for each in (preset.revision, "0" * 40)
     )
-    assert adapter.choose("auto", large) is None
+    assert path.stat().st_size <= 15_000_000
+    assert adapter.choose("auto", own).digest == adapter.read(path).digest
+    assert adapter.choose("auto", other) is None
     with pytest.raises(MidfillError, match="was made for"):
-        adapter.choose(str(path), large)
+        adapter.choose(str(path), other)
 
 
 def test_format_1_opens_and_other_files_are_refused_by_name(tmp_path):
