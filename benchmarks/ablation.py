@@ -27,7 +27,7 @@ from infill.request import Request, Result
 Change = Callable[[], AbstractContextManager[object]]
 
 
-def _policy(**changes: int) -> Change:
+def _policy(**changes: object) -> Change:
     budget = effort.BUDGETS["balanced"]
     changed = replace(budget, policy=replace(budget.policy, **changes))  # type: ignore[arg-type]
     return lambda: patch.dict(effort.BUDGETS, balanced=changed)
@@ -38,6 +38,7 @@ DECODING: dict[str, Change] = {
     "no ranker": lambda: patch.object(fitted, "ranker", lambda: {"log probability": 1.0}),
     "no rivals": _policy(width=1, margin=0),
     "no drafts": _policy(draft=0),
+    "the surest mask first": _policy(order="confidence"),
 }
 
 

@@ -35,14 +35,17 @@ void keep(const Attention *at, const Canvas *canvas, const float *qkv, Int row) 
     float *own = canvas->own + (canvas->settled + row) * width;
     for (Int head = 0; head < at->heads; head++, key += width) {
         rotate(key, rotation(at, canvas, 0, row), width, own + plane(at, 0, head, rows) * width);
-        for (Int i = 0; i < width; i += 8) store(own + plane(at, 1, head, rows) * width + i, load(key + every + i));
+        for (Int i = 0; i < width; i += 8)
+            store(own + plane(at, 1, head, rows) * width + i, load(key + every + i));
     }
 }
 
 // Lists the keys [from, to) that a row at one of `rows` sees, each with scores of 0 or minus infinity.
-static Seen *list(Seen *seen, const Attention *at, const int32_t *rows, Int count, const float *keys, Int stride,
-                  Int from, Int to, const int32_t *places, const uint8_t *visible, Int visible_stride) {
-    __m256i limit = _mm256_set1_epi32(at->local ? at->window : INT32_MAX), lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+static Seen *list(Seen *seen, const Attention *at, const int32_t *rows, Int count, const float *keys,
+                  Int stride, Int from, Int to, const int32_t *places, const uint8_t *visible,
+                  Int visible_stride) {
+    __m256i limit = _mm256_set1_epi32(at->local ? at->window : INT32_MAX),
+            lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     for (Int n = from; n < to; n++) {
         __m256i place = _mm256_set1_epi32(places ? places[n] : n), everywhere = _mm256_set1_epi32(-1);
         for (int half = 0; half < 2; half++) {
@@ -77,7 +80,8 @@ static void score(Seen *seen, Seen *end, const Attention *at, const Canvas *canv
     for (; seen < end; seen += 6) {
         Floats sums[6][2];
         const float *keys[6];
-        for (int n = 0; n < 6; n++) keys[n] = seen[n].key, sums[n][0] = seen[n].scores[0], sums[n][1] = seen[n].scores[1];
+        for (int n = 0; n < 6; n++)
+            keys[n] = seen[n].key, sums[n][0] = seen[n].scores[0], sums[n][1] = seen[n].scores[1];
         for (Int i = 0; i < width; i += 16) {
             for (int n = 0; n < 6; n++) { // a context is seldom in the cache
                 _mm_prefetch((const char *)(keys[n] + 12 * width + i), _MM_HINT_T0);
@@ -94,18 +98,22 @@ static void score(Seen *seen, Seen *end, const Attention *at, const Canvas *canv
 }
 
 // Writes the head's part of `out` [rows of the pass, H * D], for the canvas's rows from `row` on.
-void attend(const Attention *at, const Canvas *canvas, Int head, Int row, const float *qkv, float *out, float *room) {
+void attend(const Attention *at, const Canvas *canvas, Int head, Int row, const float *qkv, float *out,
+            float *room) {
     Int width = at->width, every = at->heads * width, count = least(TILE, canvas->count - row);
-    Int length = canvas->length, rows = canvas->settled + canvas->count, reach = at->local ? at->window : length + rows;
+    Int length = canvas->length, rows = canvas->settled + canvas->count,
+        reach = at->local ? at->window : length + rows;
     const float *q = qkv + (canvas->first + row) * 3 * every + head * width;
     const float *around = canvas->context + plane(at, 0, head, length) * width;
     const int32_t *own = canvas->places + canvas->settled + row;
     Seen *first = (Seen *)(room + width * (TILE + 8)), *end = first;
 
-    end = list(end, at, own, count, around, length * every, most(0, canvas->start - reach), canvas->start, 0, 0, 0);
+    end = list(end, at, own, count, around, length * every, most(0, canvas->start - reach), canvas->start, 0,
+               0, 0);
     end = list(end, at, own, count, canvas->own + plane(at, 0, head, rows) * width, rows * every,
-               canvas->visible ? 0 : most(0, row - reach), canvas->visible ? rows : least(rows, row + TILE + reach),
-               canvas->places, canvas->visible ? canvas->visible + row : 0, canvas->count);
+               canvas->visible ? 0 : most(0, row - reach),
+               canvas->visible ? rows : least(rows, row + TILE + reach), canvas->places,
+               canvas->visible ? canvas->visible + row : 0, canvas->count);
     score(first, end, at, canvas, 0, row, q, room);
     Seen *suffix = end;
     end = list(end, at, canvas->moved + row, count, around, length * every, canvas->stop,
@@ -116,7 +124,8 @@ void attend(const Attention *at, const Canvas *canvas, Int head, Int row, const 
     for (int half = 0; half < 2; half++) {
         Floats peak = all(-1e30f), sum = all(0);
         for (Seen *seen = first; seen < end; seen++) peak = larger(peak, seen->scores[half]);
-        for (Seen *seen = first; seen < end; seen++) sum += seen->scores[half] = exponential(seen->scores[half] - peak);
+        for (Seen *seen = first; seen < end; seen++)
+            sum += seen->scores[half] = exponential(seen->scores[half] - peak);
         shares[half] = 1 / sum;
     }
     // Four rows by sixteen columns at a time.

@@ -4,6 +4,7 @@ setup.py runs this file by itself, so it imports nothing of the package.
 """
 
 import hashlib
+import os
 import platform
 import subprocess
 import sys
@@ -32,10 +33,14 @@ def compile_into(folder: Path) -> None:
     target = f"x86_64-{_SYSTEMS[sys.platform][0]}"
     flags = "-mcpu=x86_64_v3 -O3 -s -shared -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno"
     flags += " -fno-strict-aliasing -fno-stack-protector -ffreestanding -Wall"
-    flags += " -nostdlib" * (sys.platform == "linux")
+    # On Windows, the compiler would otherwise spend minutes building a C library first.
+    flags += " -nostdlib" * (sys.platform != "darwin")
     with tempfile.TemporaryDirectory() as work:
         command = [sys.executable, "-m", "ziglang", "cc", "-target", target, *flags.split(), "-o", name]
-        subprocess.run([*command, *sorted(FOLDER.resolve().glob("*.c"))], cwd=work, check=True)
+        environment = {**os.environ, "ZIG_GLOBAL_CACHE_DIR": work, "ZIG_LOCAL_CACHE_DIR": work}
+        subprocess.run(
+            [*command, *sorted(FOLDER.resolve().glob("*.c"))], cwd=work, env=environment, check=True
+        )
         for old in folder.glob("compiled-*"):
             old.unlink()
         (folder / name).write_bytes(Path(work, name).read_bytes())

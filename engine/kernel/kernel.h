@@ -95,7 +95,8 @@ static inline Floats exponential(Floats x) {
     x = larger(x, all(-60));
     __m256i twos = _mm256_cvtps_epi32(x * 1.44269504f);
     Floats r = x - _mm256_cvtepi32_ps(twos) * 0.69314718f;
-    Floats series = 1 + r * (1 + r * (0.5f + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720))))));
+    Floats series =
+        1 + r * (1 + r * (0.5f + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720))))));
     return _mm256_and_ps(kept, (Floats)_mm256_add_epi32((__m256i)series, _mm256_slli_epi32(twos, 23)));
 }
 
@@ -122,4 +123,5 @@ typedef struct {
 
 enum { TILE = 16 };
 void keep(const Attention *at, const Canvas *canvas, const float *qkv, Int row);
-void attend(const Attention *at, const Canvas *canvas, Int head, Int row, const float *qkv, float *out, float *room);
+void attend(const Attention *at, const Canvas *canvas, Int head, Int row, const float *qkv, float *out,
+            float *room);

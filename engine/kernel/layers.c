@@ -37,15 +37,18 @@ static void normalize(const float *x, const float *weight, Int width, float eps,
 // By formula 7.1.26 of Abramowitz and Stegun, whose error is below 2e-7.
 static inline Floats gelu(Floats x) {
     Floats z = magnitude(x) * 0.70710678f, t = 1 / (1 + 0.3275911f * z);
-    Floats series = t * (0.254829592f + t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
+    Floats series = t * (0.254829592f +
+                         t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
     return larger(x, all(0)) - 0.5f * magnitude(x) * series * exponential(-z * z);
 }
 
 // Four rows fill one cache line of the quantized activations.
-#define SHARED_ROWS(me, row, rows) \
-    SHARED(me, task, parts(rows, 4)) for (Int row = 4 * task; row < least(rows, 4 * task + 4); row++)
+#define SHARED_ROWS(me, row, rows)                                                                           \
+    SHARED(me, task, parts(rows, 4))                                                                         \
+        for (Int row = 4 * task; row < least(rows, 4 * task + 4); row++)
 
-static void normalize_rows(Member *me, Pass *pass, const float *x, const float *weight, Int width, float *room) {
+static void normalize_rows(Member *me, Pass *pass, const float *x, const float *weight, Int width,
+                           float *room) {
     SHARED_ROWS(me, row, pass->quantized.rows) {
         if (weight) normalize(x + row * width, weight, width, pass->eps, room);
         quantize(weight ? room : x + row * width, width, &pass->quantized, row);
@@ -56,7 +59,8 @@ static float *own_room(Pass *pass) {
     return pass->room + pass->room_size * __atomic_fetch_add(&pass->members, 1, __ATOMIC_RELAXED);
 }
 
-// Takes `x` through the layers [from, to). With `keys_only`, the last stops once its keys and values are kept.
+// Takes `x` through the layers [from, to). With `keys_only`, the last stops once its keys and values are
+// kept.
 EXPORT void layers(Team *team, Pass *pass, const Layer *stack, Int from, Int to, Int keys_only) {
     Member member = join(team), *me = &member;
     Quantized *quantized = &pass->quantized;
@@ -110,13 +114,16 @@ EXPORT void head(Team *team, Pass *pass, const Head *head, float *out) {
     Member member = join(team), *me = &member;
     Int rows = pass->quantized.rows, width = head->vocabulary.inputs, size = head->vocabulary.outputs;
     float *room = own_room(pass);
-    SHARED_ROWS(me, row, rows) normalize(pass->x + row * width, head->final_norm, width, pass->eps, pass->x + row * width);
+    SHARED_ROWS(me, row, rows)
+        normalize(pass->x + row * width, head->final_norm, width, pass->eps, pass->x + row * width);
     SHARED(me, task, width / 16) {
         for (Int row = 0; row < rows; row++) {
             for (Int column = 16 * task; column < 16 * task + 16; column += 8) {
                 Floats sums[8] = {0}, y;
                 for (Int i = 0; i < width; i += 8)
-                    for (int n = 0; n < 8; n++) sums[n] += load(pass->x + row * width + i) * load(head->dense + (column + n) * width + i);
+                    for (int n = 0; n < 8; n++)
+                        sums[n] +=
+                            load(pass->x + row * width + i) * load(head->dense + (column + n) * width + i);
                 for (int n = 0; n < 8; n++) y[n] = total(sums[n]);
                 store(pass->mixed + row * width + column, gelu(y));
             }
@@ -127,3 +134,9 @@ EXPORT void head(Team *team, Pass *pass, const Head *head, float *out) {
     SHARED(me, row, rows) softmax(out + row * size, size);
     wait_for(team, me->end);
 }
+
+#ifdef _WIN32
+// What a C library would bring.
+int _fltused;
+int DllMainCRTStartup(void *module, unsigned reason, void *reserved) { return 1; }
+#endif

@@ -28,7 +28,8 @@ void quantize(const float *x, Int inputs, Quantized *to, Int row) {
     int8_t *levels = to->levels + first * inputs + (row - first) * 16;
     __m256i sum = _mm256_setzero_si256();
     for (Int i = 0; i < inputs; i += 16, levels += rows * 16) {
-        __m256i a = _mm256_cvtps_epi32(load(x + i) * inverse), b = _mm256_cvtps_epi32(load(x + i + 8) * inverse);
+        __m256i a = _mm256_cvtps_epi32(load(x + i) * inverse),
+                b = _mm256_cvtps_epi32(load(x + i + 8) * inverse);
         sum = _mm256_add_epi32(sum, _mm256_add_epi32(a, b));
         __m256i words = _mm256_permute4x64_epi64(_mm256_packs_epi32(a, b), 0xd8);
         __m128i bytes = _mm_packs_epi16(_mm256_castsi256_si128(words), _mm256_extracti128_si256(words, 1));
@@ -63,15 +64,16 @@ static void panel_avx2(const uint8_t *weights, const int8_t *x, Int inputs, Int 
     }
 }
 
-__attribute__((target("avx512f,avx512vnni")))
-static void panel_vnni(const uint8_t *weights, const int8_t *x, Int inputs, Int rows, int32_t *sums) {
+__attribute__((target("avx512f,avx512vnni"))) static void panel_vnni(const uint8_t *weights, const int8_t *x,
+                                                                     Int inputs, Int rows, int32_t *sums) {
     for (Int i = 0; i < inputs; i += 16, weights += 256) {
         __m512i w[4];
         for (int j = 0; j < 4; j++) w[j] = _mm512_loadu_si512(weights + 64 * j);
         fetch_ahead(weights);
         for (Int row = 0; row < rows; row++, x += 16) {
             __m512i sum = _mm512_loadu_si512(sums + 16 * row);
-            for (int j = 0; j < 4; j++) sum = _mm512_dpbusd_epi32(sum, w[j], _mm512_set1_epi32(((const int32_t *)x)[j]));
+            for (int j = 0; j < 4; j++)
+                sum = _mm512_dpbusd_epi32(sum, w[j], _mm512_set1_epi32(((const int32_t *)x)[j]));
             _mm512_storeu_si512(sums + 16 * row, sum);
         }
     }
@@ -88,11 +90,12 @@ void multiply(Member *me, const Quantized *x, const Matrix *matrix, float *out, 
             for (Int column = task * step; column < least(outputs, (task + 1) * step); column += 16) {
                 for (Int i = 0; i < 2 * rows; i++) // takes back the 64 in each weight
                     ((__m256i *)sums)[i] = _mm256_set1_epi32(-64 * x->sums[first + i / 2]);
-                (me->team->vnni ? panel_vnni : panel_avx2)(
-                    matrix->levels + column * inputs, x->levels + first * inputs, inputs, rows, sums);
+                (me->team->vnni ? panel_vnni : panel_avx2)(matrix->levels + column * inputs,
+                                                           x->levels + first * inputs, inputs, rows, sums);
                 for (Int i = 0; i < 2 * rows; i++) {
                     Int row = first + i / 2, at = column + i % 2 * 8;
-                    Floats y = _mm256_cvtepi32_ps(((__m256i *)sums)[i]) * load(matrix->scales + at) * x->scales[row];
+                    Floats y =
+                        _mm256_cvtepi32_ps(((__m256i *)sums)[i]) * load(matrix->scales + at) * x->scales[row];
                     if (matrix->bias) y += load(matrix->bias + at);
                     store(out + row * outputs + at, add ? y + load(out + row * outputs + at) : y);
                 }

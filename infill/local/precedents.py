@@ -12,11 +12,10 @@ from engine.span import Probabilities
 from infill.context import Context
 from infill.local import fitted
 from infill.local.clues import Clues
+from infill.local.passages import GAP, Numbers, Passages
 from infill.local.recall import NOTHING, Recall, Tokens
 
-Numbers = NDArray[np.float64]
-
-_LONGEST_MATCH = 16
+_LONGEST_MATCH = GAP
 _DECAY = 0.85 ** np.arange(_LONGEST_MATCH)
 _IN_THE_RUNNING = 1e-3
 _DRAFT_MATCH, _DRAFT_SHARE = 3, 0.6
@@ -27,28 +26,8 @@ class Precedents:
 
     def __init__(self, recall: Recall, context: Context, clues: Clues, history: Sequence[int]) -> None:
         self._recall, self._history = recall, list(history[-3 * _LONGEST_MATCH :])
-        snippets = [recall.encode("\n" + snippet.text[:8000]) for snippet in context.related[:32]]
-        below = recall.encode(context.after[:4000])
-        above = recall.encode(context.before[: context.before.rfind("\n") + 1][-8000:])
-        # Each text, and for each of its tokens how well a snippet ranks, or how near it is below or above.
-        parts = [(text, 0, np.full(len(text), 1 / (1 + rank / 2))) for rank, text in enumerate(snippets)][
-            ::-1
-        ]
-        parts += [(below, 1, _nearness(len(below))), (above, 2, _nearness(len(above))[::-1])]
-        self._text = np.full(
-            sum(len(text) + _LONGEST_MATCH for text, _, _ in parts) + _LONGEST_MATCH, NOTHING
-        )
-        self._near, at = np.zeros((3, len(self._text))), 0
-        for text, kind, nearness in parts:
-            at += _LONGEST_MATCH + len(text)
-            self._text[at - len(text) : at], self._near[kind, at - len(text) : at] = text, nearness
-        self._unspaced, size = recall.unspaced(self._text), len(recall.twin)
-        # By token. NOTHING wraps around to a last place of its own.
-        self._counts = np.array(
-            [np.bincount(self._text % (size + 1), w, size + 1) for w in (None, *self._near)]
-        )
-        self._setting = self._settings(above, below, [len(text) for text in snippets[::-1]])
-        self._names = np.zeros((3, size), bool)
+        self._passages = Passages(recall, context)
+        self._names = np.zeros((3, len(recall.twin)), bool)
         for flags, names in zip(self._names, (clues.names.needed, clues.names.unused), strict=False):
             flags[recall.first_tokens(names)] = True
         self._names[2, recall.encode(" " + clues.names.function)] = True
@@ -57,7 +36,7 @@ class Precedents:
         """The tokens that have a precedent or are in the running, and a row of evidence for each."""
         recall, history = self._recall, self._recent(tokens)
         places, matches = self._places(history)
-        following = self._text[places]
+        following = self._passages.text[places]
         likely = recall.plain(np.flatnonzero(p > _IN_THE_RUNNING))
         found = np.unique(np.concatenate([following, likely, [recall.newline]]))
         which, size, twins = found.searchsorted(following), len(found), recall.twin[found]
@@ -74,10 +53,10 @@ class Precedents:
 
         belief = p[found].astype(float)
         belief[found == recall.newline] = p[recall.line_ends].sum()
-        exact, likeness, near = lengths > 0, np.exp(loose), self._near[:, places]
-        written, setting = self._written(history), self._setting[:, places]
+        exact, likeness, near = lengths > 0, np.exp(loose), self._passages.near[:, places]
+        written, setting = self._written(history), self._passages.setting[:, places]
         same_line = (lengths > written) * 1.0
-        counts = self._counts[:, found]
+        counts = self._passages.counts[:, found]
         columns = [
             np.log(belief + 1e-7) / 4,
             belief,
@@ -94,7 +73,7 @@ class Precedents:
             *(most(loose * each) / 2 for each in setting),
             share(same_line * np.exp(3 * setting.sum(0))),
             share(likeness * np.exp(2 * setting.sum(0))),
-            *np.log1p(counts + self._counts[:, twins] * (twins != found)) / 2,
+            *np.log1p(counts + self._passages.counts[:, twins] * (twins != found)) / 2,
             counts[0] > 0,
             *self._names[:, found],
             found == recall.newline,
@@ -105,7 +84,7 @@ class Precedents:
         common = [
             np.log1p(lengths.max(initial=0)),
             belief.max(),
-            np.log(len(self._text) / 1000),
+            np.log(len(self._passages.text) / 1000),
             written == 0,
             np.log1p(written) / 2,
             history[0] >= 0 and recall.wordlike[history[0]],
@@ -128,44 +107,17 @@ class Precedents:
         """The rest of the line after the best precedent, if that is a good one."""
         places, matches = self._places(history := self._recent(tokens))
         lengths = matches.cumprod(1).sum(1)
-        lengths = lengths + 2 * (lengths > self._written(history)) * self._setting[:, places].sum(0)
+        lengths = lengths + 2 * (lengths > self._written(history)) * self._passages.setting[:, places].sum(0)
         if lengths.max(initial=0) < _DRAFT_MATCH:
             return []
         best = places[len(places) - 1 - lengths[::-1].argmax()]  # of equals, the nearest to the cursor
-        if (lengths[self._text[places] == self._text[best]] ** 3).sum() < _DRAFT_SHARE * (lengths**3).sum():
+        if (lengths[self._passages.text[places] == self._passages.text[best]] ** 3).sum() < _DRAFT_SHARE * (
+            lengths**3
+        ).sum():
             return []
-        rest: list[int] = self._text[best : best + _LONGEST_MATCH].tolist()
+        rest: list[int] = self._passages.text[best : best + _LONGEST_MATCH].tolist()
         ends = (at for at, token in enumerate(rest) if token in (NOTHING, self._recall.newline))
         return rest[: next(ends, None)]
-
-    def _settings(self, above: Tokens, below: Tokens, snippets: Sequence[int]) -> Numbers:
-        """For each token of the text: how alike the lines above its own are to those above the cursor, the
-        same below, and how well its line ranks among those that the project's search found."""
-        newline, text = self._recall.newline, self._unspaced
-        ends = (text == newline) | (text == NOTHING)
-        lines = np.cumsum(ends) - ends
-        counts = np.bincount(text + 1, None, len(self._recall.twin) + 1)
-        rarity = ~ends / np.sqrt(counts[text + 1])
-        sizes = np.bincount(lines, rarity)
-        found = np.zeros((3, len(sizes)))
-        for side, step, tokens in ((0, 1, above[::-1]), (1, -1, below)):
-            ours = [
-                part[part != newline]
-                for part in np.split(tokens[:200], np.flatnonzero(tokens[:200] == newline))
-            ]
-            for distance, line in enumerate([part for part in ours if len(part)][:2], 1):
-                line = self._recall.unspaced(line)
-                shared = np.bincount(lines, rarity * (np.bincount(line + 1, None, len(counts))[text + 1] > 0))
-                size = (np.maximum(counts[line + 1], 1) ** -0.5).sum()
-                found[side] += (
-                    np.roll(np.minimum(shared, size) / np.maximum(sizes, size), step * distance) / distance
-                )
-        # A snippet is a line break, the line before the one that was found, and then that one.
-        for rank, start in enumerate(np.cumsum([0, *snippets[:-1]]) if snippets else [], 1):
-            found[2, min(lines[start + rank * _LONGEST_MATCH] + 2, len(sizes) - 1)] = 2 / (
-                2 + len(snippets) - rank
-            )
-        return found[:, lines]
 
     def _written(self, history: Tokens) -> int:
         """How many tokens the cursor's line has."""
@@ -180,11 +132,7 @@ class Precedents:
 
     def _places(self, history: Tokens) -> tuple[Tokens, NDArray[np.bool_]]:
         """What follows the last token, or the two before it and another; and what matches before each."""
-        text = self._unspaced
+        text = self._passages.unspaced
         fits = (text[2:-1] == history[0]) | ((text[1:-2] == history[1]) & (text[:-3] == history[2]))
         places = np.flatnonzero(fits & (text[3:] != NOTHING)) + 3
         return places, text[places[:, None] - 1 - np.arange(_LONGEST_MATCH)] == history
-
-
-def _nearness(count: int) -> Numbers:
-    return 1 / (1 + np.arange(count) / 40)
