@@ -1,4 +1,4 @@
-"""The numbers in fitted.json. `python -m benchmarks.fit` fits them to the shipped adapter."""
+"""The numbers in fitted.json. `python -m benchmarks.fit` fits them to the base adapter."""
 
 import json
 from functools import cache
