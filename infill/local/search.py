@@ -47,6 +47,7 @@ class Search:
         self._multiline, self._several_lines = context.multiline, context.several_lines
         own_line = context.before.rpartition("\n")[2] + context.after.partition("\n")[0]
         self._wants_text = not (context.unfinished or own_line.strip())
+        self._awaits_value = own_line.endswith("=") and context.before.endswith("=")
         self._next_line = next(filter(None, map(str.strip, context.after.split("\n"))), "")
         # A bare ModernBERT has never seen a text end anywhere but at its last position.
         ends = adapted or vocabulary.special.shifted or not vocabulary.closing
@@ -102,6 +103,9 @@ class Search:
                 or self._control.fault(text) is not None
             ):
                 probabilities[self._closers] *= _TOO_SOON
+        if self._awaits_value and len(self._vocabulary.spell(tokens)) == self._typed:
+            # A precedent that ends here is a line left unfinished elsewhere.
+            probabilities[self._closers] *= _NOTHING_ON_ITS_OWN_LINE
         probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
 
     def draft(self, tokens: Sequence[int]) -> Sequence[int]:

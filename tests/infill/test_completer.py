@@ -8,7 +8,7 @@ import pytest
 
 from engine.network import Network
 from engine.steps import finish, in_turn
-from infill import Request
+from infill import Request, Snippet
 from infill.context import Context
 from infill.model import Control
 
@@ -51,6 +51,12 @@ def test_a_block_has_all_the_lines_that_are_missing(completer):
     text += "        self.port = port\n‸\n        self.timeout = timeout\n"
     expected = "        self.user = user\n        self.password = password"
     assert ask(completer, text, span="block").completion == expected
+
+
+def test_an_assignment_left_unfinished_elsewhere_does_not_silence_it(completer):
+    text = "total = 0\ntotal = total + price(apple)\ntotal =‸\nprint(total)\n"
+    related = (Snippet("copy.py", text.replace("‸", "").partition("\n")[2]),)
+    assert ask(completer, text, automatic=True, related=related).completion.strip()
 
 
 def test_a_tab_indented_file_gets_tabs(completer):

@@ -15,6 +15,9 @@ export function editingScenarios(): void {
     assert.equal(await user.save(), offered);
     await user.press("Control+z");
     assert.equal(await user.save(), TYPED + TAIL);
+    // Left unfinished, the line would be a precedent for the cases that follow.
+    await user.press("Control+Shift+z");
+    assert.equal(await user.save(), offered);
   });
 
   scenario("the menu counts what was shown and accepted", async () => {

@@ -1,5 +1,6 @@
 """The command line over a model that costs nothing. Run as a module, it is that command in a process."""
 
+import signal
 import sys
 import threading
 import zlib
@@ -77,6 +78,7 @@ def _answer_or_hang(request):
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     _fake = FakeCompleter()
     _fake.answer = _answer_or_hang
     options.load_completer = _fake.load
