@@ -19,6 +19,8 @@ _CHECKED = 6
 _LOOP_TOKENS = 18
 _NOTHING_ON_ITS_OWN_LINE = 0.01
 """Blank lines are common in code, but nobody marks one to be filled and wants it left so."""
+_NOTHING_ASSIGNED = 1e-5
+"""A precedent for that is a line left unfinished elsewhere, however well it matches."""
 _JOINS = 0.1
 _TOO_SOON = 0.03
 """For the end of a block that has one line, or does not yet fit. Any one line is likelier than any two."""
@@ -103,9 +105,8 @@ class Search:
                 or self._control.fault(text) is not None
             ):
                 probabilities[self._closers] *= _TOO_SOON
-        if self._awaits_value and len(self._vocabulary.spell(tokens)) == self._typed:
-            # A precedent that ends here is a line left unfinished elsewhere.
-            probabilities[self._closers] *= _NOTHING_ON_ITS_OWN_LINE
+        if self._awaits_value and not self._vocabulary.spell(tokens)[self._typed :].strip():
+            probabilities[self._closers] *= _NOTHING_ASSIGNED
         probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
 
     def draft(self, tokens: Sequence[int]) -> Sequence[int]:
