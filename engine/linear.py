@@ -44,14 +44,14 @@ class Int8:
             # Deprecated, but three times faster on a dozen rows than oneDNN's operator. See `has_int8`.
             warnings.simplefilter("ignore")
             quantized = torch._make_per_channel_quantized_tensor(levels, scales.double(), zeros, 0)
-            self.packed = torch.ops.quantized.linear_prepack(quantized, None)
+            self._packed = torch.ops.quantized.linear_prepack(quantized, None)
         self._bias = bias
-        self.kernel = _kernel(torch.backends.quantized.engine)
+        self._kernel = _kernel(torch.backends.quantized.engine)
 
     def __call__(self, x: Tensor) -> Tensor:
         # The kernel has one scale for all rows, so bring every row to the same range first.
         scale = x.abs().amax(1, keepdim=True).clamp_min_(1e-20)
-        result = self.kernel(x / scale, self.packed).mul_(scale)
+        result = self._kernel(x / scale, self._packed).mul_(scale)
         return result if self._bias is None else result.add_(self._bias)
 
 

@@ -4,7 +4,6 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from engine.attention import Hole
 from engine.layout import BY_FORMAT, Rows, Special
 from engine.linear import Dense, Linear, int8, quantize
 from engine.loading import Loader
-from engine.passes import Passes
+from engine.passes import Encoding, Passes
 
 _WARM_UP = 30
 _AVERAGE = 0.997
@@ -150,10 +149,7 @@ class Trainer:
     def _predict(self, example: Example, rng: random.Random) -> tuple[Tensor, Tensor, Tensor]:
         """Logits, the right column of each row, and how many masks precede it in its block."""
         network, mask, end = self._network, self._special.mask, self._special.end
-        context = network.room(len(example.context))
-        with torch.no_grad():
-            for _ in islice(self._passes.forward.encoding(example.context, context), len(context)):
-                pass
+        context = Encoding(self._passes, example.context, 0, 0).finish().context
         canvases, picked, targets, base = [], [], [], 0
         ranks: list[int] = []
         for start, span in example.spans:

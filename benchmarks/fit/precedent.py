@@ -50,10 +50,8 @@ def observe(model: LocalModel, task: Task) -> Iterator[list[Step]]:
     followed = True
     for (at, unseen, _), p in zip(masks, predicted, strict=True):
         # Decoding reads a later mask only after the likeliest tokens of those before it.
-        wanted, followed = (
-            followed or not unseen,
-            (followed or not unseen) and p[line[at]] > p.max() * EXPECTED,
-        )
+        wanted = followed or not unseen
+        followed = wanted and p[line[at]] > p.max() * EXPECTED
         if wanted and line[at] not in recall.spaces:
             tokens, features = precedents.features(line[:at], p, unseen)
             p[recall.newline] = p[recall.line_ends].sum()

@@ -47,7 +47,7 @@ class Encodings:
         return window, encoding
 
     def rows(self, hole: Hole, lead: list[int], *, stale: bool) -> Rows:
-        """With `stale`, what the last keystroke computed of the line is kept. It may round differently."""
+        """With `stale`, what the last keystroke computed of the line is kept. Results may differ a bit."""
         if not stale:
             return Rows(hole, self._layout)
         rows = (

@@ -47,7 +47,7 @@ class Search:
         )
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}
         self._multiline, self._several_lines = context.multiline, context.several_lines
-        own_line = context.before.rpartition("\n")[2] + context.after.partition("\n")[0]
+        own_line = context.before.rpartition("\n")[2] + rest_of_line
         self._wants_text = not (context.unfinished or own_line.strip())
         self._awaits_value = own_line.endswith("=") and context.before.endswith("=")
         self._next_line = next(filter(None, map(str.strip, context.after.split("\n"))), "")
@@ -98,14 +98,14 @@ class Search:
         if self._following is not None and probabilities[self._following] > _JOINS * probabilities.sum():
             self._end_where_it_joins(tokens, probabilities)
         if self._several_lines and probabilities[self._closers].sum() > _TOO_SOON * probabilities.sum():
-            text = self._vocabulary.spell(tokens)[self._typed :].decode(errors="ignore")
+            text = self._new(tokens).decode(errors="ignore")
             if (
                 "\n" not in text.strip()
                 or self._clues.ends_idly(text)
                 or self._control.fault(text) is not None
             ):
                 probabilities[self._closers] *= _TOO_SOON
-        if self._awaits_value and not self._vocabulary.spell(tokens)[self._typed :].strip():
+        if self._awaits_value and not self._new(tokens).strip():
             probabilities[self._closers] *= _NOTHING_ASSIGNED
         probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
 
@@ -123,18 +123,18 @@ class Search:
             return True
         if not self._multiline or b"\n" not in self._vocabulary.spell(tokens[-3:]):
             return False
-        text = self._vocabulary.spell(tokens)[self._typed :].decode(errors="ignore")
+        text = self._new(tokens).decode(errors="ignore")
         # A model that has not learnt to end a span shows the end by writing what follows.
         joined = not self._adapted and self._next_line in filter(None, map(str.strip, text.split("\n")[1:-1]))
         return joined or self._control.enough(text)
 
+    def _new(self, tokens: Sequence[int]) -> bytes:
+        """What they spell beyond what was typed."""
+        return self._vocabulary.spell(tokens)[self._typed :]
+
     def _end_where_it_joins(self, tokens: Sequence[int], probabilities: Probabilities) -> None:
         """To write what follows on the line mostly means that the gap is filled."""
-        spelled = self._vocabulary.spell(tokens)
-        if (
-            len(spelled) > self._typed
-            and self._control.fault(spelled[self._typed :].decode(errors="ignore")) is None
-        ):
+        if (new := self._new(tokens)) and self._control.fault(new.decode(errors="ignore")) is None:
             probabilities[self._vocabulary.end] += probabilities[self._following] * (1 - _JOINS)
             probabilities[self._following] *= _JOINS
 

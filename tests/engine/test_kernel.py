@@ -16,21 +16,10 @@ from engine.linear import Int8, quantize
 from engine.loading import Loader
 from engine.passes import Encoding, Passes
 from tests.engine.test_network import CPU, encode, some_tokens
-from tests.engine.tiny import tiny_checkpoint
 
 pytestmark = pytest.mark.skipif(
     not torch.cpu.get_capabilities().get("avx2"), reason=f"no kernel for this {platform.machine()} processor"
 )
-
-
-@pytest.fixture(scope="module")
-def checkpoint(tmp_path_factory):
-    return tiny_checkpoint(tmp_path_factory.mktemp("tiny"))[0]
-
-
-@pytest.fixture(scope="module")
-def network(checkpoint):
-    return Loader(checkpoint, CPU).network(None, 2)
 
 
 @pytest.fixture

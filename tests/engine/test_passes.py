@@ -12,17 +12,6 @@ from engine.loading import Loader
 from engine.passes import Encoding, Passes
 from engine.steps import finish, in_turn
 from tests.engine.test_network import CPU, encode, logits, some_tokens
-from tests.engine.tiny import tiny_checkpoint
-
-
-@pytest.fixture(scope="module")
-def checkpoint(tmp_path_factory):
-    return tiny_checkpoint(tmp_path_factory.mktemp("tiny"))[0]
-
-
-@pytest.fixture(scope="module")
-def network(checkpoint):
-    return Loader(checkpoint, CPU).network(None, 2)
 
 
 def decoder(passes, seed):
