@@ -60,10 +60,11 @@ class Package:
     language: str
     split: str
     only: Sequence[str] = ()
+    alias: str = ""
 
     @property
     def folder(self) -> str:
-        return self.name.lstrip("@").replace("/", "-")
+        return self.alias or self.name.lstrip("@").replace("/", "-")
 
     @property
     def budget(self) -> int:

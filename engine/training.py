@@ -19,7 +19,7 @@ from engine.loading import Loader
 from engine.passes import Encoding, Passes
 
 _WARM_UP = 30
-_AVERAGE = 0.997
+_AVERAGE = 0.999
 _RIVALS = 24
 _LINE_TOKENS = 20
 

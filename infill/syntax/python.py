@@ -24,7 +24,7 @@ _LEXEME = re.compile(
 )
 _NEVER_IN_BRACKETS = re.compile(r"[ \t]*(?:def|class|import|return|raise|try|while|with|assert|pass)\b")
 _CLAUSE = re.compile(r"[ \t]*(?:elif|else|except|finally)\b")
-_DEFINITION = re.compile(r"[ \t]*(?:async[ \t]+)?def\b")
+DEFINITION = re.compile(r"[ \t]*(?:async[ \t]+)?def\b")
 _NO_CODE = re.compile(r"[ \t\f]*(?:#[^\n]*)?(?:\n|\Z)")
 _STRUCTURAL = re.compile(r"unmatched|does not match|triple-quoted|'except' or 'finally'")
 _COMPOUND = re.compile(r"\s*(?:if|elif|else|for|while|try|except|finally|async|@|case\b.*:)(?:\b|(?<=[@:]))")
@@ -107,15 +107,21 @@ def _has_lone_quotes(text: str) -> bool:
     return bool(text.count('"""') % 2 or text.count("'''") % 2)
 
 
-def _parse_error(source: str, flags: int = 0) -> SyntaxError | None:
+def parse(source: str, flags: int = 0) -> ast.Module:
     # A filter for our file name alone: `catch_warnings` would swap the filters under other threads.
     warnings.filterwarnings("ignore", module=_FILE)
     try:
-        compile(source, _FILE, "exec", ast.PyCF_ONLY_AST | flags, dont_inherit=True)
-    except SyntaxError as error:
-        return error
+        tree: ast.Module = compile(source, _FILE, "exec", ast.PyCF_ONLY_AST | flags, dont_inherit=True)
     except (RecursionError, MemoryError, ValueError) as error:
         raise TooHard from error
+    return tree
+
+
+def _parse_error(source: str, flags: int = 0) -> SyntaxError | None:
+    try:
+        parse(source, flags)
+    except SyntaxError as error:
+        return error
     return None
 
 
@@ -173,7 +179,7 @@ def _skeleton(prefix: str) -> tuple[str, int]:
         else:
             continue
         level, chained = depth(line), bool(_CLAUSE.match(line))
-        if _DEFINITION.match(line):
+        if DEFINITION.match(line):
             function = level
         if not level and not chained:
             break

@@ -1,7 +1,6 @@
 """Source files to learn from, and seeded examples drawn from them."""
 
 import random
-import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,13 +21,14 @@ from infill.project.search import LINES_ABOVE, LINES_BELOW
 from infill.project.walk import read_code, source_files
 from infill.syntax.outline import outline
 from infill.training.examples import Window, cut
+from infill.training.standalone import standalone_functions
 
 _MIN_LINES = 12
 _WINDOW_TOKENS = (230, 400)
 _HELD_OUT_SHARE = 0.1
-_ALONE_SHARE = 0.4
-_DEFINITION = re.compile(r"(?m)^def .*(?:\n+[ )].*)+")
-_LOGIC = re.compile(r"(?m)^ +(?:for|while|if)\b|^ +return .* for ")
+_ALONE_SHARE = 0.42
+_ALONE_REPEAT = 4000
+"""A standalone function comes up no more than once in so many windows, or a few would be learnt by heart."""
 
 
 @dataclass(frozen=True)
@@ -64,39 +64,33 @@ def split(sources: Sequence[Source]) -> tuple[list[Source], list[Source]]:
     return ranked[count:], ranked[:count]
 
 
+def functions_in(sources: Sequence[Source]) -> list[str]:
+    """Those that can stand alone. Only Python's, where no closing brace says that a function has ended."""
+    python = (source.path for source in sources if from_path(source.path.name) == "python")
+    return sorted(
+        {each for path in python for each in standalone_functions(canonical(read_code(path) or ""))}
+    )
+
+
 class Corpus:
     def __init__(self, sources: Sequence[Source], vocabulary: Vocabulary, layout: Layout) -> None:
         self._sources, self._vocabulary, self._layout = sources, vocabulary, layout
         # Capped, or a few huge files would be most of what the model sees.
         self._weights = list(accumulate(min(source.size, 20_000) for source in sources))
+        functions = functions_in(sources)
+        self._functions = [each for each in functions if len(vocabulary.encode(each)) <= _WINDOW_TOKENS[1]]
 
     def draw(self, rng: random.Random) -> Example:
-        tries_alone = 100 * (rng.random() < _ALONE_SHARE)
-        for tried in range(1000):
-            (source,) = rng.choices(self._sources, cum_weights=self._weights)
-            alone = tried < tries_alone
-            window = self._alone(source, rng) if alone else self._window(source, rng)
+        for _ in range(1000):
+            alone = rng.random() < min(_ALONE_SHARE, len(self._functions) / _ALONE_REPEAT)
+            if alone:
+                window: Window | None = _alone(rng.choice(self._functions))
+            else:
+                window = self._window(rng.choices(self._sources, cum_weights=self._weights)[0], rng)
             example = window and cut(window, self._vocabulary, self._layout, rng)
             if example and (alone or len(example.spans) > rng.choice((0, 1, 2, 2))):
                 return example
         raise MidfillError("the files hold too little code to train on")
-
-    def _alone(self, source: Source, rng: random.Random) -> Window | None:
-        """The Python function around a random place, if it is short and has logic of its own.
-
-        Python has no closing brace, so only there does the end of a file say something new.
-        """
-        text, language = canonical(read_code(source.path) or "").rstrip(), from_path(source.path.name)
-        at = rng.randrange(len(text) + 1)
-        found = next((each for each in _DEFINITION.finditer(text) if each.end() >= at), None)
-        if not found or found.start() > at or language != "python" or not _LOGIC.search(found[0]):
-            return None
-        if len(self._vocabulary.encode(found[0])) > _WINDOW_TOKENS[1]:
-            return None
-        lines, first = [line + "\n" for line in found[0].split("\n")], text.count("\n", 0, found.start())
-        kinds = CodeLines(text, language)
-        code = [kinds.is_code(first + row) for row in range(len(lines))]
-        return Window([], lines, code, 0, alone=True) if sum(code) > 2 else None
 
     def _window(self, source: Source, rng: random.Random) -> Window | None:
         text, language = canonical(read_code(source.path) or "").rstrip(), from_path(source.path.name)
@@ -132,3 +126,8 @@ class Corpus:
         project = Project([root])
         project.index()
         return project
+
+
+def _alone(function: str) -> Window:
+    lines, kinds = [line + "\n" for line in function.split("\n")], CodeLines(function, "python")
+    return Window([], lines, [kinds.is_code(row) for row in range(len(lines))], 0, alone=True)

@@ -9,7 +9,10 @@ from engine.training import Example
 from infill.local.vocabulary import Vocabulary
 
 _KINDS = {"line": 58, "lines": 14, "rest of block": 12, "within a line": 12, "nothing": 4}
+_KINDS_ALONE = {"line": 52, "lines": 34, "rest of block": 6, "within a line": 7, "nothing": 1}
 _HOLES, _HOLES_ALONE = 5, 2
+_ALONE_GONE = 0.3
+"""With more of a function missing than this share, nothing could be told from the rest."""
 _MAX_SPAN_TOKENS = 44
 
 
@@ -40,7 +43,10 @@ def cut(window: Window, vocabulary: Vocabulary, layout: Layout, rng: random.Rand
     for first in sorted(rng.sample(rows, len(rows)), key=lambda row: row != window.focus):
         if len(holes) == most or not _worth_a_hole(lines[first], window.code[first], rng):
             continue
-        kind = rng.choices(list(_KINDS), list(_KINDS.values()))[0]
+        if window.alone and len(taken) > _ALONE_GONE * sum(window.code) - 1 and holes:
+            break
+        kinds = _KINDS_ALONE if window.alone else _KINDS
+        kind = rng.choices(list(kinds), list(kinds.values()))[0]
         last = _last_line(kind, lines, first, rng)
         if last not in rows or taken & set(range(first - 3, last + 4)):
             continue
