@@ -18,11 +18,12 @@ from infill.bench.figures import Row, percentile, table
 from infill.cli import evaluate, options
 from infill.evaluation.runner import Outcome, run_tasks
 from infill.evaluation.task import Task
-from infill.local import effort, fitted
+from infill.local import effort
 from infill.local.model import LocalModel
 from infill.local.precedents import Precedents
 from infill.pipeline import Pipeline
 from infill.request import Request, Result
+from infill.syntax.lint_site import LintSite
 
 Change = Callable[[], AbstractContextManager[object]]
 
@@ -35,8 +36,8 @@ def _policy(**changes: object) -> Change:
 
 DECODING: dict[str, Change] = {
     "no precedents": lambda: patch.object(Precedents, "reweigh", lambda *_: None),
-    "no ranker": lambda: patch.object(fitted, "ranker", lambda: {"log probability": 1.0}),
-    "no rivals": _policy(width=1, margin=0),
+    "no lint": lambda: patch.object(LintSite, "faults", lambda *_: {}),
+    "no rivals": _policy(width=1, margin=0, patience=0),
     "no drafts": _policy(draft=0),
     "the surest mask first": _policy(order="confidence"),
 }

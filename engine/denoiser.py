@@ -1,7 +1,7 @@
 """The decoding loop: grow a span of unknown length, one pass over the canvas at a time."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -19,8 +19,6 @@ EXPECTED = 0.25
 """Of the likeliest token's probability. After a token below this, later masks foresaw another text."""
 _HOPE = 1.3
 """How much surer of a token the next pass may be than the last one was."""
-_FINISHING_COST = 1.5
-"""What an open span will usually still lose."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,9 @@ class Policy:
     """The most rival spans in a pass."""
     margin: float = 2.0
     """A rival is dropped when it falls this far behind in log-probability."""
+    lead: float = 0.0
+    """How far an open span must be ahead of the best closed one to go on, since growing will cost it more.
+    Below 0, spans go on that can only be alternatives."""
     masks: int = 4
     """After the leading span. Its rivals and drafts get as few as the layout allows."""
     draft: int = 6
@@ -36,6 +37,8 @@ class Policy:
     threshold: float = 0.85
     order: Order = "left"
     max_tokens: int = 48
+    patience: int = 0
+    """The most passes to spend on dropped rivals, when the guide objects to the best closed span."""
     floor: float = 0.0
     """A span stops growing when its probability falls below this, or is about to."""
 
@@ -54,6 +57,9 @@ class Guide(Protocol):
 
     def enough(self, tokens: Sequence[int]) -> bool:
         """Whether there is no use in going on."""
+
+    def cost(self, tokens: Sequence[int]) -> float:
+        """What speaks against closing the span here, to be taken off its log-probability."""
 
 
 @dataclass(frozen=True)
@@ -94,8 +100,9 @@ class Denoiser:
         starts: Sequence[Span] = (Span(),),
     ) -> Steps[list[Span]]:
         """Denoise until the spans close or `go_on`, asked before each pass, says no. The likeliest first."""
-        policy, active = self._policy, list(starts)
+        policy, active, patience = self._policy, list(starts), self._policy.patience
         ended: dict[tuple[tuple[int | None, ...], bool], Span] = {}
+        dropped: list[Span] = []
         while active and go_on():
             growing: dict[tuple[int | None, ...], Span] = {}
             for span in sorted((yield from self._step(active)), key=_promise, reverse=True):
@@ -103,21 +110,28 @@ class Denoiser:
                     ended.setdefault((span.tokens, span.done), span)
                 else:
                     growing.setdefault(span.tokens, span)
-            spans = list(growing.values())
-            # Growing can only make a span less likely, so one that is far behind a closed span is out.
-            to_beat = max((span.log_probability for span in ended.values()), default=-math.inf)
-            leader = max(spans, key=_promise, default=None)
-            active = [
-                span
-                for span in spans[: policy.width]
-                if leader
-                and _promise(span) >= _promise(leader) - policy.margin
-                and span.log_probability >= to_beat - max(0, policy.margin - _FINISHING_COST)
-            ]
+            spans, (to_beat, objected) = list(growing.values()), self._to_beat(ended.values())
+            if objected and patience:
+                spans, dropped = sorted(spans + dropped, key=_promise, reverse=True), []
+                patience -= 1
+            spans = [span for span in spans if span.log_probability >= to_beat + policy.lead]
+            active = [s for s in spans[: policy.width] if _promise(s) >= _promise(spans[0]) - policy.margin]
+            dropped += spans[len(active) :]
             if shown := active or sorted(ended.values(), key=lambda span: -span.log_probability):
                 watch(shown[0])
         stopped = [span.head(len(span.known)) for span in active]
         return sorted([*ended.values(), *stopped], key=lambda span: -span.log_probability)
+
+    def _to_beat(self, ended: Iterable[Span]) -> tuple[float, bool]:
+        """The best score among them, and whether the guide has lowered it."""
+        best, objected = -math.inf, False
+        for span in sorted(ended, key=lambda span: -span.log_probability):
+            if span.log_probability <= best:
+                break
+            cost = self._task.guide.cost(span.known) if span.done else 0
+            if span.log_probability - cost > best:
+                best, objected = span.log_probability - cost, cost > 0
+        return best, objected
 
     def _spent(self, span: Span) -> bool:
         return None not in span.tokens and (
@@ -138,9 +152,10 @@ class Denoiser:
 
     def _plan(self, span: Span, leading: bool) -> _Plan:
         policy = self._policy
-        draft = [] if span.tokens else [token for token, _ in self._task.typed]
+        typed = [] if span.tokens else [token for token, _ in self._task.typed]
+        draft = typed.copy()
         if leading and span.closing is None and None not in span.tokens and policy.draft:
-            proposed = self._task.guide.draft([*span.known, *draft]) or span.guess
+            proposed = [*span.guess, *self._task.guide.draft([*span.known, *typed, *span.guess])]
             draft += proposed[: min(policy.draft, policy.max_tokens - len(span.tokens))]
         plan = _Plan(span, draft)
         for length in range(len(draft) + 1):
@@ -156,7 +171,7 @@ class Denoiser:
             split = len(self._task.lead) + first
             start = self._rows.block(whole[:split], whole[split:]).start - first - self._special.shifted
             masked = [(at, start + at) for at, token in enumerate(tokens) if token is None]
-            plan.blocks.append(masked if length == len(draft) else masked[:1])
+            plan.blocks.append(masked if length >= len(typed) else masked[:1])
         return plan
 
     def _outcomes(self, plan: _Plan, probabilities: dict[int, Probabilities]) -> Iterator[Span]:
@@ -168,11 +183,15 @@ class Denoiser:
             *turnings, span = self._heal([probabilities[block[0][1]] for _, block in steps[:count]])
             yield from turnings
             del steps[:count]
-        for token, ((at, row),) in steps:
-            prediction = self._predict(span, at, probabilities[row], span.known)
-            for rival, chance in prediction.best(policy.width + 1):
-                if rival != token:
-                    yield span.commit(at, rival, chance, prediction)
+        for token, block in steps:
+            later = self._predict_block(span, block, probabilities)
+            at, prediction = next(later)
+            # Where the model turns off, its later masks already say how it would go on.
+            turns = any(best != token for best, _ in prediction.best(1))
+            masks = [(at, prediction), *(later if turns else ())]
+            for rival in successors(span, masks, policy.order, policy.threshold, policy.width + 1):
+                if rival.tokens[at : at + 1] != (token,):
+                    yield rival
             if not (chance := float(prediction.probabilities[token])):
                 return
             span = span.put(at, token, chance)

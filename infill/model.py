@@ -1,7 +1,7 @@
 """The text-level interface between completion and a model: context in, candidates out."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 from engine.steps import Steps
@@ -21,8 +21,6 @@ class Candidate:
     confidence: float | None = None
     heads: tuple[tuple[int, float], ...] = ()
     """For each token: the length of the text up to its end, and the confidence in that much."""
-    features: Mapping[str, float] = field(default_factory=dict)
-    """What the score was made from."""
 
 
 @dataclass(frozen=True)

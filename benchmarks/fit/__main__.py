@@ -1,4 +1,4 @@
-"""python -m benchmarks.fit precedent|ranker|calibration FOLDER...
+"""python -m benchmarks.fit precedent|calibration FOLDER...
 
 Fit them in that order. Each goes into infill/local/fitted.json. Use no package that is evaluated on.
 """
@@ -7,13 +7,13 @@ import argparse
 import json
 from pathlib import Path
 
-from benchmarks.fit import calibration, precedent, ranker
+from benchmarks.fit import calibration, precedent
 from benchmarks.fit.common import holes
 from engine import checkpoints, devices
 from infill.local import fitted
 from infill.local.model import LocalModel
 
-PARTS = {"precedent": precedent, "ranker": ranker, "calibration": calibration}
+PARTS = {"precedent": precedent, "calibration": calibration}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("part", choices=PARTS)

@@ -13,7 +13,7 @@ from engine.passes import Encoding
 from engine.steps import finish
 from infill.evaluation.task import Task
 from infill.local.canonical import canonical, canonical_context
-from infill.local.clues import Clues
+from infill.local.clues import clues_in
 from infill.local.effort import BUDGETS
 from infill.local.model import LocalModel
 from infill.local.precedents import Precedents
@@ -46,7 +46,7 @@ def observe(model: LocalModel, task: Task) -> Iterator[list[Step]]:
         (at + n, n, row) for at, block in blocks.items() for n, row in enumerate(block[: len(line) - at])
     ]
     predicted = finish(model.passes.predict(rows, [row for _, _, row in masks]))
-    precedents, steps = Precedents(recall, context, Clues(context), window.tokens[: window.hole[0]]), []
+    precedents, steps = Precedents(recall, context, clues_in(context), window.tokens[: window.hole[0]]), []
     followed = True
     for (at, unseen, _), p in zip(masks, predicted, strict=True):
         # Decoding reads a later mask only after the likeliest tokens of those before it.

@@ -32,6 +32,9 @@ class _Endless:
     def enough(self, tokens: Sequence[int]) -> bool:
         return False
 
+    def cost(self, tokens: Sequence[int]) -> float:
+        return 0
+
 
 def by_length(model: LocalModel, requests: Sequence[Request], effort: Effort) -> list[Row]:
     """With the context encoded already, and one span at a time, as for an automatic suggestion."""

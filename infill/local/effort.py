@@ -11,7 +11,7 @@ _BLOCK_TOKENS = 128
 _BLOCK_MARGIN = 2
 """A rival with one more line falls further behind before it can be ranked."""
 ELASTIC_LINE_MASKS = 16
-_ONLY_THE_LEADER = 0.35
+ONLY_THE_LEADER = 0.35
 """No rival gets through a gate this high, so none is worth its rows."""
 _GATED_DRAFT = 2
 """Each drafted token costs a block, and a gated suggestion is mostly short."""
@@ -26,8 +26,10 @@ class Budget:
 
 BUDGETS: dict[Effort, Budget] = {
     "fast": Budget(224, Policy(width=1, margin=0.0, threshold=0.7), repairs=1),
-    "balanced": Budget(352, Policy(width=4, margin=2.0, threshold=0.7), repairs=2),
-    "best": Budget(640, Policy(width=12, margin=5.0, threshold=0.95), repairs=3),
+    "balanced": Budget(
+        352, Policy(width=4, margin=2.0, lead=1.0, draft=12, threshold=0.7, patience=4), repairs=2
+    ),
+    "best": Budget(640, Policy(width=12, margin=5.0, draft=12, threshold=0.95, patience=16), repairs=3),
 }
 
 
@@ -36,12 +38,11 @@ def budget(control: Control, *, multiline: bool, adapted: bool, elastic: bool) -
     policy = replace(chosen.policy, floor=probability_for(control.min_confidence))
     if multiline:
         policy = replace(policy, max_tokens=_BLOCK_TOKENS, margin=policy.margin * _BLOCK_MARGIN)
-    if control.min_confidence >= _ONLY_THE_LEADER:
+    if control.min_confidence >= ONLY_THE_LEADER:
         policy = replace(policy, width=1, draft=_GATED_DRAFT)
     elif control.wanted > 1:
-        policy = replace(
-            policy, width=max(policy.width, min(control.wanted + 1, 12)), margin=max(policy.margin, 8.0)
-        )
+        width = max(policy.width, min(control.wanted + 1, 12))
+        policy = replace(policy, width=width, margin=max(policy.margin, 8.0), lead=-6.5)
     if not adapted:
         policy = replace(policy, draft=0)
     if elastic:  # such a model does best from its longest span, though a line seldom needs it

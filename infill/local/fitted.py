@@ -22,11 +22,6 @@ def precedent() -> list[NDArray[np.float64]]:
     return [np.array(part) for part in _all()["precedent"]]
 
 
-def ranker() -> dict[str, float]:
-    """A candidate's score is the sum of its features, times these."""
-    return dict(_all()["ranker"])
-
-
 def calibration() -> list[float]:
     """The slope and shift, in log-odds, from a head's probability to the chance that it is right."""
     return list(_all()["calibration"])

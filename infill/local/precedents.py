@@ -28,9 +28,9 @@ class Precedents:
         self._recall, self._history = recall, list(history[-3 * _LONGEST_MATCH :])
         self._passages = Passages(recall, context)
         self._names = np.zeros((3, len(recall.twin)), bool)
-        for flags, names in zip(self._names, (clues.names.needed, clues.names.unused), strict=False):
+        for flags, names in zip(self._names, (clues.needed, clues.unused), strict=False):
             flags[recall.first_tokens(names)] = True
-        self._names[2, recall.encode(" " + clues.names.function)] = True
+        self._names[2, recall.encode(" " + clues.function)] = True
 
     def features(self, tokens: Sequence[int], p: Probabilities, unseen: int) -> tuple[Tokens, Numbers]:
         """The tokens that have a precedent or are in the running, and a row of evidence for each."""

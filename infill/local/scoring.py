@@ -5,19 +5,15 @@ import math
 
 from engine.span import Span
 from infill.local import fitted
-from infill.local.clues import Clues
 from infill.local.vocabulary import Vocabulary
 from infill.model import Candidate
-
-_UNCLOSED_COST = 5.0
-"""A span that was cut short has not paid for its end."""
 
 
 class Scorer:
     """For one request, in which the first `typed` bytes of every span were there already."""
 
-    def __init__(self, vocabulary: Vocabulary, typed: int, clues: Clues) -> None:
-        self._vocabulary, self._typed, self._clues = vocabulary, typed, clues
+    def __init__(self, vocabulary: Vocabulary, typed: int) -> None:
+        self._vocabulary, self._typed = vocabulary, typed
 
     def may_reach(self, span: Span, confidence: float) -> bool:
         """Whether its first new token does, or else the span as a whole."""
@@ -28,7 +24,7 @@ class Scorer:
                 return _calibrated(chance) >= confidence
         return _calibrated(chance * (span.closing or 1.0)) >= confidence
 
-    def candidate(self, span: Span) -> Candidate | None:
+    def candidate(self, span: Span, cost: float) -> Candidate | None:
         """None if the span is not text."""
         decoder = codecs.getincrementaldecoder("utf-8")()
         text, heads, chance, typed = "", [], 1.0, self._typed
@@ -43,20 +39,8 @@ class Scorer:
                 heads.append((len(text), _calibrated(chance)))
         if decoder.getstate()[0] and span.done:
             return None
-        features = self._features(span, text)
-        score = sum(weight * features.get(name, 0) for name, weight in fitted.ranker().items())
-        score -= _UNCLOSED_COST * (not span.done)
-        return Candidate(text, score, _calibrated(chance * (span.closing or 1.0)), tuple(heads), features)
-
-    def _features(self, span: Span, text: str) -> dict[str, float]:
-        steps = [math.log(max(chance, 1e-9)) for chance in span.chances] or [0.0]
-        return {
-            "log probability": span.log_probability,
-            "log length": math.log(1 + len(span.tokens)),
-            "weakest token": min(steps),
-            "first tokens": sum(steps[:3]),
-            **self._clues.about(text),
-        }
+        confidence = _calibrated(chance * (span.closing or 1.0))
+        return Candidate(text, span.log_probability - cost, confidence, tuple(heads))
 
 
 def probability_for(confidence: float) -> float:

@@ -7,7 +7,9 @@ from engine.errors import Stopped
 from engine.span import Probabilities, Span
 from engine.steps import Steps
 from infill.context import Context
-from infill.local.clues import Clues
+from infill.local.clues import clues_in
+from infill.local.effort import ONLY_THE_LEADER
+from infill.local.objections import Objections
 from infill.local.precedents import Precedents
 from infill.local.recall import Recall
 from infill.local.scoring import Scorer
@@ -17,13 +19,13 @@ from infill.model import Candidate, Control
 _CHECKED = 6
 """How far down the ranking to look for a sound candidate before repairing the best one."""
 _LOOP_TOKENS = 18
+_UNCLOSED_COST = 15.0
+"""A span that was cut short has not paid for its end."""
 _NOTHING_ON_ITS_OWN_LINE = 0.01
 """Blank lines are common in code, but nobody marks one to be filled and wants it left so."""
 _NOTHING_ASSIGNED = 1e-5
 """A precedent for that is a line left unfinished elsewhere, however well it matches."""
 _JOINS = 0.1
-_TOO_SOON = 0.03
-"""For the end of a block that has one line, or does not yet fit. Any one line is likelier than any two."""
 
 
 class Search:
@@ -34,19 +36,20 @@ class Search:
     ) -> None:
         self._vocabulary = vocabulary = recall.vocabulary
         self._control, self._adapted = control, adapted
-        self._clues = clues = Clues(context)
+        clues = clues_in(context)
         self._precedents = Precedents(
             recall, context, clues, [*window.tokens[: window.hole[0]], *window.lead]
         )
         self._typed = len(vocabulary.spell(token for token, _ in window.typed))
-        self._scorer = Scorer(vocabulary, self._typed, clues)
-        self._indent = vocabulary.encode(clues.likely_indent() + "x")[:-1]
+        self._scorer = Scorer(vocabulary, self._typed)
+        self._objections = Objections(context, control.fault)
+        self._indent = vocabulary.encode(clues.indent + "x")[:-1]
         rest_of_line = context.after.partition("\n")[0]
         self._following = (
             vocabulary.encode(rest_of_line[:40])[0] if adapted and rest_of_line.strip() else None
         )
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}
-        self._multiline, self._several_lines = context.multiline, context.several_lines
+        self._multiline = context.multiline
         own_line = context.before.rpartition("\n")[2] + rest_of_line
         self._wants_text = not (context.unfinished or own_line.strip())
         self._awaits_value = own_line.endswith("=") and context.before.endswith("=")
@@ -97,14 +100,6 @@ class Search:
             probabilities[self._closers] *= _NOTHING_ON_ITS_OWN_LINE
         if self._following is not None and probabilities[self._following] > _JOINS * probabilities.sum():
             self._end_where_it_joins(tokens, probabilities)
-        if self._several_lines and probabilities[self._closers].sum() > _TOO_SOON * probabilities.sum():
-            text = self._new(tokens).decode(errors="ignore")
-            if (
-                "\n" not in text.strip()
-                or self._clues.ends_idly(text)
-                or self._control.fault(text) is not None
-            ):
-                probabilities[self._closers] *= _TOO_SOON
         if self._awaits_value and not self._new(tokens).strip():
             probabilities[self._closers] *= _NOTHING_ASSIGNED
         probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
@@ -127,6 +122,11 @@ class Search:
         # A model that has not learnt to end a span shows the end by writing what follows.
         joined = not self._adapted and self._next_line in filter(None, map(str.strip, text.split("\n")[1:-1]))
         return joined or self._control.enough(text)
+
+    def cost(self, tokens: Sequence[int]) -> float:
+        if self._control.min_confidence >= ONLY_THE_LEADER:
+            return 0
+        return self._objections.cost(self._new(tokens).decode(errors="ignore"))
 
     def _new(self, tokens: Sequence[int]) -> bytes:
         """What they spell beyond what was typed."""
@@ -161,8 +161,15 @@ class Search:
         gate = self._control.min_confidence
         # If none can pass the gate, one is kept to say so.
         spans = [span for span in spans if self._scorer.may_reach(span, gate)] or spans[:1]
-        made = ((span, self._scorer.candidate(span)) for span in spans)
-        return sorted([*earlier, *((span, c) for span, c in made if c)], key=lambda pair: -pair[1].score)
+        found, wanted = list(earlier), self._control.wanted + 1
+        for span in spans:
+            # They come likeliest first, and a cost takes time to find.
+            if sum(other.score > span.log_probability for _, other in found) >= wanted * 2:
+                break
+            cost = self.cost(span.known) if span.done else _UNCLOSED_COST
+            if candidate := self._scorer.candidate(span, cost):
+                found.append((span, candidate))
+        return sorted(found, key=lambda pair: -pair[1].score)
 
     def _watcher(self, denoiser: Denoiser) -> Callable[[Span], None]:
         def watch(span: Span) -> None:

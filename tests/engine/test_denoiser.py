@@ -34,6 +34,9 @@ class Guide:
     def enough(self, tokens):
         return False
 
+    def cost(self, tokens):
+        return 0
+
 
 class Scripted(Denoiser):
     """`script(offset, distance)` gives {token: probability} for a mask that far from the block's start."""
@@ -152,7 +155,7 @@ def test_the_cached_path_decodes_as_the_plain_one_does(tmp_path, layout):
     network = Loader(tiny_checkpoint(tmp_path)[0], torch.device("cpu"), "fp32").network(None, END)
     context = [0, *range(5, 25), 1, 1, 1, *range(30, 45), 2]
     task = Task([7, 8], Guide(), [END, NEWLINE], [0, 1, END])
-    policy = Policy(width=3, margin=6, max_tokens=8)
+    policy = Policy(width=3, margin=6, lead=-4.5, max_tokens=8)
     reference = PlainPasses(network, context, 21, 24)
     cached, plain = (
         finish(Denoiser(passes, SPECIAL, Rows(hole, layout), task, policy).run(lambda: True))
@@ -183,3 +186,28 @@ def test_later_masks_wait_when_the_guide_has_overruled_the_model():
         return {10: 0.99, 20: 0.01} if offset == 0 else {END: 1.0} if distance or offset > 1 else {21: 1.0}
 
     assert best(Scripted(script, Policy(), guide=Contrary())).tokens == (20, 21)
+
+
+def test_where_the_model_turns_off_a_draft_the_same_pass_goes_on():
+    script = sentence((10, 11, 12))
+    denoiser = Scripted(script, Policy(), guide=Guide((10, 30, 31)))
+    assert (best(denoiser).tokens, denoiser.passes) == ((10, 11, 12), 1)
+
+
+@pytest.mark.parametrize(("patience", "found"), [(0, [(10,)]), (2, [(10,), (11, 12)])])
+def test_a_dropped_rival_is_taken_up_when_the_guide_objects_to_the_leader(patience, found):
+    class Objecting(Guide):
+        def cost(self, tokens):
+            return 5 * (tokens[:1] == (10,))
+
+    class Branching(Scripted):
+        def _predict(self, span, at, p, before):
+            p[:] = 0
+            for token, chance in {(): {10: 0.8, 11: 0.2}, (11,): {12: 1}}.get(
+                tuple(before), {END: 1}
+            ).items():
+                p[token] = chance
+            return super()._predict(span, at, p, before)
+
+    denoiser = Branching(sentence(()), Policy(patience=patience), guide=Objecting())
+    assert [span.tokens for span in finish(denoiser.run(lambda: True))] == found

@@ -1,36 +1,18 @@
 import pytest
 
 from infill.context import Context
-from infill.local.clues import Clues
+from infill.local.clues import clues_in
 
 
-def clues(marked, language="python"):
-    return Clues(Context(*marked.split("‸"), False, language=language))
+def clues(marked):
+    return clues_in(Context(*marked.split("‸"), False, language="python"))
 
 
-@pytest.mark.parametrize(
-    ("marked", "fill", "clue"),
-    [
-        ("def f(xs):\n‸\n    total += 1\n", "    total = 0", "defines a needed name"),
-        ("def f(xs):\n‸\n", "    return f(xs)", "calls its own function"),
-        ("def f(xs):\n‸\n        pass\n", "    for xs in xs:", "loops with a name in use"),
-        ("a = 1\n‸\n", "a = 2", "overwrites the line above"),
-        ("def f(xs):\n‸\n", "    xs", "does nothing"),
-        ("def f(xs):\n    return 1\n‸\n", "    xs.pop()", "is unreachable"),
-    ],
-)
-def test_a_clue_is_found_and_not_in_a_plain_call(marked, fill, clue):
-    assert clues(marked).about(fill)[clue]
-    assert not clues(marked).about("print(xs)")[clue]
-
-
-@pytest.mark.parametrize(
-    ("marked", "language"), [("f(\n‸\n)\n", "python"), ("f(a,\n‸\n", "python"), ("fn f() {\n‸\n}", "rust")]
-)
-def test_a_bare_name_can_be_an_argument_or_a_value(marked, language):
-    assert not clues(marked, language).ends_idly("    x")
+def test_names_that_the_lines_below_need_and_that_those_above_left_unused():
+    found = clues("def f(xs, limit):\n‸\n    n = 1\n    total += n * xs  # or count\n")
+    assert (found.needed, found.unused, found.function) == ({"total"}, {"f", "limit"}, "f")
 
 
 @pytest.mark.parametrize(("marked", "indent"), [("  if a:\n‸\n     b\n", 5), ("    a\n\n‸\nb\n", 4)])
 def test_the_likely_indent_is_the_body_s_after_a_header_and_else_the_last_line_s(marked, indent):
-    assert clues(marked).likely_indent() == " " * indent
+    assert clues(marked).indent == " " * indent

@@ -7,7 +7,7 @@ from engine.layout import MODERNBERT
 from infill import Snippet
 from infill.context import Context
 from infill.local import window as windows
-from infill.local.clues import Clues
+from infill.local.clues import clues_in
 from infill.local.precedents import Precedents
 from infill.local.recall import Recall
 from infill.local.vocabulary import Vocabulary
@@ -98,6 +98,6 @@ def test_imports_and_signatures_above_the_window_come_along_once(vocabulary):
 def test_a_draft_continues_a_line_that_has_stood_before_at_any_indent(vocabulary):
     related = (Snippet("other.py", "if ok:\n        log.warning(reason, code)\n"),)
     around = context("x = 1\n‸", related=related)
-    drafts = Precedents(Recall(vocabulary), around, Clues(around), vocabulary.encode("x = 1\n"))
+    drafts = Precedents(Recall(vocabulary), around, clues_in(around), vocabulary.encode("x = 1\n"))
     assert vocabulary.spell(drafts.draft(vocabulary.encode("log.warning("))) == b"reason, code)"
     assert drafts.draft(vocabulary.encode("print(")) == []
