@@ -7,7 +7,7 @@ from infill.model import Candidate
 
 _LEAST = 2
 """A shorter head saves no keystrokes."""
-_MID_WORD = re.compile(r"\w\w")
+MID_WORD = re.compile(r"\w\w")
 _GOOD_END = re.compile(r"""[\w)\]}"'`;]""")
 
 
@@ -32,4 +32,4 @@ def _is_boundary(head: str, rest: str) -> bool:
         return True
     if "\n" in head.lstrip():  # a block is offered in whole lines
         return False
-    return bool(_GOOD_END.match(head[-1])) and not _MID_WORD.match(head[-1] + rest[0])
+    return bool(_GOOD_END.match(head[-1])) and not MID_WORD.match(head[-1] + rest[0])

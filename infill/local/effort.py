@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from engine.denoiser import Policy
+from infill.context import Context
 from infill.local.scoring import probability_for
 from infill.model import Control
 from infill.request import Effort
@@ -15,6 +16,8 @@ ONLY_THE_LEADER = 0.35
 """No rival gets through a gate this high, so none is worth its rows."""
 _GATED_DRAFT = 2
 """Each drafted token costs a block, and a gated suggestion is mostly short."""
+_MUCH_CODE = 3000
+"""Characters. With this much to take precedents from, a line's rivals cost passes and seldom win."""
 
 
 @dataclass(frozen=True)
@@ -33,18 +36,25 @@ BUDGETS: dict[Effort, Budget] = {
 }
 
 
-def budget(control: Control, *, multiline: bool, adapted: bool, elastic: bool) -> Budget:
+def budget(context: Context, control: Control, *, adapted: bool, elastic: bool) -> Budget:
     chosen = BUDGETS[control.effort]
     policy = replace(chosen.policy, floor=probability_for(control.min_confidence))
-    if multiline:
+    if context.multiline:
         policy = replace(policy, max_tokens=_BLOCK_TOKENS, margin=policy.margin * _BLOCK_MARGIN)
     if control.min_confidence >= ONLY_THE_LEADER:
         policy = replace(policy, width=1, draft=_GATED_DRAFT)
     elif control.wanted > 1:
         width = max(policy.width, min(control.wanted + 1, 12))
         policy = replace(policy, width=width, margin=max(policy.margin, 8.0), lead=-6.5)
+    elif control.effort == "balanced" and adapted and not context.multiline and _size(context) > _MUCH_CODE:
+        policy = replace(policy, width=1, margin=0.0, patience=0)
     if not adapted:
         policy = replace(policy, draft=0)
     if elastic:  # such a model does best from its longest span, though a line seldom needs it
-        policy = replace(policy, masks=64 if multiline or control.effort == "best" else ELASTIC_LINE_MASKS)
+        longest = context.multiline or control.effort == "best"
+        policy = replace(policy, masks=64 if longest else ELASTIC_LINE_MASKS)
     return Budget(control.context_tokens or chosen.context_tokens, policy, chosen.repairs)
+
+
+def _size(context: Context) -> int:
+    return len(context.before) + len(context.after) + sum(len(each.text) for each in context.related)

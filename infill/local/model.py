@@ -93,4 +93,4 @@ class LocalModel:
 
     def _budget(self, context: Context, control: Control) -> Budget:
         elastic = self.vocabulary.special.expand is not None
-        return budget(control, multiline=context.multiline, adapted=self._adapted, elastic=elastic)
+        return budget(context, control, adapted=self._adapted, elastic=elastic)

@@ -3,17 +3,15 @@
 The model reads a line from the left. It is slow to notice what the lines below need, and likes short fills.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 
 from infill.context import Context
 from infill.syntax.lint_site import LintSite
 
-_UNSOUND = 12.0
 _ONE_LINE = 4.0
 """For a block. Any one line is likelier than any two."""
 _FAULT = 3.0
-"""Weights fitted for each kind of fault all came out near this."""
+"""One for all kinds: fitting a weight for each, on held-out lines, gains nothing."""
 _UNTIL_FINISHED = frozenset(
     ("unused value", "unused parameter", "falls off the end", "endless loop", "fixed condition")
 )
@@ -21,26 +19,20 @@ _UNTIL_FINISHED = frozenset(
 
 
 class Objections:
-    """For one request. `fault` says where a fill goes wrong, or None."""
+    """For one request."""
 
-    def __init__(self, context: Context, fault: Callable[[str], int | None]) -> None:
-        self._context, self._fault = context, fault
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._excused = _UNTIL_FINISHED if context.unfinished else frozenset()
         self._costs: dict[str, float] = {}
 
     def cost(self, fill: str) -> float:
         if fill not in self._costs:
             short = self._context.several_lines and "\n" not in fill.strip()
-            unsound = self._fault(fill) is not None
-            self._costs[fill] = _ONE_LINE * short + (_UNSOUND if unsound else self._lint(fill))
+            faults = self._site.faults(fill).items() if self._context.language == "python" else ()
+            count = sum(times for name, times in faults if name not in self._excused)
+            self._costs[fill] = _ONE_LINE * short + _FAULT * count
         return self._costs[fill]
-
-    def _lint(self, fill: str) -> float:
-        if self._context.language != "python":
-            return 0
-        return _FAULT * sum(
-            count for name, count in self._site.faults(fill).items() if name not in self._excused
-        )
 
     @cached_property
     def _site(self) -> LintSite:

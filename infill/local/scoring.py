@@ -2,11 +2,17 @@
 
 import codecs
 import math
+import re
 
 from engine.span import Span
+from infill.gate import MID_WORD
 from infill.local import fitted
 from infill.local.vocabulary import Vocabulary
 from infill.model import Candidate
+
+_UNCLOSED_COST = 5.0
+"""A span that was cut short has not paid for its end."""
+_LAST_WORD = re.compile(r"\s*\w+\Z")
 
 
 class Scorer:
@@ -24,8 +30,8 @@ class Scorer:
                 return _calibrated(chance) >= confidence
         return _calibrated(chance * (span.closing or 1.0)) >= confidence
 
-    def candidate(self, span: Span, cost: float) -> Candidate | None:
-        """None if the span is not text."""
+    def candidate(self, span: Span, *, whole_words: bool) -> Candidate | None:
+        """None if the span is not text. With `whole_words`, one that stopped in a word loses that word."""
         decoder = codecs.getincrementaldecoder("utf-8")()
         text, heads, chance, typed = "", [], 1.0, self._typed
         for token, step in zip(span.known, span.chances, strict=False):
@@ -39,8 +45,16 @@ class Scorer:
                 heads.append((len(text), _calibrated(chance)))
         if decoder.getstate()[0] and span.done:
             return None
-        confidence = _calibrated(chance * (span.closing or 1.0))
-        return Candidate(text, span.log_probability - cost, confidence, tuple(heads))
+        score = span.log_probability - _UNCLOSED_COST * (not span.done)
+        if whole_words and not span.done and self._stopped_in_a_word(span, text):
+            heads = [head for head in heads if head[0] <= len(_LAST_WORD.sub("", text))]
+            length, confidence = heads[-1] if heads else (0, 0.0)
+            return Candidate(text[:length], score, confidence, tuple(heads))
+        return Candidate(text, score, _calibrated(chance * (span.closing or 1.0)), tuple(heads))
+
+    def _stopped_in_a_word(self, span: Span, text: str) -> bool:
+        following = self._vocabulary.spell(span.guess[:1]).decode(errors="ignore")
+        return text.endswith("_") or bool(MID_WORD.match(text[-1:] + following[:1]))
 
 
 def probability_for(confidence: float) -> float:

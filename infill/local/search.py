@@ -1,6 +1,7 @@
 """One request's decoding: denoise, and where the result does not parse, mask it there and denoise again."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from engine.denoiser import Denoiser, Task
 from engine.errors import Stopped
@@ -19,8 +20,8 @@ from infill.model import Candidate, Control
 _CHECKED = 6
 """How far down the ranking to look for a sound candidate before repairing the best one."""
 _LOOP_TOKENS = 18
-_UNCLOSED_COST = 15.0
-"""A span that was cut short has not paid for its end."""
+_UNSOUND_COST = 8.0
+"""How far behind a fill that does not parse to look for one that does, before repairing it."""
 _NOTHING_ON_ITS_OWN_LINE = 0.01
 """Blank lines are common in code, but nobody marks one to be filled and wants it left so."""
 _NOTHING_ASSIGNED = 1e-5
@@ -42,7 +43,7 @@ class Search:
         )
         self._typed = len(vocabulary.spell(token for token, _ in window.typed))
         self._scorer = Scorer(vocabulary, self._typed)
-        self._objections = Objections(context, control.fault)
+        self._objections = Objections(context) if control.min_confidence < ONLY_THE_LEADER else None
         self._indent = vocabulary.encode(clues.indent + "x")[:-1]
         rest_of_line = context.after.partition("\n")[0]
         self._following = (
@@ -124,9 +125,10 @@ class Search:
         return joined or self._control.enough(text)
 
     def cost(self, tokens: Sequence[int]) -> float:
-        if self._control.min_confidence >= ONLY_THE_LEADER:
+        if not self._objections:
             return 0
-        return self._objections.cost(self._new(tokens).decode(errors="ignore"))
+        text = self._new(tokens).decode(errors="ignore")
+        return self._objections.cost(text) if self._control.fault(text) is None else _UNSOUND_COST
 
     def _new(self, tokens: Sequence[int]) -> bytes:
         """What they spell beyond what was typed."""
@@ -158,17 +160,17 @@ class Search:
     def _ranked(
         self, spans: list[Span], earlier: list[tuple[Span, Candidate]]
     ) -> list[tuple[Span, Candidate]]:
-        gate = self._control.min_confidence
+        control, found = self._control, list(earlier)
+        gate = control.min_confidence
         # If none can pass the gate, one is kept to say so.
-        spans = [span for span in spans if self._scorer.may_reach(span, gate)] or spans[:1]
-        found, wanted = list(earlier), self._control.wanted + 1
-        for span in spans:
-            # They come likeliest first, and a cost takes time to find.
-            if sum(other.score > span.log_probability for _, other in found) >= wanted * 2:
+        for span in [span for span in spans if self._scorer.may_reach(span, gate)] or spans[:1]:
+            # They come likeliest first, and objections take time to find.
+            ahead = (other.text for _, other in found if other.score > span.log_probability)
+            if self._objections and sum(control.fault(text) is None for text in ahead) > 2 * control.wanted:
                 break
-            cost = self.cost(span.known) if span.done else _UNCLOSED_COST
-            if candidate := self._scorer.candidate(span, cost):
-                found.append((span, candidate))
+            if candidate := self._scorer.candidate(span, whole_words=gate > 0):
+                cost = self._objections.cost(candidate.text) if self._objections else 0
+                found.append((span, replace(candidate, score=candidate.score - cost)))
         return sorted(found, key=lambda pair: -pair[1].score)
 
     def _watcher(self, denoiser: Denoiser) -> Callable[[Span], None]:

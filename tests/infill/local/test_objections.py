@@ -5,13 +5,13 @@ GAP = "def f(xs):\n    total = 0\n‸\n    return total\n"
 LOOP = "    for x in xs:\n        total += x"
 
 
-def cost(fill, fault=None, language="python", **about):
+def cost(fill, language="python", **about):
     context = Context(*GAP.split("‸"), True, language=language, **about)
-    return Objections(context, lambda text: fault).cost(fill)
+    return Objections(context).cost(fill)
 
 
 def test_a_fill_costs_more_the_more_is_wrong_with_it():
-    assert 0 == cost(LOOP) < cost("    total += 1") < cost("    total += y") < cost(LOOP, fault=0)
+    assert 0 == cost(LOOP) < cost("    total += 1") < cost("    total += y")
 
 
 def test_unfinished_code_may_leave_things_unused_but_not_undefined():
