@@ -9,6 +9,7 @@ from lsprotocol import types
 from infill import MidfillError, Request, Result, Suggestion
 from infill.project import Project
 from infill.request import Span
+from infill.surrogates import without_surrogates
 from lsp_server.documents import Document
 from lsp_server.settings import Settings
 from lsp_server.worker import Stop, Superseded
@@ -21,7 +22,6 @@ MAX_NEIGHBOUR_CHARACTERS = 100_000
 """Of the notebook cells on each side."""
 ALTERNATIVES = 3
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -80,8 +80,8 @@ class Asker:
         gap = (document.lines[0][len(document.lines[0].rstrip("\r\n")) :] or "\n") * 2
         before, after = self._cells(snapshot.cells_before[::-1], gap), self._cells(snapshot.cells_after, gap)
         request = Request(
-            _encodable(gap.join([*before[::-1], prefix])),
-            _encodable(gap.join([suffix, *after])),
+            without_surrogates(gap.join([*before[::-1], prefix])),
+            without_surrogates(gap.join([suffix, *after])),
             language=document.language,
             path=snapshot.path,
             span=span,
@@ -109,8 +109,3 @@ class Asker:
                 texts.append(_LINE_END.sub(gap[: len(gap) // 2], cell.text.rstrip()))
                 room -= len(cell.text)
         return texts
-
-
-def _encodable(text: str) -> str:
-    """An editor's buffer may hold half a surrogate pair, which no parser or tokenizer takes."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

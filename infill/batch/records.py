@@ -12,8 +12,8 @@ from engine.errors import MidfillError
 from infill.batch.lines import Line
 from infill.limits import MAX_ID_CHARACTERS, MAX_RECORD_CHARACTERS, MAX_RECORD_NESTING
 from infill.request import Request, Result
+from infill.surrogates import SURROGATE
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _HUMANEVAL = re.compile(r"(?:(SingleLine|MultiLine)|RandomSpan)Infilling(?:Light)?/HumanEval/")
 _MAX_ERROR_CHARACTERS = 300
 
@@ -56,7 +56,7 @@ def parse_record(line: Line, defaults: Mapping[str, Any]) -> Record:
     try:
         fields = _load(line.text)
         names = {**names, **_names(fields)}
-        if _SURROGATE.search(line.text or ""):
+        if SURROGATE.search(line.text or ""):
             raise MidfillError("not valid UTF-8; save the file as UTF-8")
         request, ending = _request(fields, defaults)
     except MidfillError as error:
@@ -115,7 +115,7 @@ def _request(fields: dict[str, Any], defaults: Mapping[str, Any]) -> tuple[Reque
     # Exports from tables write "" or null for a value that is not there.
     options |= {key: fields[key] for key in ("language", "path", "span") if fields.get(key) not in (None, "")}
     request = Request(prefix, ending + suffix, **options)
-    if request.path and ("\0" in request.path or _SURROGATE.search(request.path)):
+    if request.path and ("\0" in request.path or SURROGATE.search(request.path)):
         raise MidfillError("path is not a valid file name")
     return request, ending
 
@@ -127,6 +127,6 @@ def _text(fields: dict[str, Any], key: str) -> str:
     text = fields[key]
     if not isinstance(text, str):
         raise MidfillError(f"{key} must be a string")
-    if half := _SURROGATE.search(text):
+    if half := SURROGATE.search(text):
         raise MidfillError(f"{key} holds half of a character (U+{ord(half[0]):04X})")
     return text

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -22,13 +21,13 @@ from infill.http.dispatcher import Dispatcher, Full, Work
 from infill.http.guard import Guard
 from infill.http.metrics import Metrics
 from infill.request import Request, Result, Snippet
+from infill.surrogates import without_surrogates
 
 if TYPE_CHECKING:
     from infill.completer import Completer
 
 _BLANK_SUFFIX = "<|endoftext|>"
 """What Continue sends for none."""
-_SURROGATE = re.compile("[\ud800-\udfff]")
 log = logging.getLogger(__name__)
 
 
@@ -85,7 +84,9 @@ def create_app(dispatcher: Dispatcher, model: str, token: str | None, defaults: 
         options = {**defaults, "max_tokens": body.n_predict if body.n_predict > 0 else None}
         request = _request(call, body.input_prefix + body.prompt, body.input_suffix, body.stop, options)
         # The newest come last. They are not chosen for this cursor, so they serve drafts and not the context.
-        extras = [Snippet(extra.filename, _text(extra.text)) for extra in body.input_extra[:-33:-1]]
+        extras = [
+            Snippet(extra.filename, without_surrogates(extra.text)) for extra in body.input_extra[:-33:-1]
+        ]
         related = (Snippet("", ""), Snippet("", ""), *extras)
         request = replace(request, related=related, deadline_ms=max(0, body.t_max_predict_ms))
 
@@ -140,19 +141,14 @@ def _request(
     span = call.headers.get("midfill-span") or ("line" if "\n" in stops else options["span"])
     try:
         return Request(
-            _text(prefix),
-            _text(suffix),
+            without_surrogates(prefix),
+            without_surrogates(suffix),
             language=call.headers.get("midfill-language") or options["language"],
             unfinished=call.headers.get("midfill-unfinished") != "0",
             **{**{name: value for name, value in options.items() if name != "language"}, "span": span},
         )
     except MidfillError as error:
         raise HTTPException(400, str(error)) from None
-
-
-def _text(text: str) -> str:
-    """A client that cuts its context by UTF-16 units may leave half a character at the edge."""
-    return _SURROGATE.sub("\ufffd", text)
 
 
 async def _unless_disconnected(call: Call, answer: "asyncio.Future[Result]") -> Result | None:

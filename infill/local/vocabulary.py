@@ -12,8 +12,8 @@ from tokenizers import Tokenizer
 from engine.checkpoints import Checkpoint, tokenizer_description
 from engine.errors import MidfillError
 from engine.layout import Special
+from infill.surrogates import without_surrogates
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _UNWANTED = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xef\xbf\xbd")
 
 
@@ -66,7 +66,7 @@ class Vocabulary:
         return list(self._recent(text))
 
     def _encode(self, text: str) -> Sequence[int]:
-        return array("i", self._tokenizer.encode(_SURROGATE.sub("\ufffd", text)).ids)
+        return array("i", self._tokenizer.encode(without_surrogates(text)).ids)
 
     def spell(self, tokens: Iterable[int]) -> bytes:
         return b"".join(self.pieces[token] for token in tokens)
