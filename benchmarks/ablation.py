@@ -6,6 +6,7 @@ The variants of one task share its encoded context where they can, so the times 
 """
 
 import argparse
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -38,6 +39,7 @@ DECODING: dict[str, Change] = {
     "no precedents": lambda: patch.object(Precedents, "reweigh", lambda *_: None),
     "no lint": lambda: patch.object(LintSite, "faults", lambda *_: {}),
     "no rivals": _policy(width=1, margin=0, patience=0),
+    "rivals on every line": lambda: patch.object(effort, "_MUCH_CODE", math.inf),
     "no drafts": _policy(draft=0),
     "the surest mask first": _policy(order="confidence"),
 }
