@@ -17,11 +17,14 @@ from engine import checkpoints, devices
 from engine.steps import finish
 from infill.bench.figures import Row, percentile, table
 from infill.cli import evaluate, options
+from infill.context import Context
 from infill.evaluation.runner import Outcome, run_tasks
 from infill.evaluation.task import Task
 from infill.local import effort
+from infill.local import model as model_module
 from infill.local.model import LocalModel
 from infill.local.precedents import Precedents
+from infill.model import Control
 from infill.pipeline import Pipeline
 from infill.request import Request, Result
 from infill.syntax.lint_site import LintSite
@@ -35,11 +38,22 @@ def _policy(**changes: object) -> Change:
     return lambda: patch.dict(effort.BUDGETS, balanced=changed)
 
 
+def _with_precedents(context: Context, control: Control, **kwargs: bool) -> effort.Budget:
+    return replace(effort.budget(context, control, **kwargs), precedents=True)
+
+
+def _with_rivals(context: Context, control: Control, **kwargs: bool) -> effort.Budget:
+    with patch.object(effort, "_MUCH_CODE", math.inf):
+        policy = effort.budget(context, control, **kwargs).policy
+    return replace(effort.budget(context, control, **kwargs), policy=policy)
+
+
 DECODING: dict[str, Change] = {
     "no precedents": lambda: patch.object(Precedents, "reweigh", lambda *_: None),
+    "precedents on every line": lambda: patch.object(model_module, "budget", _with_precedents),
     "no lint": lambda: patch.object(LintSite, "faults", lambda *_: {}),
     "no rivals": _policy(width=1, margin=0, patience=0),
-    "rivals on every line": lambda: patch.object(effort, "_MUCH_CODE", math.inf),
+    "rivals on every line": lambda: patch.object(model_module, "budget", _with_rivals),
     "no drafts": _policy(draft=0),
     "the surest mask first": _policy(order="confidence"),
 }

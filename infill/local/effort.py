@@ -25,6 +25,8 @@ class Budget:
     context_tokens: int
     policy: Policy
     repairs: int
+    precedents: bool = False
+    """Whether they reweigh tokens. Their weights are fitted to an adapted model, and the gate's to them."""
 
 
 BUDGETS: dict[Effort, Budget] = {
@@ -37,7 +39,7 @@ BUDGETS: dict[Effort, Budget] = {
 
 
 def budget(context: Context, control: Control, *, adapted: bool, elastic: bool) -> Budget:
-    chosen = BUDGETS[control.effort]
+    chosen, much_code = BUDGETS[control.effort], _size(context) > _MUCH_CODE
     policy = replace(chosen.policy, floor=probability_for(control.min_confidence))
     if context.multiline:
         policy = replace(policy, max_tokens=_BLOCK_TOKENS, margin=policy.margin * _BLOCK_MARGIN)
@@ -46,14 +48,17 @@ def budget(context: Context, control: Control, *, adapted: bool, elastic: bool) 
     elif control.wanted > 1:
         width = max(policy.width, min(control.wanted + 1, 12))
         policy = replace(policy, width=width, margin=max(policy.margin, 8.0), lead=-6.5)
-    elif control.effort == "balanced" and adapted and not context.multiline and _size(context) > _MUCH_CODE:
+    elif control.effort == "balanced" and adapted and not context.multiline and much_code:
         policy = replace(policy, width=1, margin=0.0, patience=0)
     if not adapted:
         policy = replace(policy, draft=0)
     if elastic:  # such a model does best from its longest span, though a line seldom needs it
         longest = context.multiline or control.effort == "best"
         policy = replace(policy, masks=64 if longest else ELASTIC_LINE_MASKS)
-    return Budget(control.context_tokens or chosen.context_tokens, policy, chosen.repairs)
+    # The model reads most of a short file itself, and precedents only lure it into copying a neighbour.
+    unread = much_code or any(each.text for each in context.related)
+    precedents = adapted and (unread or control.min_confidence > 0)
+    return Budget(control.context_tokens or chosen.context_tokens, policy, chosen.repairs, precedents)
 
 
 def _size(context: Context) -> int:

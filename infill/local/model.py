@@ -88,7 +88,9 @@ class LocalModel:
             policy = replace(
                 policy, max_tokens=min(policy.max_tokens, control.max_tokens + len(window.typed))
             )
-        search = Search(self.recall, context, window, control, self._adapted)
+        search = Search(
+            self.recall, context, window, control, adapted=self._adapted, precedents=spend.precedents
+        )
         return Setup(passes, rows, search, policy, spend.repairs, len(window.tokens) + len(window.lead))
 
     def _budget(self, context: Context, control: Control) -> Budget:

@@ -33,10 +33,17 @@ class Search:
     """The denoiser's guide. Each of its methods gets the span's tokens, healed ones included."""
 
     def __init__(
-        self, recall: Recall, context: Context, window: Window, control: Control, adapted: bool
+        self,
+        recall: Recall,
+        context: Context,
+        window: Window,
+        control: Control,
+        *,
+        adapted: bool,
+        precedents: bool,
     ) -> None:
         self._vocabulary = vocabulary = recall.vocabulary
-        self._control, self._adapted = control, adapted
+        self._control, self._adapted, self._weighs_precedents = control, adapted, precedents
         clues = clues_in(context)
         self._precedents = Precedents(
             recall, context, clues, [*window.tokens[: window.hole[0]], *window.lead]
@@ -91,7 +98,7 @@ class Search:
         return [best for _, best in found]
 
     def reweigh(self, tokens: Sequence[int], probabilities: Probabilities, unseen: int = 0) -> None:
-        if self._adapted:  # the weights are fitted to an adapted model
+        if self._weighs_precedents:
             self._precedents.reweigh(tokens, probabilities, unseen)
         if (
             self._wants_text
