@@ -94,7 +94,8 @@ def successors(
     """What a span may become, given a prediction for each masked position.
 
     One mask is always committed, in each of its `width` likeliest ways: the first mask, or the surest one.
-    The likeliest of those spans also takes every other token of which the model is sure.
+    The likeliest of those spans also takes every other token of which the model is sure. If that ends it,
+    the likeliest way to go on is offered too, since the guide may object to the end.
     """
     tops = [(at, *top[0], prediction) for at, prediction in masks if (top := prediction.best(1))]
     if not tops:
@@ -105,8 +106,10 @@ def successors(
 
     best, rest = span.commit(*pivot), [top for top in tops if top is not pivot]
     while rest and not best.done:
-        at, _, chance, _ = rest[0]
+        at, token, chance, prediction = rest[0]
         if chance >= threshold and (best.closing is None or at < len(best.tokens)):
+            if token == prediction.end and at == len(best.known):
+                yield from (best.put(at, *other) for other in prediction.best(min(width, 2))[1:])
             best = best.commit(*rest[0])
         elif order == "left":
             break

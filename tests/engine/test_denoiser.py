@@ -211,3 +211,19 @@ def test_a_dropped_rival_is_taken_up_when_the_guide_objects_to_the_leader(patien
 
     denoiser = Branching(sentence(()), Policy(patience=patience), guide=Objecting())
     assert [span.tokens for span in finish(denoiser.run(lambda: True))] == found
+
+
+def test_a_span_can_go_on_past_an_end_that_a_later_mask_was_sure_of():
+    class WantsTwo(Guide):
+        def cost(self, tokens):
+            return 5 * (len(tokens) < 2)
+
+    def script(offset, distance):
+        return [{10: 1.0}, {END: 0.9, 11: 0.1}, {END: 1.0}][min(offset, 2)]
+
+    def closed(guide):
+        denoiser = Scripted(script, Policy(), guide=guide)
+        return [span.tokens for span in finish(denoiser.run(lambda: True))], denoiser.passes
+
+    assert closed(Guide()) == ([(10,)], 1)
+    assert closed(WantsTwo()) == ([(10,), (10, 11)], 2)
