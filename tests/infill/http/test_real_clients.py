@@ -73,7 +73,7 @@ def test_the_language_server_through_it(url):
 
 def test_one_clients_code_has_no_bearing_on_anothers_suggestion(url):
     def infill(*extra):
-        body = {"input_prefix": "import keys\n\n", "prompt": "token = keys.load(", "input_suffix": "\n"}
+        body = {"input_prefix": "import keys\n\n", "prompt": 'token = keys.load("can', "input_suffix": "\n"}
         body["input_extra"] = [{"filename": "a.py", "text": text} for text in extra]
         reply = httpx2.post(
             f"{url}/infill", json=body, headers={"Authorization": f"Bearer {TOKEN}"}, timeout=120
@@ -81,8 +81,8 @@ def test_one_clients_code_has_no_bearing_on_anothers_suggestion(url):
         return reply.json()["content"]
 
     secret, alone = 'token = keys.load("canary")\n' * 3, infill()
-    assert "canary" in infill(secret)
+    assert infill(secret) == 'ary")'
     with ThreadPoolExecutor(4) as pool:
         calls = [pool.submit(infill, *extra) for extra in ([secret], [], [secret], [])]
     assert [calls[1].result(), calls[3].result(), infill()] == [alone] * 3
-    assert "canary" not in alone
+    assert "ary" not in alone
