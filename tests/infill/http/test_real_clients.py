@@ -74,7 +74,8 @@ def test_the_language_server_through_it(url):
 def test_one_clients_code_has_no_bearing_on_anothers_suggestion(url):
     def infill(*extra):
         body = {"input_prefix": "import keys\n\n", "prompt": 'token = keys.load("can', "input_suffix": "\n"}
-        body["input_extra"] = [{"filename": "a.py", "text": text} for text in extra]
+        # With no snippet at all, precedents are not weighed, and a leak through them would not show.
+        body["input_extra"] = [{"filename": "a.py", "text": text} for text in ("import os\n", *extra)]
         reply = httpx2.post(
             f"{url}/infill", json=body, headers={"Authorization": f"Bearer {TOKEN}"}, timeout=120
         )
