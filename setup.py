@@ -7,7 +7,7 @@ from pathlib import Path
 from setuptools import Distribution, setup
 from setuptools.command.build_py import build_py
 
-KERNEL = Path("engine", "kernel")
+KERNEL = Path("engine", "backends", "native")
 BUILD = runpy.run_path(str(KERNEL / "build.py"))
 
 

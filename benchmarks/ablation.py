@@ -13,21 +13,22 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from unittest.mock import patch
 
-from engine import checkpoints, devices
+from engine.backends.pytorch import devices
+from engine.checkpoints import download
 from engine.steps import finish
-from infill.bench.figures import Row, percentile, table
-from infill.cli import evaluate, options
-from infill.context import Context
-from infill.evaluation.runner import Outcome, run_tasks
-from infill.evaluation.task import Task
-from infill.local import effort
-from infill.local import model as model_module
-from infill.local.model import LocalModel
-from infill.local.precedents import Precedents
-from infill.model import Control
-from infill.pipeline import Pipeline
+from infill.models.context import Context
+from infill.models.interface import Control
+from infill.models.local import effort
+from infill.models.local import model as model_module
+from infill.models.local.model import LocalModel
+from infill.models.local.precedents import Precedents
 from infill.request import Request, Result
+from infill.suggesting.pipeline import Pipeline
 from infill.syntax.lint_site import LintSite
+from midfill.bench.figures import Row, percentile, table
+from midfill.cli import evaluate, options
+from midfill.evaluation.runner import Outcome, run_tasks
+from midfill.evaluation.task import Task
 
 Change = Callable[[], AbstractContextManager[object]]
 
@@ -109,7 +110,7 @@ evaluate.add_task_options(parser)
 options.add_model_options(parser)
 parser.set_defaults(holes=["line"])
 args = parser.parse_args()
-tasks, checkpoint = evaluate.load_tasks(args), checkpoints.fetch(args.model, lambda *_: None)
+tasks, checkpoint = evaluate.load_tasks(args), download.fetch(args.model, lambda *_: None)
 device = devices.prepare(args.device, args.threads, args.seed)
 models = [LocalModel(checkpoint, name, device) for name in (args.adapter, "none")]
 for kind in dict.fromkeys(task.kind for task in tasks):

@@ -11,10 +11,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from engine.checkpoints.families import PRESETS
 from engine.errors import MidfillError
-from engine.families import PRESETS
 from infill import Request, Result, Suggestion
-from infill.cli import evaluate
+from midfill.cli import evaluate
 
 MASKED_MODEL, MASKED_REVISION = PRESETS["base"].repo, PRESETS["base"].revision
 CAUSAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

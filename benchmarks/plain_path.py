@@ -7,11 +7,12 @@ import argparse
 
 import psutil
 
-from engine import checkpoints, devices
+from engine.backends.pytorch import devices
+from engine.checkpoints import download
 from engine.steps import finish
-from infill.cli import evaluate, options
-from infill.local.model import LocalModel
-from infill.pipeline import Pipeline
+from infill.models.local.model import LocalModel
+from infill.suggesting.pipeline import Pipeline
+from midfill.cli import evaluate, options
 
 
 def main() -> None:
@@ -21,7 +22,7 @@ def main() -> None:
     parser.set_defaults(holes=["line"], sample=10)
     args = parser.parse_args()
     requests = [task.request({"span": "line"}) for task in evaluate.load_tasks(args)]
-    checkpoint = checkpoints.fetch(args.model, lambda *_: None)
+    checkpoint = download.fetch(args.model, lambda *_: None)
     device, means = devices.prepare(args.device, args.threads, args.seed), []
     for plain in (False, True):
         pipeline = Pipeline(LocalModel(checkpoint, args.adapter, device, plain=plain))

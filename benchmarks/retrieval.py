@@ -14,10 +14,10 @@ from pathlib import Path
 import psutil
 
 from infill import Snippet
-from infill.evaluation.holes import make_holes
-from infill.evaluation.task import Task
 from infill.project import Project
 from infill.project.cursor import Cursor
+from midfill.evaluation.holes import make_holes
+from midfill.evaluation.task import Task
 
 _TOKEN = re.compile(r"\w+|\S")
 

@@ -12,10 +12,10 @@ from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
-from infill.bench import replay
-from infill.bench.figures import table
-from infill.evaluation.holes import make_holes
-from infill.evaluation.task import Task
+from midfill.bench import replay
+from midfill.bench.figures import table
+from midfill.evaluation.holes import make_holes
+from midfill.evaluation.task import Task
 
 LINES, FILES = (200, 20_000), (1_000, 10_000)
 

@@ -16,10 +16,10 @@ from pathlib import Path
 
 import httpx2
 
-from infill.bench.figures import Row, hardware, percentile, table
-from infill.bench.lsp_client import MIDFILL
-from infill.evaluation.holes import make_holes
-from infill.evaluation.task import Task
+from midfill.bench.figures import Row, hardware, percentile, table
+from midfill.bench.lsp_client import MIDFILL
+from midfill.evaluation.holes import make_holes
+from midfill.evaluation.task import Task
 
 
 def load(url: str, tasks: Iterator[Task], clients: int, seconds: float, statuses: Counter[int]) -> Row:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from infill.bench.lsp_client import AUTOMATIC, INVOKED, Client, start
+from midfill.bench.lsp_client import AUTOMATIC, INVOKED, Client, start
 
 REPOSITORY = Path(__file__).parents[1]
 SOURCES = {

@@ -13,10 +13,10 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.validator_damage import PROGRAMS, damage, judge
-from infill.languages import NAMES, from_path
+from infill.cleanup.vetting import Edit, Site
 from infill.syntax import Parsers
 from infill.syntax.lexing import indentation
-from infill.vetting import Edit, Site
+from infill.text.languages import NAMES, from_path
 
 FILE_BYTES = range(100, 200_000)
 ACCEPTED = ("valid", "unchecked")

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Generator
 from functools import partial
 
-from engine import checkpoints
+from engine.checkpoints import download
 from engine.steps import finish
-from infill.model import Model, Trace
-from infill.pipeline import Pipeline
-from infill.remote.endpoint import endpoint
+from infill.models.interface import Model, Trace
+from infill.models.remote.endpoint import endpoint
 from infill.request import Request, Result
+from infill.suggesting.pipeline import Pipeline
 
 
 class Completer:
@@ -23,21 +23,21 @@ class Completer:
         threads: int = 0,
         seed: int = 0,
         contexts: int = 2,
-        progress: checkpoints.Progress | None = None,
+        progress: download.Progress | None = None,
     ) -> None:
         """Downloads the model on first use, and loads it. Raises `MidfillError` if it cannot."""
         progress = progress or (lambda stage, fraction: None)
         loaded: Model
         if remote := endpoint(model):
-            from infill.remote.model import RemoteModel
+            from infill.models.remote.model import RemoteModel
 
             loaded = RemoteModel(remote)
         else:
-            from engine import devices  # imports torch, which takes seconds
-            from infill.local.model import LocalModel
+            from engine.backends.pytorch import devices  # imports torch, which takes seconds
+            from infill.models.local.model import LocalModel
 
             found = devices.prepare(device, threads, seed)
-            checkpoint = checkpoints.fetch(model, progress, partial(devices.require_room, found))
+            checkpoint = download.fetch(model, progress, partial(devices.require_room, found))
             progress("loading", None)
             loaded = LocalModel(checkpoint, adapter, found, contexts=max(1, contexts))
         self._pipeline = Pipeline(loaded)

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from lsprotocol.types import MessageType
 
-from engine.memory import release_memory
+from engine.backends.memory import release_memory
 from infill import MidfillError, ModelUnavailable
-from infill.remote.endpoint import endpoint
+from infill.models.remote.endpoint import endpoint
 from lsp_server.connection import describe
 from lsp_server.editor import Editor
 from lsp_server.settings import ModelChoice

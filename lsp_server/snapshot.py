@@ -9,7 +9,7 @@ from lsprotocol import types
 from infill import MidfillError, Request, Result, Suggestion
 from infill.project import Project
 from infill.request import Span
-from infill.surrogates import without_surrogates
+from infill.text.surrogates import without_surrogates
 from lsp_server.documents import Document
 from lsp_server.settings import Settings
 from lsp_server.worker import Stop, Superseded

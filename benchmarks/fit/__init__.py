@@ -1,1 +1,1 @@
-"""Fits the numbers in infill/local/fitted.json. Run it after training a new adapter."""
+"""Fits the numbers in infill/models/local/fitted.json. Run it after training a new adapter."""

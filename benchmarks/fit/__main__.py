@@ -1,6 +1,6 @@
 """python -m benchmarks.fit precedent|calibration FOLDER...
 
-Fit them in that order. Each goes into infill/local/fitted.json. Use no package that is evaluated on.
+Fit them in that order. Each goes into infill/models/local/fitted.json. Use no package that is evaluated on.
 """
 
 import argparse
@@ -9,9 +9,10 @@ from pathlib import Path
 
 from benchmarks.fit import calibration, precedent
 from benchmarks.fit.common import holes
-from engine import checkpoints, devices
-from infill.local import fitted
-from infill.local.model import LocalModel
+from engine.backends.pytorch import devices
+from engine.checkpoints import download
+from infill.models.local import fitted
+from infill.models.local.model import LocalModel
 
 PARTS = {"precedent": precedent, "calibration": calibration}
 
@@ -27,7 +28,7 @@ args = parser.parse_args()
 
 part = PARTS[args.part]
 tasks = holes(args.folders, part.HOLES, args.sample, args.alone)
-checkpoint, device = checkpoints.fetch("base", lambda *_: None), devices.prepare("auto", 0, 0)
+checkpoint, device = download.fetch("base", lambda *_: None), devices.prepare("auto", 0, 0)
 model = LocalModel(checkpoint, args.adapter, device)
 found = part.fit([row for task in tasks for row in part.observe(model, task)])
 numbers = {**json.loads(fitted.PATH.read_bytes()), args.part: found}

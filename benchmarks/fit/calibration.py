@@ -8,11 +8,11 @@ from torch.nn import functional as F
 
 from benchmarks.fit.common import situate
 from engine.steps import finish
-from infill.evaluation.task import Task
-from infill.gate import trusted_heads
-from infill.local import fitted
-from infill.local.model import LocalModel
-from infill.model import Control
+from infill.models.interface import Control
+from infill.models.local import fitted
+from infill.models.local.model import LocalModel
+from infill.suggesting.gate import trusted_heads
+from midfill.evaluation.task import Task
 
 HOLES = "automatic"
 

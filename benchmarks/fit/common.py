@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from infill.context import Context, gather
-from infill.evaluation.holes import make_holes
-from infill.evaluation.task import Task
-from infill.selection import Selector
+from infill.cleanup.vetting import Site
+from infill.models.context import Context, gather
+from infill.suggesting.selection import Selector
 from infill.syntax import Parsers
-from infill.training.corpus import find, functions_in
-from infill.vetting import Site
+from midfill.evaluation.holes import make_holes
+from midfill.evaluation.task import Task
+from midfill.training.corpus import find, functions_in
 
 
 def holes(folders: Sequence[Path], kind: str, sample: int, alone: int) -> list[Task]:

@@ -7,17 +7,17 @@ import torch
 from torch import Tensor
 
 from benchmarks.fit.common import situate
-from engine.denoiser import EXPECTED
-from engine.layout import Rows
-from engine.passes import Encoding
+from engine.decoding.denoiser import EXPECTED
+from engine.decoding.layout import Rows
+from engine.decoding.passes import Encoding
 from engine.steps import finish
-from infill.evaluation.task import Task
-from infill.local.canonical import canonical, canonical_context
-from infill.local.clues import clues_in
-from infill.local.effort import BUDGETS
-from infill.local.model import LocalModel
-from infill.local.precedents import Precedents
-from infill.local.window import fit as fit_window
+from infill.models.local.canonical import canonical, canonical_context
+from infill.models.local.clues import clues_in
+from infill.models.local.effort import BUDGETS
+from infill.models.local.model import LocalModel
+from infill.models.local.precedents import Precedents
+from infill.models.local.window import fit as fit_window
+from midfill.evaluation.task import Task
 
 HOLES = "line"
 _HIDDEN = 24

@@ -12,12 +12,13 @@ from pathlib import Path
 import torch
 
 from benchmarks.speed import peer, references
-from engine import checkpoints, devices
-from infill.bench.figures import percentile, table
-from infill.bench.replay import ALONG, CASES, SAME_LINE
-from infill.cli import bench
-from infill.local.effort import BUDGETS
-from infill.local.model import LocalModel
+from engine.backends.pytorch import devices
+from engine.checkpoints import download
+from infill.models.local.effort import BUDGETS
+from infill.models.local.model import LocalModel
+from midfill.bench.figures import percentile, table
+from midfill.bench.replay import ALONG, CASES, SAME_LINE
+from midfill.cli import bench
 
 PLAIN_LOOPS = 9
 
@@ -31,7 +32,7 @@ report, samples = bench.measure_typing(args, bench.choose_lines(args, "automatic
 print(bench.describe(report), end="\n\n", flush=True)
 ours = {row["case"]: row["p50_ms"] for row in report["typing"]}
 device, context_tokens = devices.prepare(args.device, args.threads, 0), BUDGETS[args.effort].context_tokens
-threads, checkpoint = torch.get_num_threads(), checkpoints.fetch(args.model, lambda *_: None)
+threads, checkpoint = torch.get_num_threads(), download.fetch(args.model, lambda *_: None)
 
 with tempfile.TemporaryDirectory() as temporary:
     folder, rows = args.keep or Path(temporary), []

@@ -16,7 +16,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 
-from infill.bench.replay import FRESH, Sample
+from midfill.bench.replay import FRESH, Sample
 
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 Generate = Callable[[list[int], list[int], int], None]

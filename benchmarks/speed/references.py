@@ -7,16 +7,16 @@ from collections.abc import Callable, Sequence
 import torch
 from transformers import ModernBertForMaskedLM
 
-from engine.checkpoints import Checkpoint
-from engine.layout import MODERNBERT, Rows
-from engine.linear import int8, quantize
-from engine.passes import Encoding
+from engine.backends.pytorch.linear import int8, quantize
+from engine.checkpoints.download import Checkpoint
+from engine.decoding.layout import MODERNBERT, Rows
+from engine.decoding.passes import Encoding
 from engine.steps import finish
-from infill.bench.replay import Sample
-from infill.context import Context
-from infill.local.model import LocalModel
-from infill.local.vocabulary import Vocabulary
-from infill.local.window import fit
+from infill.models.context import Context
+from infill.models.local.model import LocalModel
+from infill.models.local.vocabulary import Vocabulary
+from infill.models.local.window import fit
+from midfill.bench.replay import Sample
 
 
 def median_ms(work: Callable[[], object], runs: int) -> float:

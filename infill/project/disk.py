@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from infill.languages import from_path
 from infill.project.exclusions import Exclusions
 from infill.project.shelf import Document, Shelf
 from infill.project.walk import MAX_FILE_BYTES, read_code, source_files
+from infill.text.languages import from_path
 
 MAX_FILES = 20_000
 MAX_BYTES = 48 * 2**20

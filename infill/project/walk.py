@@ -8,11 +8,11 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from engine.errors import MidfillError
-from infill.files import decode_source
-from infill.languages import from_path
 from infill.project.exclusions import Exclusions, real_path
 from infill.project.patterns import read_patterns
 from infill.project.secrets import holds_private_key
+from infill.text.files import decode_source
+from infill.text.languages import from_path
 
 MAX_FILE_BYTES = 512 * 1024
 MAX_ENTRIES = 200_000

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
-from infill.languages import detect
 from infill.project import search
 from infill.project.cursor import Cursor
 from infill.project.disk import Batch, family_of, read_batches
@@ -18,6 +17,7 @@ from infill.project.secrets import holds_private_key
 from infill.project.shelf import Document, Shelf
 from infill.project.walk import MAX_FILE_BYTES, read_code, unix_lines
 from infill.request import Snippet
+from infill.text.languages import detect
 
 MAX_BUFFERS = 12
 """Only the most recently changed are kept. The others are known by their files."""

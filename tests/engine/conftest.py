@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from engine.loading import Loader
+from engine.backends.pytorch.loading import Loader
 from tests.engine.tiny import tiny_checkpoint
 
 

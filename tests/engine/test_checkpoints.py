@@ -14,7 +14,7 @@ import pytest
 from huggingface_hub import constants
 from safetensors.numpy import save
 
-from engine import checkpoints
+from engine.checkpoints import download
 from engine.errors import MidfillError
 
 MODEL = "someone/tiny"
@@ -65,7 +65,7 @@ def hub(tmp_path, monkeypatch):
 
 
 def fetch(model=MODEL):
-    return checkpoints.fetch(model, lambda *_: None)
+    return download.fetch(model, lambda *_: None)
 
 
 def whole(checkpoint):
@@ -74,8 +74,8 @@ def whole(checkpoint):
 
 def test_the_first_use_downloads_with_progress_and_later_ones_need_no_network(hub):
     reports = []
-    assert checkpoints.cached(MODEL) is None
-    assert whole(checkpoints.fetch(MODEL, lambda *report: reports.append(report)))
+    assert download.cached(MODEL) is None
+    assert whole(download.fetch(MODEL, lambda *report: reports.append(report)))
     assert reports[-1] == ("downloading", 1.0)
     hub.requests = 0
     assert whole(fetch())
@@ -144,10 +144,10 @@ def test_shards_are_fetched_but_only_after_the_model_is_admitted(hub, tmp_path):
     hub.files |= {"model.safetensors.index.json": json.dumps({"weight_map": shards}).encode()}
     hub.files |= dict.fromkeys(shards.values(), weights)
     with pytest.raises(MidfillError, match="too large"):
-        checkpoints.fetch(MODEL, lambda *_: None, refuse)
+        download.fetch(MODEL, lambda *_: None, refuse)
     assert not list(tmp_path.rglob("*.safetensors"))
     assert [path.name for path in fetch().weights] == list(shards.values())
-    assert checkpoints.cached(MODEL) == fetch()
+    assert download.cached(MODEL) == fetch()
 
 
 def test_a_folder_without_a_model(tmp_path):

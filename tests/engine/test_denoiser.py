@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 import torch
 
-from engine.attention import Hole
-from engine.denoiser import Denoiser, Policy, Task
-from engine.layout import BY_FORMAT, MODERNBERT, Rows, Special
-from engine.loading import Loader
-from engine.passes import Passes, PlainPasses
-from engine.span import Prediction, Span, successors
+from engine.backends.pytorch.attention import Hole
+from engine.backends.pytorch.loading import Loader
+from engine.decoding.denoiser import Denoiser, Policy, Task
+from engine.decoding.layout import BY_FORMAT, MODERNBERT, Rows, Special
+from engine.decoding.passes import Passes, PlainPasses
+from engine.decoding.span import Prediction, Span, successors
 from engine.steps import finish
 from tests.engine.test_network import encode
 from tests.engine.tiny import tiny_checkpoint

@@ -9,12 +9,13 @@ import torch
 from huggingface_hub import hf_hub_download
 from transformers import AutoModelForCausalLM
 
-from engine import checkpoints, devices
-from engine.families import PRESETS, Family
-from engine.loading import Loader
+from engine.backends.pytorch import devices
+from engine.backends.pytorch.loading import Loader
+from engine.checkpoints import download
+from engine.checkpoints.families import PRESETS, Family
 from infill import Completer, MidfillError, Request
-from infill.cli import main
-from infill.local.vocabulary import Vocabulary
+from infill.models.local.vocabulary import Vocabulary
+from midfill.cli import main
 from tests.engine.test_network import CPU, logits, some_tokens
 from tests.engine.tiny import save_as, tiny_decoder
 
@@ -31,7 +32,7 @@ def bidirectional(model, tokens):
 def test_a_family_equals_transformers_and_completes(preset, tmp_path):
     model = tiny_decoder(preset)
     name = save_as(preset, model, tmp_path)
-    checkpoint, tokens = checkpoints.cached(name), some_tokens(30)
+    checkpoint, tokens = download.cached(name), some_tokens(30)
     expected = bidirectional(model, tokens)[10:16]
     plain, tuned = (Loader(checkpoint, CPU, precision).network(None, 0) for precision in ("fp32", "int8"))
     torch.testing.assert_close(logits(plain, tokens, 10, 16), expected, atol=1e-4, rtol=0)
@@ -47,7 +48,7 @@ def test_a_family_equals_transformers_and_completes(preset, tmp_path):
 @pytest.mark.parametrize("preset", ["mdlm-qwen3", "dream-coder", "llada"])
 def test_a_folder_is_known_by_its_config(preset, tmp_path):
     save_as(preset, tiny_decoder(preset), tmp_path)
-    checkpoint = checkpoints.cached(str(tmp_path))
+    checkpoint = download.cached(str(tmp_path))
     assert checkpoint.family == PRESETS[preset].family
     vocabulary, text = Vocabulary(checkpoint), "é <M> <|endoftext|>\n"
     assert vocabulary.spell(vocabulary.encode(text)).decode() == text
@@ -55,11 +56,14 @@ def test_a_folder_is_known_by_its_config(preset, tmp_path):
 
 @pytest.mark.model
 def test_the_llama_layers_on_real_weights():
-    repo = "HuggingFaceTB/SmolLM2-135M-Instruct"
-    model = AutoModelForCausalLM.from_pretrained(repo, dtype=torch.float32).eval()
-    weights, _ = (Path(hf_hub_download(repo, name)) for name in ("model.safetensors", "tokenizer.json"))
+    repo, revision = "HuggingFaceTB/SmolLM2-135M", "93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
+    model = AutoModelForCausalLM.from_pretrained(repo, revision=revision, dtype=torch.float32).eval()
+    weights, _ = (
+        Path(hf_hub_download(repo, name, revision=revision))
+        for name in ("model.safetensors", "tokenizer.json")
+    )
     config = json.loads((weights.parent / "config.json").read_text())
-    checkpoint = checkpoints.Checkpoint(repo, weights.parent, None, Family("qwen2", 3), config, (weights,))
+    checkpoint = download.Checkpoint(repo, weights.parent, None, Family("qwen2", 3), config, (weights,))
     tokens = Vocabulary(checkpoint).encode("def area(width, height):\n    return width * height\n")
     found = logits(Loader(checkpoint, CPU, "fp32").network(None, 0), tokens, 4, 10)
     torch.testing.assert_close(found, bidirectional(model, tokens)[4:10], atol=2e-3, rtol=0)
@@ -81,7 +85,7 @@ def test_what_cannot_fill_a_middle_is_refused_with_the_reason(config, reason, tm
 
 
 def test_a_block_causal_model_is_refused_by_its_name_alone(monkeypatch):
-    monkeypatch.setattr(checkpoints, "_download", pytest.fail)
+    monkeypatch.setattr(download, "_download", pytest.fail)
     with pytest.raises(MidfillError, match="block-causal"):
         Completer("someone/Stable-DiffCoder-8B-Base")
 

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 import torch
 
-from engine.attention import Hole
-from engine.kernel import build, fused, team
-from engine.kernel.product import Packed
-from engine.layout import MODERNBERT, Rows
-from engine.linear import Int8, quantize
-from engine.loading import Loader
-from engine.passes import Encoding, Passes
+from engine.backends.native import build, fused, team
+from engine.backends.native.product import Packed
+from engine.backends.pytorch.attention import Hole
+from engine.backends.pytorch.linear import Int8, quantize
+from engine.backends.pytorch.loading import Loader
+from engine.decoding.layout import MODERNBERT, Rows
+from engine.decoding.passes import Encoding, Passes
 from tests.engine.test_network import CPU, encode, some_tokens
 
 pytestmark = pytest.mark.skipif(

@@ -5,12 +5,13 @@ import pytest
 import torch
 from transformers import ModernBertForMaskedLM
 
-from engine import checkpoints, devices
-from engine.attention import Canvas, Hole
-from engine.layout import BY_FORMAT, MODERNBERT, Rows
-from engine.linear import Dense, Int8, quantize
-from engine.loading import Loader
-from infill.local.vocabulary import Vocabulary
+from engine.backends.pytorch import devices
+from engine.backends.pytorch.attention import Canvas, Hole
+from engine.backends.pytorch.linear import Dense, Int8, quantize
+from engine.backends.pytorch.loading import Loader
+from engine.checkpoints import download
+from engine.decoding.layout import BY_FORMAT, MODERNBERT, Rows
+from infill.models.local.vocabulary import Vocabulary
 from tests.engine.tiny import tiny_checkpoint
 
 CPU = torch.device("cpu")
@@ -143,7 +144,7 @@ def test_without_an_int8_kernel_it_runs_in_full_precision(tiny, monkeypatch):
 
 @pytest.fixture(scope="module")
 def real():
-    checkpoint = checkpoints.fetch("base", lambda *_: None)
+    checkpoint = download.fetch("base", lambda *_: None)
     vocabulary = Vocabulary(checkpoint)
     return checkpoint, vocabulary, vocabulary.encode((Path(__file__).parent / "sample.txt").read_text())
 

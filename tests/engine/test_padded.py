@@ -5,10 +5,10 @@ from functools import partial
 import pytest
 import torch
 
-from engine.attention import Hole
-from engine.layout import MODERNBERT, Rows
-from engine.loading import Loader
-from engine.padded import Padded, cuda_graph
+from engine.backends.pytorch.attention import Hole
+from engine.backends.pytorch.loading import Loader
+from engine.backends.pytorch.padded import Padded, cuda_graph
+from engine.decoding.layout import MODERNBERT, Rows
 from tests.engine.test_network import encode, some_tokens
 from tests.engine.tiny import tiny_checkpoint
 

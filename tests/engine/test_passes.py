@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 import torch
 
-from engine import converted, loading
-from engine.attention import Hole
+from engine.backends.pytorch import loading
+from engine.backends.pytorch.attention import Hole
+from engine.backends.pytorch.loading import Loader
+from engine.checkpoints import converted
+from engine.decoding.layout import MODERNBERT, Rows
+from engine.decoding.passes import Encoding, Passes
 from engine.errors import Stopped
-from engine.layout import MODERNBERT, Rows
-from engine.loading import Loader
-from engine.passes import Encoding, Passes
 from engine.steps import finish, in_turn
 from tests.engine.test_network import CPU, encode, logits, some_tokens
 

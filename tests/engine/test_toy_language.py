@@ -9,9 +9,9 @@ from dataclasses import replace
 import pytest
 import torch
 
-from engine.families import PRESETS
+from engine.checkpoints.families import PRESETS
 from infill import Completer, Request
-from infill.local import effort
+from infill.models.local import effort
 from tests.engine.tiny import BOS, EOS, EXPAND, MASK, save_as, tiny_decoder
 
 LETTERS = "abcde"

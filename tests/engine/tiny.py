@@ -8,8 +8,8 @@ import transformers
 from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from engine import checkpoints
-from engine.families import PRESETS
+from engine.checkpoints import download
+from engine.checkpoints.families import PRESETS
 
 EOS, BOS, MASK, EXPAND = 256, 257, 258, 259
 _ADDED = {EOS: "<|endoftext|>", BOS: "<|begin|>", MASK: "<M>", EXPAND: "<|expand|>"}
@@ -43,8 +43,8 @@ def tiny_checkpoint(folder, *, real_tokenizer=False):
     )
     model = transformers.ModernBertForMaskedLM(config).eval()
     model.save_pretrained(folder)
-    shutil.copy(checkpoints.fetch("base", lambda *_: None).folder / "tokenizer.json", folder)
-    return checkpoints.cached(str(folder)), model
+    shutil.copy(download.fetch("base", lambda *_: None).folder / "tokenizer.json", folder)
+    return download.cached(str(folder)), model
 
 
 def tiny_decoder(preset, **sizes):

@@ -1,7 +1,7 @@
 """Tiny documents with `‸` at the cursor."""
 
+from infill.cleanup.vetting import Rejection, Site
 from infill.syntax import Parsers
-from infill.vetting import Rejection, Site
 
 
 def site(document, language="python", *, may_cover=False):

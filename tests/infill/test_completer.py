@@ -6,11 +6,11 @@ import sys
 
 import pytest
 
-from engine.network import Network
+from engine.backends.pytorch.network import Network
 from engine.steps import finish, in_turn
 from infill import Request, Snippet
-from infill.context import Context
-from infill.model import Control
+from infill.models.context import Context
+from infill.models.interface import Control
 
 pytestmark = pytest.mark.model
 

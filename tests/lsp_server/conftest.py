@@ -6,9 +6,9 @@ import threading
 
 import pytest
 
-from infill.bench.lsp_client import Client
 from lsp_server.server import serve
 from lsp_server.settings import Settings
+from midfill.bench.lsp_client import Client
 from tests.lsp_server.fakes import FakeModel
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from infill.bench.lsp_client import INVOKED
+from midfill.bench.lsp_client import INVOKED
 
 CURSOR = "‸"
 URI = "untitled:1"

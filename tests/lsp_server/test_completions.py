@@ -1,17 +1,8 @@
 import pytest
 
-from infill.bench.lsp_client import AUTOMATIC, position, span
 from infill.request import DEFAULT_MIN_CONFIDENCE
-from tests.lsp_server.editing import (
-    ENCODINGS,
-    URI,
-    accepted,
-    applied,
-    configure,
-    items,
-    open_marked,
-    shown,
-)
+from midfill.bench.lsp_client import AUTOMATIC, position, span
+from tests.lsp_server.editing import ENCODINGS, URI, accepted, applied, configure, items, open_marked, shown
 from tests.lsp_server.fakes import suggestion
 
 

@@ -7,7 +7,7 @@ from importlib import resources
 import pytest
 
 from infill import MidfillError
-from infill.bench.lsp_client import AUTOMATIC, INVOKED
+from midfill.bench.lsp_client import AUTOMATIC, INVOKED
 from tests.lsp_server.editing import URI, accepted, flush, items, shown
 from tests.lsp_server.fakes import until
 

@@ -3,9 +3,9 @@ import time
 import pytest
 
 from infill import MidfillError, ModelUnavailable
-from infill.bench.lsp_client import AUTOMATIC
 from lsp_server.settings import ModelChoice
 from lsp_server.worker import IDLE_AFTER_SECONDS
+from midfill.bench.lsp_client import AUTOMATIC
 from tests.lsp_server.editing import URI, accepted, configure, flush, items, shown
 from tests.lsp_server.fakes import until
 

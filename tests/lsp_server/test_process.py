@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from infill.bench.lsp_client import MIDFILL, start
+from midfill.bench.lsp_client import MIDFILL, start
 from tests.lsp_server.editing import URI, accepted, flush, shown
 from tests.lsp_server.fakes import until
 

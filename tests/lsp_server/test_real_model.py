@@ -10,9 +10,9 @@ from lsprotocol import converters, types
 from pygls.exceptions import JsonRpcRequestCancelled
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
-from infill.bench.lsp_client import MIDFILL
+from infill.cleanup.vetting import Site
 from infill.syntax import Parsers
-from infill.vetting import Site
+from midfill.bench.lsp_client import MIDFILL
 from tests.lsp_server.editing import CURSOR, URI, applied, position_of
 
 pytestmark = [pytest.mark.model, pytest.mark.asyncio(loop_scope="module")]

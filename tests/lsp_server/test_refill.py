@@ -1,6 +1,6 @@
 import pytest
 
-from infill.bench.lsp_client import AUTOMATIC
+from midfill.bench.lsp_client import AUTOMATIC
 from tests.lsp_server.editing import URI, applied, items, position_of
 from tests.lsp_server.fakes import suggestion, until
 

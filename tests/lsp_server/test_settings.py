@@ -1,7 +1,7 @@
 import pytest
 
-from infill.bench.lsp_client import AUTOMATIC
 from lsp_server.settings import Settings, read_settings
+from midfill.bench.lsp_client import AUTOMATIC
 from tests.lsp_server.editing import accepted, configure, flush, shown
 from tests.lsp_server.fakes import until
 

@@ -1,6 +1,6 @@
 import pytest
 
-from infill.bench.lsp_client import span
+from midfill.bench.lsp_client import span
 from tests.lsp_server.editing import URI, accepted, configure, items
 from tests.lsp_server.fakes import until
 

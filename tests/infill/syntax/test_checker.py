@@ -2,8 +2,8 @@ import warnings
 
 import pytest
 
-from infill.languages import NAMES
 from infill.syntax import Checker, Parsers
+from infill.text.languages import NAMES
 from tests.infill.marked import site
 
 # A sound document; a whole line for it; a correct start; a line that nothing can mend.

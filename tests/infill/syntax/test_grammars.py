@@ -1,8 +1,8 @@
 import pytest
 
 from infill import MidfillError
-from infill.languages import NAMES
 from infill.syntax import load_grammar
+from infill.text.languages import NAMES
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -1,0 +1,1 @@
+"""The networks in torch: the reference, and what GPUs and training use."""

@@ -1,0 +1,103 @@
+"""What a canvas sees of its context. Shapes are named as in network.py."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from engine.checkpoints.architecture import Shape
+
+KeysValues = Tensor
+"""[L, 2, H, tokens, D]: each layer's rotated keys, and its values."""
+Rotation = tuple[Tensor, Tensor]
+
+
+@dataclass(frozen=True)
+class Hole:
+    """An encoded context, in which the placeholder tokens [start, stop) stand for the missing span."""
+
+    context: KeysValues
+    start: int
+    stop: int
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """Rows to compute inside a hole."""
+
+    hole: Hole
+    tokens: Sequence[int]
+    offsets: Sequence[int]
+    """The distance from the hole's start, of the P settled rows and then of the T new ones."""
+    reach: Sequence[int]
+    """How far off each new row sees the suffix. This is how a hole can be of unknown length."""
+    visible: Tensor
+    """[T, P + T]: which rows each new row attends to, besides the context."""
+    settled: KeysValues | None = None
+
+
+class View:
+    """One canvas in the layers of one kind, local or global."""
+
+    def __init__(self, shape: Shape, canvas: Canvas, local: bool, device: torch.device) -> None:
+        hole, count = canvas.hole, len(canvas.tokens)
+        length = hole.context.shape[3]
+        window = shape.window if local else length + max(canvas.offsets) + max(canvas.reach)
+        self.canvas = canvas
+        self.before = slice(max(0, hole.start - window), hole.start)
+        self.after = slice(hole.stop, min(length, hole.stop + window))
+
+        every = hole.start + torch.tensor(canvas.offsets, device=device)
+        own = every[-count:]
+        # Rotary attention depends on distance alone: to move the suffix, rotate the queries a second time.
+        moved = hole.stop - torch.tensor(canvas.reach, device=device)
+        cos, sin = rotation(shape, torch.stack([own, moved, own])[:, None], local)  # [3, 1, T, D]
+        scale = torch.tensor([shape.head_width**-0.5] * 2 + [1.0], device=device)[:, None, None, None]
+        self.rotation = cos * scale, sin * scale
+        """For the queries, the queries towards the suffix, and the keys."""
+        self._picks = torch.tensor([0, 0, 1], device=device)
+
+        seen = [
+            own[:, None] - torch.arange(self.before.start, self.before.stop, device=device) <= window,
+            canvas.visible.to(device) & ((own[:, None] - every).abs() <= window),
+            torch.arange(self.after.start, self.after.stop, device=device) - moved[:, None] <= window,
+        ]
+        self.widths = [part.shape[1] for part in seen]
+        self.bias = as_bias(torch.cat(seen, 1))
+
+    def attend(self, depth: int, qkv: Tensor, kept: KeysValues) -> Tensor:
+        """Also puts the canvas's own keys and values into `kept`."""
+        q, q_suffix, k = rotate(qkv.index_select(0, self._picks), self.rotation).unbind()  # [H, T, D] each
+        v = qkv[2]
+        if self.canvas.settled is not None:
+            old_keys, old_values = self.canvas.settled[depth]
+            k, v = torch.cat([old_keys, k], 1), torch.cat([old_values, v], 1)
+        kept[depth, 0], kept[depth, 1] = k.detach(), v.detach()
+        keys, values = self.canvas.hole.context[depth]
+        scores = [q.bmm(keys[:, self.before].mT), q.bmm(k.mT), q_suffix.bmm(keys[:, self.after].mT)]
+        before, inside, after = (torch.cat(scores, 2) + self.bias).softmax(2).split_with_sizes(self.widths, 2)
+        return inside.bmm(v).baddbmm(before, values[:, self.before]).baddbmm(after, values[:, self.after])
+
+
+def rotation(shape: Shape, positions: Tensor, local: bool) -> Rotation:
+    width = shape.head_width
+    rates = shape.thetas[local] ** -(torch.arange(0, width, 2, device=positions.device) / width)
+    angles = positions[..., None] * rates
+    cos, sin = angles.cos(), angles.sin()
+    return torch.cat([cos, cos], -1), torch.cat([-sin, sin], -1)
+
+
+def rotate(x: Tensor, by: Rotation) -> Tensor:
+    cos, sin = by
+    return torch.addcmul(x * cos, x.roll(x.shape[-1] // 2, -1), sin)
+
+
+def pick(rows: KeysValues, kept: list[int]) -> KeysValues:
+    if rows.device.type == "cpu":  # torch would wake threads that then spin while the kernel needs the cores
+        return torch.from_numpy(rows.numpy().take(kept, 3))
+    return rows[:, :, :, kept]
+
+
+def as_bias(allowed: Tensor) -> Tensor:
+    return torch.zeros(allowed.shape, device=allowed.device).masked_fill_(~allowed, -torch.inf)

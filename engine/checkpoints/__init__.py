@@ -1,0 +1,1 @@
+"""Models on disk: presets, downloads, adapters and converted weights."""

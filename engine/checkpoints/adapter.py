@@ -1,0 +1,91 @@
+"""The adapter: low-rank updates that teach a masked model to denoise spans, and their file format."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from engine.checkpoints.download import Checkpoint
+from engine.decoding.layout import BY_FORMAT, Layout
+from engine.errors import MidfillError
+
+FORMAT_VERSION = 2
+SHIPPED = Path(__file__).parents[1] / "adapters"
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """`tensors` holds NAME.a [rank, inputs] and NAME.b [outputs, rank] for each of the model's matrices,
+    and `end.weight` [width] and `end.bias` [1], which replace the output row of the end token."""
+
+    tensors: dict[str, Tensor]
+    base: str
+    revision: str | None
+    notes: dict[str, Any] = field(default_factory=dict)
+    """How it was trained. Nothing depends on it."""
+    version: int = FORMAT_VERSION
+
+    @property
+    def layout(self) -> Layout:
+        return BY_FORMAT[self.version]
+
+    @property
+    def digest(self) -> str:
+        found = hashlib.sha256()
+        for name in sorted(self.tensors):
+            found.update(self.tensors[name].numpy().tobytes())
+        return found.hexdigest()
+
+    def merged(self, name: str, weight: Tensor) -> Tensor:
+        a, b = self.tensors.get(f"{name}.a"), self.tensors.get(f"{name}.b")
+        if a is None or b is None or (len(b), a.shape[1]) != weight.shape:
+            raise MidfillError(f"the adapter was made for {self.base}, and does not fit this model's {name}")
+        return weight.addmm(b.float(), a.float())
+
+    def write(self, path: Path) -> None:
+        about = {"version": self.version, "base": self.base, "revision": self.revision, "notes": self.notes}
+        tensors = {name: tensor.detach().cpu().half().contiguous() for name, tensor in self.tensors.items()}
+        partial = path.with_name(path.name + ".partial")
+        partial.write_bytes(save(tensors, {"midfill": json.dumps(about)}))
+        partial.replace(path)
+
+
+def read(path: Path) -> Adapter:
+    try:
+        with safe_open(path, "pt") as file:
+            about = json.loads((file.metadata() or {})["midfill"])
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        if about["version"] > FORMAT_VERSION:
+            raise MidfillError(
+                f"the adapter {path} has format {about['version']}, which needs a newer Midfill"
+            )
+        if about["version"] not in BY_FORMAT or not {"end.weight", "end.bias"} <= tensors.keys():
+            raise ValueError(path)
+        return Adapter(tensors, about["base"], about["revision"], about["notes"], about["version"])
+    except FileNotFoundError:
+        raise MidfillError(f"no such adapter: {path} (give a file, auto or none)") from None
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise MidfillError(f"{path} is not a Midfill adapter, or is damaged") from error
+
+
+def choose(name: str, checkpoint: Checkpoint) -> Adapter | None:
+    """`auto` is the shipped adapter for this very checkpoint, if there is one."""
+    if name == "none":
+        return None
+    if name == "auto":
+        if checkpoint.family.layers != "modernbert":
+            return None
+        shipped = (read(path) for path in sorted(SHIPPED.glob("*.safetensors")))
+        return next((adapter for adapter in shipped if adapter.revision == checkpoint.revision), None)
+    adapter = read(Path(name).expanduser())
+    if adapter.revision and checkpoint.revision and adapter.revision != checkpoint.revision:
+        raise MidfillError(
+            f"the adapter {name} was made for {adapter.base} at {adapter.revision[:8]}, "
+            f"not for {checkpoint.name} at {checkpoint.revision[:8]}"
+        )
+    return adapter

@@ -1,0 +1,1 @@
+"""Context in, candidates out: the interface, and the local and remote models behind it."""

@@ -1,0 +1,63 @@
+"""The text-level interface between completion and a model: context in, candidates out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from engine.steps import Steps
+from infill.models.context import Context
+from infill.request import Effort
+
+Trace = Callable[[int, list[str | None]], None]
+"""Called after each pass with its number and the span's pieces, where None is a mask."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    """Raw: not yet cleaned or validated."""
+    score: float = 0.0
+    """Higher is better, among the candidates of one request."""
+    confidence: float | None = None
+    heads: tuple[tuple[int, float], ...] = ()
+    """For each token: the length of the text up to its end, and the confidence in that much."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    candidates: list[Candidate]
+    passes: int
+    context_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Control:
+    """How much work to do, and the questions that a model may ask while it does it."""
+
+    effort: Effort
+    context_tokens: int | None
+    steps: int | None
+    wanted: int
+    """How many different candidates the caller has a use for."""
+    min_confidence: float
+    fault: Callable[[str], int | None]
+    """Where a text goes wrong, or None if it can be offered."""
+    enough: Callable[[str], bool]
+    """Whether a text of several lines has run past its natural end."""
+    stop: Callable[[], bool]
+    """The answer is no longer wanted: raise `Stopped`."""
+    overdue: Callable[[], bool]
+    """Time is up: return what there is."""
+    trace: Trace | None = None
+    max_tokens: int | None = None
+    stale: bool = False
+    """Speed matters more than a context that is up to date, or the same answer every time."""
+
+
+class Model(Protocol):
+    description: str
+
+    def propose(self, context: Context, control: Control) -> Steps[Proposal]: ...
+
+    def prepare(self, context: Context, control: Control) -> bool:
+        """Read the context ahead of time. False if this model does nothing until it is asked."""

@@ -1,0 +1,88 @@
+"""Text to tokens and back, such that a user's text is only ever text."""
+
+import json
+import re
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from tokenizers import Tokenizer
+
+from engine.checkpoints.download import Checkpoint, tokenizer_description
+from engine.decoding.layout import Special
+from engine.errors import MidfillError
+from infill.text.surrogates import without_surrogates
+
+_UNWANTED = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xef\xbf\xbd")
+
+
+class Vocabulary:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        family, config = checkpoint.family, checkpoint.config
+        try:
+            description = tokenizer_description(checkpoint.folder)
+            added = {token["content"]: token["id"] for token in description["added_tokens"]}
+
+            def token(given: str | int | None, key: str) -> int:
+                found = added[given] if isinstance(given, str) else config[key] if given is None else given
+                return int(found[0] if isinstance(found, list) else found)
+
+            self.mask, self.end = token(family.mask, "mask_token_id"), token(family.end, "eos_token_id")
+            self.opening = [token(family.first, "bos_token_id")] if family.framed else []
+            self.closing = [self.end] if family.framed else []
+            self.special = Special(self.end, self.mask, family.shifted, family.expand)
+
+            # Of the added tokens, only runs of spaces are text. The rest must be neither read nor written.
+            spaces = {text: token for text, token in added.items() if text.isspace()}
+            description["model"]["vocab"] |= spaces  # or they would be numbered anew
+            description["added_tokens"] = [t for t in description["added_tokens"] if t["content"] in spaces]
+            description.update(normalizer=None, post_processor=None, padding=None, truncation=None)
+            self._tokenizer = Tokenizer.from_str(json.dumps(description))
+
+            alphabet = _byte_alphabet()
+            self.pieces = [b""] * (config.get("embedding_size") or config["vocab_size"])
+            for text, number in description["model"]["vocab"].items():
+                if text in spaces:
+                    self.pieces[number] = text.encode()
+                elif text not in added:
+                    self.pieces[number] = text.translate(alphabet).encode("latin-1")
+            if self.pieces[self.mask]:
+                raise ValueError("its mask is an ordinary token")
+        except Exception as error:  # the tokenizers library raises nothing narrower
+            raise MidfillError(
+                f"{checkpoint.name} lacks the byte-level tokenizer of its family ({error!r})"
+            ) from error
+        # Each keystroke asks for the same texts around its line again.
+        self._recent = lru_cache(maxsize=256)(self._encode)
+        self.newline = self.pieces.index(b"\n")
+        self.banned = [t for t, piece in enumerate(self.pieces) if not piece or _UNWANTED.search(piece)]
+        """Never to be written: control and placeholder tokens, carriage returns and the like."""
+        self.line_breaks = [token for token, piece in enumerate(self.pieces) if b"\n" in piece]
+        self._in_order = sorted(set(range(len(self.pieces))) - set(self.banned), key=self.pieces.__getitem__)
+        self._sorted = [self.pieces[token] for token in self._in_order]
+
+    def encode(self, text: str) -> list[int]:
+        return list(self._recent(text))
+
+    def _encode(self, text: str) -> Sequence[int]:
+        return array("i", self._tokenizer.encode(without_surrogates(text)).ids)
+
+    def spell(self, tokens: Iterable[int]) -> bytes:
+        return b"".join(self.pieces[token] for token in tokens)
+
+    def starting_with(self, typed: bytes) -> list[int]:
+        """The tokens that are `typed`, or go on from it on the same line."""
+        start = bisect_left(self._sorted, typed)
+        stop = bisect_right(self._sorted, typed + b"\xff")  # no UTF-8 text holds that byte
+        tokens = self._in_order[start:stop]
+        if typed.isspace():
+            breaks = {token for token in self.line_breaks if b"\n" in self.pieces[token][len(typed) :]}
+            return [token for token in tokens if token not in breaks]
+        return tokens
+
+
+def _byte_alphabet() -> dict[int, int]:
+    """Byte-level vocabularies write unprintable bytes as the characters from U+0100 on."""
+    unprintable = [byte for byte in range(256) if byte <= 32 or 127 <= byte <= 160 or byte == 173]
+    return {256 + rank: byte for rank, byte in enumerate(unprintable)}

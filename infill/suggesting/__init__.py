@@ -1,0 +1,1 @@
+"""From a request to the suggestions that are offered."""

@@ -1,0 +1,57 @@
+"""Typing what a suggestion says, or deleting back into it, needs no model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from infill.cleanup.vetting import Site
+from infill.request import Request, Suggestion
+
+_Answer = tuple[Request, Sequence[Suggestion]]
+
+
+class Shown:
+    """The last suggestions that went to an editor, and the one that is ready for the line after."""
+
+    def __init__(self) -> None:
+        self._answers: list[_Answer] = []
+
+    def remember(self, request: Request, suggestions: Sequence[Suggestion]) -> None:
+        if suggestions and (request.automatic or request.may_cover):
+            self._answers = [(request, suggestions)]
+
+    def foresee(self, request: Request, suggestions: Sequence[Suggestion]) -> None:
+        self._answers = [*self._answers[-1:], (request, suggestions)]
+
+    def knows(self, request: Request) -> bool:
+        """Whether this very cursor has been answered, if only with silence."""
+        return any((old.prefix, old.suffix) == (request.prefix, request.suffix) for old, _ in self._answers)
+
+    def rest(self, request: Request, site: Site) -> tuple[Suggestion, ...]:
+        """What is left of them at this cursor, if the user has only typed along since."""
+        found = (rest for answer in self._answers for rest in _rests(answer, request, site))
+        return tuple(found)[: request.limit]
+
+
+def _rests(answer: _Answer, request: Request, site: Site) -> Iterator[Suggestion]:
+    old, suggestions = answer
+    if _settings(old) != _settings(request) or not request.prefix.startswith(old.prefix):
+        return
+    typed = request.prefix[len(old.prefix) :]
+    if not typed and old.min_confidence != request.min_confidence:
+        return
+    for shown in suggestions:
+        text, kept = shown.text[len(typed) :], old.suffix[shown.covers :]
+        if not (shown.text.startswith(typed) and text.strip() and request.suffix.endswith(kept)):
+            continue
+        # The editor may have closed a bracket meanwhile, or the user typed over one.
+        covered = request.suffix[: len(request.suffix) - len(kept)]
+        letters = iter(text.partition("\n")[0])
+        if text == covered or (covered and not request.may_cover) or not all(c in letters for c in covered):
+            continue
+        status = site.check(text, len(covered)).status
+        if status != "invalid":
+            yield replace(shown, text=text, covers=len(covered), syntax=status)
+
+
+def _settings(request: Request) -> tuple[object, ...]:
+    return request.path, request.language, request.span, request.effort, request.context_tokens

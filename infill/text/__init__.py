@@ -1,0 +1,1 @@
+"""Files, languages and characters as people have them."""

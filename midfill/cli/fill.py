@@ -1,0 +1,199 @@
+"""`midfill fill`: fill the markers in files, or one position."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.errors import MidfillError
+from infill.project import find_root
+from infill.request import Request, Result
+from infill.text.files import (
+    SourceFile,
+    check_writable,
+    decode_source,
+    read_source,
+    text_encoding,
+    write_source,
+)
+from infill.text.limits import MAX_FILE_BYTES
+from midfill.cli import diff, options
+from midfill.cli.gaps import MARKER, Fill, Gap, filled, gap_at, marked_gaps, sides
+from midfill.cli.surroundings import Surroundings
+from midfill.cli.terminal import Exit, count, progress_bar, report
+from midfill.cli.trace import Trace
+
+if TYPE_CHECKING:
+    from infill.completer import Completer
+
+_NOTHING_MISSING = "nothing is missing"
+
+
+@dataclass(frozen=True)
+class _Job:
+    source: SourceFile
+    path: str | None
+    """Absolute; None for standard input."""
+    gaps: list[Gap]
+    surroundings: Surroundings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Exit codes: 0 all filled, 1 some file or gap was not, 2 could not start or go on, 130 interrupted."
+    )
+    parser.add_argument("files", nargs="+", metavar="FILE", help=f"has {MARKER} markers; - is standard input")
+    parser.add_argument(
+        "--at", type=_position, metavar="LINE:COLUMN", help="fill here, not at the markers; both count from 1"
+    )
+    parser.add_argument("--diff", action="store_true", help="print a unified diff, not the whole text")
+    parser.add_argument("--write", action="store_true", help="change the files in place")
+    parser.add_argument("--trace", action="store_true", help="show each denoising pass on standard error")
+    parser.add_argument("--language", help="default: from the file's name or shebang")
+    parser.add_argument("--encoding", help="default: from the byte-order mark or coding line, else UTF-8")
+    parser.add_argument("--no-project", action="store_true", help="take no context from the project's files")
+    options.add_request_options(parser)
+    options.add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    names = list(dict.fromkeys(args.files))
+    if args.write and "-" in names:
+        raise MidfillError("--write cannot change standard input; leave it out to print the result")
+    if args.at and len(names) > 1:
+        raise MidfillError("--at takes one file")
+    if args.encoding:
+        text_encoding(args.encoding)
+    completer = None
+    projects: dict[tuple[Path | None, bool], Surroundings] = {}
+    done = 0
+    for name in names:
+        try:
+            job = _prepare(name, args, projects)
+        except MidfillError as error:
+            report(error)
+            continue
+        # Outside both `try`s: without a model, no other file can be done either.
+        completer = completer or options.load_completer(args)
+        try:
+            done += _finish(job, completer, args, titled=len(names) > 1)
+        except MidfillError as error:
+            report(error)
+    if len(names) > 1:
+        report(f"{done:,} of {count(len(names), 'file')} filled")
+    return Exit.DONE if done == len(names) else Exit.PARTLY_DONE
+
+
+def _position(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"([1-9]\d{0,9}):([1-9]\d{0,9})", text)):
+        raise argparse.ArgumentTypeError(f"must be LINE:COLUMN, both counted from 1, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def _prepare(
+    name: str, args: argparse.Namespace, projects: dict[tuple[Path | None, bool], Surroundings]
+) -> _Job:
+    """Everything that can go wrong without the model."""
+    path = root = None
+    context = False
+    if name == "-":
+        source = decode_source(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "stdin", args.encoding)
+    else:
+        source = read_source(name, args.encoding)
+        # Not resolved: a link's own name tells its language, and may be the secret one.
+        file = Path(name).parent.resolve() / Path(name).name
+        project = find_root(file)
+        path, root, context = str(file), project or file.parent, bool(project) and not args.no_project
+    if (root, context) not in projects:
+        projects[root, context] = Surroundings(root, context=context)
+    surroundings = projects[root, context]
+    try:
+        surroundings.admit(path, source.text, args.language)
+        gaps = [gap_at(source.text, *args.at)] if args.at else marked_gaps(source.text)
+    except MidfillError as error:
+        raise MidfillError(f"{source.name}: {error}") from None
+    if not gaps:
+        raise MidfillError(f"{source.name}: has no {MARKER} marker; add one, or pass --at LINE:COLUMN")
+    if args.write:
+        check_writable(name)
+    return _Job(source, path, gaps, surroundings)
+
+
+def _finish(job: _Job, completer: "Completer", args: argparse.Namespace, *, titled: bool) -> bool:
+    """Fill one file, from the top down so that each gap sees the fills above it. True if all were filled."""
+    source = job.source
+    fills: list[Fill] = []
+    notes = []
+    with progress_bar(hidden=args.trace) as bar:
+        for gap in bar.track(job.gaps, description=f"Filling {source.name}"):
+            place = f"{source.name}:{gap.line}:{gap.column}"
+            prefix, suffix = sides(source.text, gap, fills)
+            request = Request(
+                prefix, suffix, language=args.language, path=job.path, **options.request_options(args)
+            )
+            trace = Trace(place) if args.trace else None
+            try:
+                result = completer.complete(job.surroundings.inform(request), trace=trace)
+                result.completion.encode(source.encoding)
+            except UnicodeEncodeError:
+                result = Result((), reason=f"{source.encoding} cannot hold the completion")
+            except MidfillError as error:
+                result = Result((), reason=str(error))
+            if trace and result.suggestions:
+                trace.finish(result.completion)
+            if result.suggestions or result.reason == _NOTHING_MISSING:
+                fills.append(Fill(gap, result.completion))
+            notes.append(f"{place}: {_outcome(result)}")
+    text = filled(source.text, fills)
+    if args.write and text != source.text:
+        write_source(source.name, source, text)
+    if args.diff:
+        _print_diff(source, fills)
+    elif not args.write:
+        _print_text(source, text, titled=titled)
+    for note in notes:
+        report(note)
+    return len(fills) == len(job.gaps)
+
+
+def _outcome(result: Result) -> str:
+    if not result.suggestions:
+        return _NOTHING_MISSING if result.reason == _NOTHING_MISSING else f"not filled: {result.reason}"
+    best = result.suggestions[0]
+    confidence = "" if best.confidence is None else f", confidence {best.confidence:.2f}"
+    return f"filled (syntax {best.syntax}{confidence}, {count(result.passes, 'pass')}, {result.ms:.0f} ms)"
+
+
+def _print_text(source: SourceFile, text: str, *, titled: bool) -> None:
+    if titled or sys.stdout.isatty():
+        _print_readable(f"==> {source.name} <==\n{text}" if titled else text)
+    else:
+        _print_bytes(source.encode(text))
+
+
+def _print_diff(source: SourceFile, fills: Sequence[Fill]) -> None:
+    # `patch` compares bytes, so it needs the file's own; it cannot read UTF-16 or UTF-32 at all.
+    exact = not sys.stdout.isatty() and not source.encoding.startswith(("utf-16", "utf-32"))
+    if hunks := diff.hunks(source.text, fills, "\ufeff" if exact and source.bom else ""):
+        if exact:
+            _print_bytes(os.fsencode(diff.header(source.name)) + hunks.encode(source.encoding))
+        else:
+            _print_readable(diff.header(source.name) + hunks)
+
+
+def _print_readable(text: str) -> None:
+    lines = re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"
+    _print_bytes(lines.encode(sys.stdout.encoding if sys.stdout.isatty() else "utf-8", "backslashreplace"))
+
+
+def _print_bytes(data: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        error.filename = "standard output"
+        raise

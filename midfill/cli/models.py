@@ -1,0 +1,24 @@
+"""`midfill models`: what `--model` can name."""
+
+import argparse
+
+from engine.checkpoints import download
+from engine.checkpoints.families import PRESETS
+from midfill.cli.terminal import Exit
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Uses no network."
+
+
+def run(args: argparse.Namespace) -> int:
+    rows = [("name", "size", "licence", "run on real weights", "downloaded", "source")]
+    for name, preset in PRESETS.items():
+        tried, here = ("yes" if fact else "no" for fact in (preset.revision, download.cached(name)))
+        rows.append((name, preset.parameters, preset.licence, tried, here, preset.repo))
+    rows.append(("mercury", "-", "paid service", "no", "-", "Inception's API; your code is sent there"))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    print("\nAlso: a Hugging Face id or a folder of these families, PRESET=FOLDER, or a server's URL.")
+    return Exit.DONE

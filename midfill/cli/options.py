@@ -1,0 +1,103 @@
+"""The flags that several commands share, and what they build."""
+
+import argparse
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, get_args
+
+from infill.request import MAX_CONTEXT_TOKENS, MIN_CONTEXT_TOKENS, Effort, Span
+from midfill.cli.terminal import progress_bar, report
+
+if TYPE_CHECKING:
+    from infill.completer import Completer
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("model")
+    group.add_argument(
+        "--model",
+        default="base",
+        help="a name from `midfill models`, a hub id, a folder or a URL (default: base)",
+    )
+    group.add_argument(
+        "--adapter", default="auto", help="an adapter's file, none, or auto for the shipped one (default)"
+    )
+    group.add_argument("--device", default="auto", help="auto (default), cpu, cuda, cuda:N or mps")
+    group.add_argument(
+        "--threads",
+        type=whole_number(0, 1024),
+        default=0,
+        metavar="N",
+        help="CPU threads (default: 0, automatic)",
+    )
+    group.add_argument(
+        "--seed", type=whole_number(0, 2**32 - 1), default=0, metavar="N", help="random seed (default: 0)"
+    )
+
+
+def add_request_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("completion")
+    group.add_argument(
+        "--span",
+        choices=get_args(Span),
+        default="auto",
+        help="fill up to the end of the line, several lines, or as the cursor suggests (default: auto)",
+    )
+    group.add_argument(
+        "--effort",
+        choices=get_args(Effort),
+        default="balanced",
+        help="quality against time (default: balanced)",
+    )
+    group.add_argument("--steps", type=whole_number(1), metavar="N", help="a cap on denoising passes")
+    group.add_argument(
+        "--context-tokens",
+        type=whole_number(MIN_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS),
+        metavar="N",
+        help="how much code the model sees (default: set by --effort)",
+    )
+
+
+def request_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Keywords for `Request`."""
+    return {name: getattr(args, name) for name in ("span", "effort", "steps", "context_tokens")}
+
+
+def model_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Keywords for `Completer`."""
+    return {name: getattr(args, name) for name in ("model", "adapter", "device", "threads", "seed")}
+
+
+def load_completer(args: argparse.Namespace, **more: Any) -> "Completer":
+    """Load the model, with a progress bar on a terminal, and one line elsewhere if it has to download."""
+    from infill.completer import Completer
+
+    with progress_bar() as bar:
+        tasks = {"loading": bar.add_task(f"Loading {args.model}", total=None)}
+
+        def progress(stage: str, fraction: float | None) -> None:
+            if stage not in tasks:
+                tasks[stage] = bar.add_task(f"Downloading {args.model}", total=None)
+                if bar.disable:
+                    report(f"downloading the model {args.model} (first use only)")
+            for name, task in list(tasks.items()):
+                bar.update(task, visible=name == stage)
+            if fraction is not None:
+                bar.update(tasks[stage], total=1, completed=fraction)
+
+        return Completer(**model_options(args), progress=progress, **more)
+
+
+def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
+    """An argparse type, so that a bad number is refused before the model loads."""
+
+    def parse(text: str) -> int:
+        try:
+            number = int(text)
+        except ValueError:
+            number = least - 1
+        if number < least or (most is not None and number > most):
+            bounds = f"of at least {least}" if most is None else f"from {least} to {most}"
+            raise argparse.ArgumentTypeError(f"must be a whole number {bounds}, not {text!r}")
+        return number
+
+    return parse

@@ -1,0 +1,114 @@
+"""`midfill train`: train an adapter on folders of source code."""
+
+import argparse
+import signal
+import threading
+import time
+from contextlib import closing
+from pathlib import Path
+
+from engine.errors import MidfillError
+from midfill.cli.options import add_model_options, whole_number
+from midfill.cli.terminal import Exit, progress_bar, report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER", help="a project to learn from")
+    parser.add_argument(
+        "-o", "--output", required=True, type=Path, metavar="FILE", help="the adapter to write"
+    )
+    parser.add_argument(
+        "--held-out",
+        nargs="+",
+        type=Path,
+        metavar="FOLDER",
+        help="what to score on (default: a tenth of the files)",
+    )
+    parser.add_argument(
+        "--windows",
+        type=whole_number(1),
+        default=600,
+        metavar="N",
+        help="windows of code to train on (default: 600)",
+    )
+    parser.add_argument(
+        "--minutes", type=_positive, metavar="N", help="stop after this long, if that is sooner"
+    )
+    parser.add_argument(
+        "--rate", type=_positive, default=3e-4, metavar="X", help="learning rate (default: 3e-4)"
+    )
+    parser.add_argument("--resume", action="store_true", help="go on with the run that wrote the output")
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from midfill.training import corpus
+    from midfill.training.run import Recipe, Run, state_file
+
+    output, state = args.output, state_file(args.output)
+    if args.resume and not state.exists():
+        raise MidfillError(f"nothing to resume: {state} does not exist")
+    if not args.resume and (output.exists() or state.exists()):
+        raise MidfillError(
+            f"{output if output.exists() else state} exists: pass --resume, or choose another name"
+        )
+    if not output.parent.is_dir():
+        raise MidfillError(f"no such folder: {output.parent}")
+    sources = corpus.find(args.folders)
+    if args.held_out:
+        held_out = corpus.find(args.held_out)
+        if {source.path for source in sources} & {source.path for source in held_out}:
+            raise MidfillError("the held-out files are among those to train on")
+    else:
+        sources, held_out = corpus.split(sources)
+    report(f"training on {len(sources)} files, with {len(held_out)} held out")
+
+    with progress_bar() as bar:
+        task = bar.add_task("Loading", total=None)
+        training = Run(
+            Recipe(args.model, args.adapter, args.device, args.threads, args.seed, args.rate),
+            sources,
+            held_out,
+            output,
+            lambda stage, fraction: bar.update(task, description=stage.capitalize()),
+            args.resume,
+        )
+        bar.update(task, description="Training", total=args.windows, completed=training.steps)
+
+        # Ctrl-C in the middle of a step would leave the weights half updated, so it waits for the step's end.
+        interrupted = threading.Event()
+        handlers = {
+            s: signal.signal(s, lambda *_: interrupted.set()) for s in (signal.SIGINT, signal.SIGTERM)
+        }
+        deadline = time.monotonic() + 60 * (args.minutes or float("inf"))
+        steps = training.train(
+            args.windows,
+            min(500, max(100, args.windows // 4)),
+            lambda step, score: report(
+                f"window {step}: held-out loss {score.loss:.3f}, accuracy {score.accuracy:.1%}"
+            ),
+        )
+        try:
+            with closing(steps):
+                for _ in steps:
+                    bar.update(task, completed=training.steps)
+                    if interrupted.is_set() or time.monotonic() > deadline:
+                        break
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+
+    for name, score in (("before", training.curve[0]), ("after", training.curve[-1])):
+        figures = f"loss {score['loss']:.3f}  accuracy {score['accuracy']:.1%}"
+        print(f"{name:6}  {figures}  ({score['tokens']} held-out tokens)")
+    print(f"Wrote {output} after {training.steps} windows. Use it with --adapter, or the `adapter` setting.")
+    return Exit.INTERRUPTED if interrupted.is_set() else Exit.DONE
+
+
+def _positive(text: str) -> float:
+    try:
+        if 0 < float(text) < float("inf"):
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"must be a number above 0, not {text!r}")

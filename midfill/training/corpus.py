@@ -1,0 +1,133 @@
+"""Source files to learn from, and seeded examples drawn from them."""
+
+import random
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+
+from engine.decoding.layout import Layout
+from engine.errors import MidfillError
+from engine.training.trainer import Example
+from infill.models.local.canonical import canonical
+from infill.models.local.vocabulary import Vocabulary
+from infill.models.local.window import outline_header, snippet_header
+from infill.project import Exclusions, Project
+from infill.project.search import LINES_ABOVE, LINES_BELOW
+from infill.project.walk import read_code, source_files
+from infill.syntax.outline import outline
+from infill.text.languages import from_path
+from midfill.evaluation.code_lines import CodeLines
+from midfill.training.examples import Window, cut
+from midfill.training.standalone import standalone_functions
+
+_MIN_LINES = 12
+_WINDOW_TOKENS = (230, 400)
+_HELD_OUT_SHARE = 0.1
+_ALONE_SHARE = 0.42
+_ALONE_REPEAT = 4000
+"""A standalone function comes up no more than once in so many windows, or a few would be learnt by heart."""
+
+
+@dataclass(frozen=True)
+class Source:
+    root: Path
+    path: Path
+    size: int
+
+
+def find(folders: Sequence[Path]) -> list[Source]:
+    """The files that completion could read too: none that is ignored, excluded or secret."""
+    sources = []
+    for folder in folders:
+        if not folder.is_dir():
+            raise MidfillError(f"no such folder: {folder}")
+        root = folder.resolve()
+        exclusions = Exclusions([root])
+        for path in sorted(source_files(root, exclusions)):
+            text = read_code(path)
+            if text and text.count("\n") >= _MIN_LINES and not exclusions.reason(path, text):
+                sources.append(Source(root, path, len(text)))
+    if not sources:
+        raise MidfillError(f"no source file of {_MIN_LINES} lines or more in {', '.join(map(str, folders))}")
+    return sources
+
+
+def split(sources: Sequence[Source]) -> tuple[list[Source], list[Source]]:
+    """Files to train on, and files to hold out. The choice goes by name, so that it outlasts edits."""
+    if len(sources) < 2:
+        raise MidfillError("training needs at least two source files, so that one can be held out")
+    ranked = sorted(sources, key=lambda s: zlib.crc32(bytes(s.path.relative_to(s.root))))
+    count = max(1, round(len(ranked) * _HELD_OUT_SHARE))
+    return ranked[count:], ranked[:count]
+
+
+def functions_in(sources: Sequence[Source]) -> list[str]:
+    """Those that can stand alone. Only Python's, where no closing brace says that a function has ended."""
+    python = (source.path for source in sources if from_path(source.path.name) == "python")
+    return sorted(
+        {each for path in python for each in standalone_functions(canonical(read_code(path) or ""))}
+    )
+
+
+class Corpus:
+    def __init__(self, sources: Sequence[Source], vocabulary: Vocabulary, layout: Layout) -> None:
+        self._sources, self._vocabulary, self._layout = sources, vocabulary, layout
+        # Capped, or a few huge files would be most of what the model sees.
+        self._weights = list(accumulate(min(source.size, 20_000) for source in sources))
+        functions = functions_in(sources)
+        self._functions = [each for each in functions if len(vocabulary.encode(each)) <= _WINDOW_TOKENS[1]]
+
+    def draw(self, rng: random.Random) -> Example:
+        for _ in range(1000):
+            alone = rng.random() < min(_ALONE_SHARE, len(self._functions) / _ALONE_REPEAT)
+            if alone:
+                window: Window | None = _alone(rng.choice(self._functions))
+            else:
+                window = self._window(rng.choices(self._sources, cum_weights=self._weights)[0], rng)
+            example = window and cut(window, self._vocabulary, self._layout, rng)
+            if example and (alone or len(example.spans) > rng.choice((0, 1, 2, 2))):
+                return example
+        raise MidfillError("the files hold too little code to train on")
+
+    def _window(self, source: Source, rng: random.Random) -> Window | None:
+        text, language = canonical(read_code(source.path) or "").rstrip(), from_path(source.path.name)
+        lines = [line + "\n" for line in text.split("\n")]
+        first = last = max(0, rng.randrange(-4, max(1, len(lines) - _MIN_LINES)))
+        room = rng.randint(*_WINDOW_TOKENS)
+        while last < len(lines) and (room := room - len(self._vocabulary.encode(lines[last]))) > 0:
+            last += 1
+        if last - first < _MIN_LINES or language is None:
+            return None
+        kinds = CodeLines(text, language)
+        code = [kinds.is_code(row) for row in range(first, last)]
+        if sum(code) < _MIN_LINES // 2:
+            return None
+
+        focus = rng.choice([row for row in range(first, last) if code[row - first]])
+        above, below = "".join(lines[:first]), "".join(lines[last:])
+        header = []
+        if rng.random() < 0.4:
+            # Of the window, the search gets only lines that it never quotes, or a hole could be read there.
+            prefix = above + "".join(lines[max(first, focus - LINES_ABOVE) : focus])
+            suffix = "\n" + "".join(lines[focus + 1 : min(last, focus + 1 + LINES_BELOW)]) + below
+            found_elsewhere = self._project(source.root).related(str(source.path), prefix, suffix)
+            related = [replace(snippet, text=canonical(snippet.text)) for snippet in found_elsewhere[:2]]
+            header += snippet_header(related, rng.randint(50, 110), self._vocabulary)
+        if rng.random() < 0.6:
+            found = outline(above + lines[first], "".join(lines[first + 1 :]), language)
+            header += outline_header([line for row, line in found if row < first], 48, self._vocabulary)
+        return Window(header, lines[first:last], code, focus - first)
+
+    @cache  # noqa: B019 (a corpus lives as long as the process)
+    def _project(self, root: Path) -> Project:
+        project = Project([root])
+        project.index()
+        return project
+
+
+def _alone(function: str) -> Window:
+    lines, kinds = [line + "\n" for line in function.split("\n")], CodeLines(function, "python")
+    return Window([], lines, [kinds.is_code(row) for row in range(len(lines))], 0, alone=True)

@@ -1,0 +1,136 @@
+"""A training run: steps, held-out scores, and saving so that it can be resumed."""
+
+import random
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from engine.backends.pytorch import devices
+from engine.backends.pytorch.loading import Loader
+from engine.checkpoints import adapter, download
+from engine.decoding.layout import BY_FORMAT
+from engine.errors import MidfillError
+from engine.training.trainer import Score, Trainer, saved_version
+from infill.models.local.vocabulary import Vocabulary
+from midfill.training.corpus import Corpus, Source
+
+_HELD_OUT_WINDOWS = 32
+_SAVE_SECONDS = 180
+
+
+@dataclass(frozen=True)
+class Recipe:
+    model: str
+    adapter: str
+    """What to start from."""
+    device: str
+    threads: int
+    seed: int
+    rate: float
+
+
+def state_file(output: Path) -> Path:
+    return output.with_name(output.name + ".state")
+
+
+@contextmanager
+def _resuming(output: Path) -> Iterator[Path]:
+    path = state_file(output)
+    try:
+        yield path
+    except Exception as error:  # unpickling can raise anything
+        raise MidfillError(f"cannot resume from {path}: it is damaged, or from another model") from error
+
+
+def _only_modernbert(name: str, config: dict[str, Any]) -> None:
+    if config.get("model_type") != "modernbert":
+        raise MidfillError(f"adapters are for ModernBERT, which {name} is not")
+
+
+class Run:
+    def __init__(
+        self,
+        recipe: Recipe,
+        sources: Sequence[Source],
+        held_out: Sequence[Source],
+        output: Path,
+        progress: download.Progress,
+        resume: bool,
+    ) -> None:
+        device = devices.prepare(recipe.device, recipe.threads, recipe.seed)
+        checkpoint = download.fetch(recipe.model, progress, _only_modernbert)
+        progress("loading", None)
+        vocabulary = Vocabulary(checkpoint)
+        start = adapter.choose(recipe.adapter, checkpoint)
+        version = start.version if start else adapter.FORMAT_VERSION
+        if resume:
+            with _resuming(output) as state:
+                version = saved_version(state)
+        self._trainer = Trainer(
+            Loader(checkpoint, device),
+            vocabulary.special,
+            vocabulary.newline,
+            start,
+            version,
+            recipe.rate,
+            recipe.seed,
+        )
+        self._corpus, unseen = (Corpus(part, vocabulary, BY_FORMAT[version]) for part in (sources, held_out))
+        self._output = output
+        self._held_out = [unseen.draw(random.Random(number)) for number in range(_HELD_OUT_WINDOWS)]
+        self._notes: dict[str, Any] = {
+            "base": checkpoint.name,
+            "seed": recipe.seed,
+            # Going on from an adapter must not replay the windows that it has seen.
+            "earlier_steps": start.notes.get("steps", 0) if start else 0,
+            "seconds": 0.0,
+            "curve": [],
+        }
+        if resume:
+            with _resuming(output) as state:
+                self._notes = self._trainer.restore(state)
+
+    @property
+    def steps(self) -> int:
+        return self._trainer.steps
+
+    @property
+    def curve(self) -> list[dict[str, Any]]:
+        return list(self._notes["curve"])
+
+    def train(self, steps: int, every: int, scored: Callable[[int, Score], None]) -> Generator[None]:
+        """Yields after each step. Closing the iterator early loses nothing: it scores and saves."""
+        if not self.curve:
+            self._score(scored)
+        saved = time.monotonic()
+        try:
+            while self.steps < steps:
+                began = time.monotonic()
+                rng = random.Random(f"{self._notes['seed']} {self._notes['earlier_steps'] + self.steps}")
+                self._trainer.step(self._corpus.draw(rng), rng)
+                self._notes["seconds"] += time.monotonic() - began
+                if self.steps % every == 0:
+                    self._score(scored)
+                if time.monotonic() - saved > _SAVE_SECONDS:
+                    self._save()
+                    saved = time.monotonic()
+                yield
+        except GeneratorExit:
+            pass
+        self._save()
+        if self.curve[-1]["step"] != self.steps:
+            self._score(scored)
+            self._save()
+
+    def _score(self, scored: Callable[[int, Score], None]) -> None:
+        score = self._trainer.score(self._held_out)
+        self._notes["curve"].append({"step": self.steps, **asdict(score)})
+        scored(self.steps, score)
+
+    def _save(self) -> None:
+        self._trainer.save(state_file(self._output), self._notes)
+        total = self._notes["earlier_steps"] + self.steps
+        self._trainer.adapter({**self._notes, "steps": total}).write(self._output)

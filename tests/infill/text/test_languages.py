@@ -1,0 +1,31 @@
+import pytest
+
+from infill.text.languages import detect, from_path
+
+
+@pytest.mark.parametrize(
+    ("language", "path", "text", "expected"),
+    [
+        ("Python", "a.js", "", "python"),
+        ("typescriptreact", None, "", "tsx"),
+        ("shellscript", None, "", "bash"),
+        ("cs", None, "", "csharp"),
+        ("plaintext", "A.PY", "", "python"),
+        (None, "C:\\code\\main.rs", "", "rust"),
+        (None, "file:///code/x.h", "", "cpp"),
+        (None, "code/Gemfile", "", "ruby"),
+        (None, "run", "#!/usr/bin/env -S python3.12 -u\n", "python"),
+        (None, None, "\ufeff#!/bin/sh\r\n", "bash"),
+        (None, "run", "#!/usr/bin/perl\n", None),
+        ("zsh", "a.sh", "", None),
+        (None, "notes.txt", "", None),
+        (None, None, "", None),
+    ],
+)
+def test_detect(language, path, text, expected):
+    assert detect(language, path, text) == expected
+
+
+@pytest.mark.parametrize("path", ["go", "three.js/LICENSE", ""])
+def test_only_an_extension_counts(path):
+    assert from_path(path) is None

@@ -1,0 +1,3 @@
+from tests.midfill.cli.fake import midfill, model
+
+__all__ = ["midfill", "model"]
