@@ -63,7 +63,7 @@ DECODING: dict[str, Change] = {
 def variants(task: Task, adapted: LocalModel, bare: LocalModel) -> Iterator[tuple[str, Outcome]]:
     def run(model: LocalModel, asked: Task, read: Request | None = None) -> Outcome:
         pipeline = Pipeline(model)
-        pipeline.prepare(read or asked.request())
+        finish(pipeline.prepare(read or asked.request()))
 
         def complete(request: Request) -> Result:
             return finish(pipeline.steps(request, remember=read is not None))

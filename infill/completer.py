@@ -1,12 +1,11 @@
 """What every front end calls: a request in, suggestions out."""
 
 from collections.abc import Callable, Generator
-from functools import partial
 
 from engine.checkpoints import download
 from engine.steps import finish
-from infill.models.interface import Model, Trace
-from infill.models.remote.endpoint import endpoint
+from infill.models.interface import Trace
+from infill.models.loading import DEFAULT_MODEL, load_model
 from infill.request import Request, Result
 from infill.suggesting.pipeline import Pipeline
 
@@ -16,7 +15,7 @@ class Completer:
 
     def __init__(
         self,
-        model: str = "base",
+        model: str = DEFAULT_MODEL,
         *,
         adapter: str = "auto",
         device: str = "auto",
@@ -26,20 +25,15 @@ class Completer:
         progress: download.Progress | None = None,
     ) -> None:
         """Downloads the model on first use, and loads it. Raises `MidfillError` if it cannot."""
-        progress = progress or (lambda stage, fraction: None)
-        loaded: Model
-        if remote := endpoint(model):
-            from infill.models.remote.model import RemoteModel
-
-            loaded = RemoteModel(remote)
-        else:
-            from engine.backends.pytorch import devices  # imports torch, which takes seconds
-            from infill.models.local.model import LocalModel
-
-            found = devices.prepare(device, threads, seed)
-            checkpoint = download.fetch(model, progress, partial(devices.require_room, found))
-            progress("loading", None)
-            loaded = LocalModel(checkpoint, adapter, found, contexts=max(1, contexts))
+        loaded = load_model(
+            model,
+            adapter=adapter,
+            device=device,
+            threads=threads,
+            seed=seed,
+            contexts=contexts,
+            progress=progress,
+        )
         self._pipeline = Pipeline(loaded)
 
     @property
@@ -62,4 +56,4 @@ class Completer:
 
     def prepare(self, request: Request, *, stop: Callable[[], bool] | None = None) -> None:
         """Spends idle time on what the next requests near this cursor will need."""
-        self._pipeline.prepare(request, stop or bool)
+        finish(self._pipeline.prepare(request, stop or bool))

@@ -8,6 +8,7 @@ from engine.errors import MidfillError
 Span = Literal["line", "block", "auto"]
 Effort = Literal["fast", "balanced", "best"]
 Syntax = Literal["valid", "incomplete", "unchecked"]
+SnippetKind = Literal["similar", "typed", "definition", "edit"]
 
 MIN_CONTEXT_TOKENS = 32
 MAX_CONTEXT_TOKENS = 4096
@@ -21,6 +22,8 @@ class Snippet:
 
     path: str
     text: str
+    kind: SnippetKind = "similar"
+    """Why it was chosen. One that is `typed` changes with each key, so a model copies from it, unread."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class Request:
     """The most suggestions to return."""
     related: tuple[Snippet, ...] = ()
     """The most useful first."""
+    names: tuple[str, ...] = ()
+    """If known: all the names that can stand at the cursor, as the language's own server lists them."""
 
     def __post_init__(self) -> None:
         for name in ("prefix", "suffix"):

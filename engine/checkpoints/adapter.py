@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
-from torch import Tensor
+from safetensors.numpy import save
 
 from engine.checkpoints.download import Checkpoint
 from engine.decoding.layout import BY_FORMAT, Layout
 from engine.errors import MidfillError
 
+Weights = NDArray[np.floating[Any]]
 FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parents[1] / "adapters"
 
@@ -23,7 +25,7 @@ class Adapter:
     """`tensors` holds NAME.a [rank, inputs] and NAME.b [outputs, rank] for each of the model's matrices,
     and `end.weight` [width] and `end.bias` [1], which replace the output row of the end token."""
 
-    tensors: dict[str, Tensor]
+    tensors: dict[str, Weights]
     base: str
     revision: str | None
     notes: dict[str, Any] = field(default_factory=dict)
@@ -38,18 +40,19 @@ class Adapter:
     def digest(self) -> str:
         found = hashlib.sha256()
         for name in sorted(self.tensors):
-            found.update(self.tensors[name].numpy().tobytes())
+            found.update(self.tensors[name].tobytes())
         return found.hexdigest()
 
-    def merged(self, name: str, weight: Tensor) -> Tensor:
+    def factors(self, name: str, shape: tuple[int, ...]) -> tuple[Weights, Weights]:
+        """`a` and `b` in fp32, for the model's matrix of this name and shape."""
         a, b = self.tensors.get(f"{name}.a"), self.tensors.get(f"{name}.b")
-        if a is None or b is None or (len(b), a.shape[1]) != weight.shape:
+        if a is None or b is None or (len(b), a.shape[1]) != shape:
             raise MidfillError(f"the adapter was made for {self.base}, and does not fit this model's {name}")
-        return weight.addmm(b.float(), a.float())
+        return a.astype(np.float32), b.astype(np.float32)
 
     def write(self, path: Path) -> None:
         about = {"version": self.version, "base": self.base, "revision": self.revision, "notes": self.notes}
-        tensors = {name: tensor.detach().cpu().half().contiguous() for name, tensor in self.tensors.items()}
+        tensors = {name: np.ascontiguousarray(tensor, np.float16) for name, tensor in self.tensors.items()}
         partial = path.with_name(path.name + ".partial")
         partial.write_bytes(save(tensors, {"midfill": json.dumps(about)}))
         partial.replace(path)
@@ -57,9 +60,9 @@ class Adapter:
 
 def read(path: Path) -> Adapter:
     try:
-        with safe_open(path, "pt") as file:
+        with safe_open(path, "numpy") as file:
             about = json.loads((file.metadata() or {})["midfill"])
-            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+            tensors = {name: file.get_tensor(name).copy() for name in file.keys()}  # noqa: SIM118
         if about["version"] > FORMAT_VERSION:
             raise MidfillError(
                 f"the adapter {path} has format {about['version']}, which needs a newer Midfill"

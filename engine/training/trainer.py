@@ -120,7 +120,8 @@ class Trainer:
 
     def adapter(self, notes: dict[str, Any]) -> Adapter:
         checkpoint = self._loader.checkpoint
-        return Adapter(self._average, checkpoint.name, checkpoint.revision, notes, self._version)
+        tensors = {name: weight.cpu().numpy() for name, weight in self._average.items()}
+        return Adapter(tensors, checkpoint.name, checkpoint.revision, notes, self._version)
 
     def save(self, path: Path, notes: dict[str, Any]) -> None:
         state = {
@@ -201,7 +202,7 @@ class Trainer:
         return lambda x: torch.addmm(frozen(x, product, transposed), F.linear(x, a), b.T)
 
     def _parameter(self, name: str, fresh: Tensor) -> Tensor:
-        value = self._start.tensors[name] if self._start else fresh
+        value = torch.from_numpy(self._start.tensors[name]) if self._start else fresh
         self._weights[name] = value.to(self._loader.device, torch.float32, copy=True).requires_grad_()
         return self._weights[name]
 

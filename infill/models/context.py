@@ -26,6 +26,8 @@ class Context:
     """Several lines are allowed, but nothing says that they are wanted."""
     several_lines: bool = False
     """A block was asked for by name."""
+    names: tuple[str, ...] = ()
+    """If any, the word at the cursor must become one of these."""
 
 
 def gather(request: Request, site: Site, language: str | None = None) -> Context:
@@ -51,4 +53,5 @@ def gather(request: Request, site: Site, language: str | None = None) -> Context
         unfinished,
         open_ended,
         request.span == "block",
+        request.names,
     )

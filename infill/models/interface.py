@@ -1,6 +1,6 @@
 """The text-level interface between completion and a model: context in, candidates out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -28,6 +28,21 @@ class Proposal:
     candidates: list[Candidate]
     passes: int
     context_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """What a model thinks of one given fill, in log-probabilities."""
+
+    tokens: tuple[tuple[int, float], ...]
+    """For each token: the length of the text up to its end, and how likely it is after those before."""
+    closing: float
+    """That the gap ends there, and the code below follows."""
+
+    @property
+    def total(self) -> float:
+        """Comparable among the fills of one gap."""
+        return sum(each for _, each in self.tokens) + self.closing
 
 
 @dataclass(frozen=True)
@@ -59,5 +74,8 @@ class Model(Protocol):
 
     def propose(self, context: Context, control: Control) -> Steps[Proposal]: ...
 
-    def prepare(self, context: Context, control: Control) -> bool:
+    def judge(self, context: Context, control: Control, fills: Sequence[str]) -> Steps[list[Likelihood]]:
+        """One for each fill; or none at all, if this model gives no probabilities."""
+
+    def prepare(self, context: Context, control: Control) -> Steps[bool]:
         """Read the context ahead of time. False if this model does nothing until it is asked."""

@@ -2,15 +2,15 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from engine.errors import Stopped
-from engine.steps import Steps, finish
+from engine.steps import Steps
 from infill.cleanup.vetting import Site
 from infill.models.context import gather
-from infill.models.interface import Control, Model, Trace
+from infill.models.interface import Control, Likelihood, Model, Trace
 from infill.request import Request, Result
 from infill.suggesting.selection import Selector
 from infill.suggesting.typing_along import Shown
@@ -49,18 +49,23 @@ class Pipeline:
         suggestions = tuple(replace(s, text=s.text.replace("\n", line_end)) for s in result.suggestions)
         return replace(result, suggestions=suggestions, ms=(time.perf_counter() - began) * 1000)
 
-    def prepare(self, request: Request, stop: Stop = bool) -> None:
+    def judge(self, request: Request, fills: Sequence[str], stop: Stop = bool) -> Steps[list[Likelihood]]:
+        """As `Model.judge`, for fills whose lines end in line feeds. Raises `Stopped`."""
+        request, _ = _with_plain_line_ends(request)
+        return (yield from _Cursor(self._parsers, request, stop).judge(self.model, fills))
+
+    def prepare(self, request: Request, stop: Stop = bool) -> Steps[None]:
         request, _ = _with_plain_line_ends(replace(request, deadline_ms=0))
         cursor = _Cursor(self._parsers, request, stop)
         with suppress(Stopped):
-            if not cursor.prepare(self.model) or not request.automatic:
+            if not (yield from cursor.prepare(self.model)) or not request.automatic:
                 return
             for shown in self._shown.rest(request, cursor.site)[:1]:
                 prefix, suffix = f"{request.prefix}{shown.text}\n", request.suffix[shown.covers :]
                 following = replace(request, prefix=prefix, suffix=suffix)
                 whole_line = shown.syntax != "incomplete" or shown.text.endswith((":", "{"))
                 if whole_line and suffix[:1] in "\n" and not self._shown.knows(following):
-                    result = finish(_Cursor(self._parsers, following, stop).ask(self.model, stale=True))
+                    result = yield from _Cursor(self._parsers, following, stop).ask(self.model, stale=True)
                     self._shown.foresee(following, result.suggestions)
 
 
@@ -73,7 +78,11 @@ class _Cursor:
         self._language = detect(request.language, request.path, request.prefix[:200])
         self.site = Site(parsers, request.prefix, request.suffix, self._language, may_cover=request.may_cover)
 
-    def prepare(self, model: Model) -> bool:
+    def judge(self, model: Model, fills: Sequence[str]) -> Steps[list[Likelihood]]:
+        selector = self._selector()
+        return model.judge(selector.context, self._control(selector, stale=False), fills)
+
+    def prepare(self, model: Model) -> Steps[bool]:
         selector = self._selector()
         return model.prepare(selector.context, self._control(selector, stale=False))
 

@@ -102,12 +102,16 @@ class Loader:
 
     def network(self, adapter: Adapter | None, end: int) -> Network:
         def weight(name: str) -> Tensor:
-            return adapter.merged(name, self.tensor(name)) if adapter else self.tensor(name)
+            plain = self.tensor(name)
+            if not adapter:
+                return plain
+            a, b = map(torch.from_numpy, adapter.factors(name, plain.shape))
+            return plain.addmm(b, a)
 
         def output() -> Tensor:
             rows = self.tensor(self.names.output)
             if adapter:
-                rows[end] = adapter.tensors["end.weight"]
+                rows[end] = torch.from_numpy(adapter.tensors["end.weight"])
             return rows
 
         dense = norm = bias = embedding_norm = None
@@ -116,7 +120,7 @@ class Loader:
             norm, embedding_norm = self._norm("head.norm"), self._norm("model.embeddings.norm")
             bias = self.tensor("decoder", "bias").to(self.device)
             if adapter:
-                bias[end] = adapter.tensors["end.bias"][0]
+                bias[end] = float(adapter.tensors["end.bias"][0])
         elif adapter:
             raise MidfillError(f"adapters are for ModernBERT, which {self.checkpoint.name} is not")
 

@@ -62,7 +62,8 @@ class LocalModel:
         )
         self.description = f"{checkpoint.name}, {named} adapter, {loader.description}"
 
-    def prepare(self, context: Context, control: Control) -> bool:
+    def prepare(self, context: Context, control: Control) -> Steps[bool]:
+        yield
         tokens = self._budget(context, control).context_tokens
         self._encodings.find(canonical_context(context), tokens, stale=False)[1].finish(control.stop)
         return True

@@ -3,12 +3,13 @@
 import asyncio
 import threading
 import weakref
+from collections.abc import Sequence
 from concurrent import futures
 
 from engine.errors import Stopped
 from engine.steps import Steps
 from infill.models.context import Context
-from infill.models.interface import Candidate, Control, Proposal
+from infill.models.interface import Candidate, Control, Likelihood, Proposal
 from infill.models.remote.endpoint import Endpoint
 from infill.models.remote.service import Service
 
@@ -32,8 +33,13 @@ class RemoteModel:
         threading.Thread(target=_serve, args=(self._loop, self._service), daemon=True).start()
         weakref.finalize(self, self._loop.call_soon_threadsafe, self._loop.stop)
 
-    def prepare(self, context: Context, control: Control) -> bool:
+    def prepare(self, context: Context, control: Control) -> Steps[bool]:
+        yield from ()
         return False  # code is sent only when a suggestion is wanted
+
+    def judge(self, context: Context, control: Control, fills: Sequence[str]) -> Steps[list[Likelihood]]:
+        yield from ()
+        return []
 
     def propose(self, context: Context, control: Control) -> Steps[Proposal]:
         room = (control.context_tokens or _TOKENS[control.effort]) * _CHARACTERS_A_TOKEN

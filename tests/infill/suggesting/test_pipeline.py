@@ -23,6 +23,7 @@ class Parrot:
         return Proposal(fills, 1)
 
     def prepare(self, context, control):
+        yield
         return True
 
 
@@ -146,7 +147,7 @@ def test_the_next_line_is_prepared_once_while_one_is_shown():
     assert ask(pipeline, "if a:\n    x = ‸\n", automatic=True).completion == "1"
     model.fills = ["    y = 2"]
     for _ in range(2):
-        pipeline.prepare(Request("if a:\n    x = ", "\n", language="python", automatic=True))
+        finish(pipeline.prepare(Request("if a:\n    x = ", "\n", language="python", automatic=True)))
     after_enter = ask(pipeline, "if a:\n    x = 1\n    ‸\n", automatic=True)
     assert (after_enter.completion, after_enter.passes, len(model.contexts)) == ("y = 2", 0, 2)
 

@@ -61,7 +61,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path):
     assert train(tmp_path / "parts", "--windows", "4") == 2  # not overwritten unasked
     assert train(tmp_path / "parts", "--windows", "4", "--resume") == 0
     whole, parts = (adapter.read(tmp_path / name).tensors for name in ("whole", "parts"))
-    assert all(torch.equal(whole[name], parts[name]) for name in whole)
+    assert all((whole[name] == parts[name]).all() for name in whole)
 
 
 def test_an_adapter_and_a_run_of_format_1_keep_their_layout(train, model, tmp_path, monkeypatch):
