@@ -34,26 +34,28 @@ class Completer:
             contexts=contexts,
             progress=progress,
         )
-        self._pipeline = Pipeline(loaded)
+        self.pipeline = Pipeline(loaded)
+        """For Midfill's own front ends. It is no part of the API."""
+        self._pipeline = self.pipeline
 
     @property
     def description(self) -> str:
         """The model, adapter, device, precision and threads, for people to read."""
-        return self._pipeline.model.description
+        return self.pipeline.model.description
 
     def complete(
         self, request: Request, *, stop: Callable[[], bool] | None = None, trace: Trace | None = None
     ) -> Result:
         """`stop` is asked between passes whether to give up. `trace` sees the span after each pass."""
-        return finish(self._pipeline.steps(request, stop or bool, trace))
+        return finish(self.pipeline.steps(request, stop or bool, trace))
 
     def begin(
         self, request: Request, *, stop: Callable[[], bool] | None = None
     ) -> Generator[None, None, Result]:
         """Like `complete`, but pauses before each pass. Requests advanced in turn share their passes,
         and none has any bearing on another's result."""
-        return self._pipeline.steps(request, stop or bool, remember=False)
+        return self.pipeline.steps(request, stop or bool, remember=False)
 
     def prepare(self, request: Request, *, stop: Callable[[], bool] | None = None) -> None:
         """Spends idle time on what the next requests near this cursor will need."""
-        finish(self._pipeline.prepare(request, stop or bool))
+        finish(self.pipeline.prepare(request, stop or bool))
