@@ -6,10 +6,10 @@ import os
 import re
 import shutil
 import stat
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from engine.checkpoints.atomic import atomic_write
 from engine.errors import MidfillError
 from infill.text.limits import MAX_FILE_BYTES
 
@@ -134,21 +134,14 @@ def write_source(path: Path | str, source: SourceFile, text: str) -> None:
     target = Path(path).resolve()  # so that a symbolic link stays one
     try:
         check_writable(path)
-        handle, name = tempfile.mkstemp(dir=target.parent, prefix=".midfill-", suffix=".tmp")
-        draft = Path(name)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(handle)
+        with atomic_write(target) as draft:
+            draft.touch(0o600)  # nobody may read the draft who may not read the file
+            draft.write_bytes(data)
             _copy_attributes(target, draft)
             # As late as possible: an editor may have saved while the model worked.
             with target.open("rb") as file:
                 if file.read(len(source.data) + 1) != source.data:
                     raise MidfillError(f"{path}: changed while it was being filled, so it was left alone")
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise MidfillError(f"{path}: not written: {error.strerror}") from None
 

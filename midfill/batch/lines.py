@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple, cast
 from engine.errors import MidfillError
 from infill.text.files import byte_order_mark, unmarked_utf16
 from infill.text.limits import MAX_RECORD_CHARACTERS
+from infill.text.plain import BOM
 
 _GZIP = b"\x1f\x8b"
 
@@ -58,5 +59,5 @@ def _split(text: io.TextIOWrapper) -> Iterator[Line]:
                 line = text.readline(2**20)
             yield Line(number, None)
         # Files joined with `cat` have marks in the middle; old Windows tools end a file with Ctrl-Z.
-        elif stripped := line.strip().strip("\ufeff\x1a"):
+        elif stripped := line.strip().strip(BOM + "\x1a"):
             yield Line(number, stripped)
