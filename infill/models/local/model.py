@@ -1,5 +1,6 @@
 """A checkpoint on this machine, behind the text-level interface."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,10 +15,11 @@ from engine.decoding.layout import MODERNBERT, OTHER_FAMILIES, Rows
 from engine.decoding.passes import Passes, PlainPasses
 from engine.steps import Steps
 from infill.models.context import Context
-from infill.models.interface import Control, Proposal
+from infill.models.interface import Control, Likelihood, Proposal
 from infill.models.local.canonical import canonical_context
 from infill.models.local.effort import Budget, budget
 from infill.models.local.encodings import Encodings
+from infill.models.local.judging import likelihoods
 from infill.models.local.recall import Recall
 from infill.models.local.search import Search
 from infill.models.local.vocabulary import Vocabulary
@@ -74,6 +76,15 @@ class LocalModel:
         denoiser = kind(setup.passes, special, setup.rows, setup.search.task, setup.policy)
         candidates = yield from setup.search.run(denoiser, setup.repairs)
         return Proposal(candidates, denoiser.passes, setup.context_tokens)
+
+    def judge(self, context: Context, control: Control, fills: Sequence[str]) -> Steps[list[Likelihood]]:
+        if (
+            not fills or self.vocabulary.special.expand is not None
+        ):  # it predicts in no other hole than its own
+            return []
+        setup = self.set_up(context, control)
+        closers, window = setup.search.task.closers, setup.search.window
+        return (yield from likelihoods(setup.passes, setup.rows, window, self.vocabulary, closers, fills))
 
     def set_up(self, context: Context, control: Control) -> Setup:
         if context.open_ended and not self._adapted and self.vocabulary.special.expand is None:

@@ -65,11 +65,11 @@ class Search:
         # A bare ModernBERT has never seen a text end anywhere but at its last position.
         ends = adapted or vocabulary.special.shifted or not vocabulary.closing
         self._closers = [vocabulary.end] * ends + ([] if context.multiline else vocabulary.line_breaks)
-        self._window = window
+        self.window = window
 
     @property
     def task(self) -> Task:
-        return Task(self._window.lead, self, self._closers, self._vocabulary.banned, self._window.typed)
+        return Task(self.window.lead, self, self._closers, self._vocabulary.banned, self.window.typed)
 
     def run(self, denoiser: Denoiser, repairs: int) -> Steps[list[Candidate]]:
         control = self._control
@@ -114,7 +114,7 @@ class Search:
 
     def draft(self, tokens: Sequence[int]) -> Sequence[int]:
         line = self._precedents.draft(tokens)
-        last = [*self._window.lead, *tokens][-1:]
+        last = [*self.window.lead, *tokens][-1:]
         if not self._vocabulary.spell(last).endswith(b"\n"):
             return line
         # Precedents know nothing of indentation. Of a block's later lines, the neighbours do not either.
@@ -153,7 +153,7 @@ class Search:
         healed = len(tokens) - len(failed.heads)
         at = healed + sum(length <= fault for length, _ in failed.heads)
         self._ruled_out.setdefault(tokens[:at], []).extend(tokens[at : at + 1] or self._closers)
-        first = min(len(tokens), max(healed, len(self._window.typed)))
+        first = min(len(tokens), max(healed, len(self.window.typed)))
         if at < first:
             return [Span()]
         starts = [span.head(at), *([span.remasked(at, at + 2)] if span.done and at + 2 < len(tokens) else [])]
