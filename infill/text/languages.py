@@ -1,6 +1,7 @@
 """Which grammar a document is written in, from its language id, its name or its shebang."""
 
 import re
+from difflib import get_close_matches
 
 # Canonical name -> (other names, LSP ids and Neovim filetypes; extensions).
 _LANGUAGES = {
@@ -22,6 +23,7 @@ _LANGUAGES = {
     "json": ("", "json"),
 }
 NAMES = tuple(_LANGUAGES)
+_NO_PROGRAMS = ("json", "html", "xml", "css", "yaml", "toml", "sql", "markdown")
 
 _BY_NAME = {alias: name for name, (aliases, _) in _LANGUAGES.items() for alias in (name, *aliases.split())}
 _BY_EXTENSION = {ending: name for name, (_, endings) in _LANGUAGES.items() for ending in endings.split()}
@@ -51,6 +53,20 @@ def from_path(path: str) -> str | None:
     name = re.split(r"[/\\]", path)[-1].lower()
     _, dot, extension = name.rpartition(".")
     return _BY_FILE_NAME.get(name) or (_BY_EXTENSION.get(extension) if dot else None)
+
+
+def is_source(path: str) -> bool:
+    """Whether a file holds a program, and not data, settings, markup or prose."""
+    return from_path(path) not in (None, *_NO_PROGRAMS)
+
+
+def near_miss(language: str) -> str | None:
+    """The language that an unknown name seems to be a slip for."""
+    given = language.strip().lower()
+    if given in _BY_NAME or given in _DIALECTS:
+        return None
+    close = get_close_matches(given, _BY_NAME, n=1, cutoff=0.75)
+    return _BY_NAME[close[0]] if close else None
 
 
 def _from_shebang(text: str) -> str | None:
