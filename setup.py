@@ -22,7 +22,7 @@ class WithKernel(build_py):
 
 class ForThisPlatform(Distribution):
     def has_ext_modules(self) -> bool:
-        return BUILD["library_name"]() is not None
+        return True
 
 
 setup(cmdclass={"build_py": WithKernel}, distclass=ForThisPlatform)

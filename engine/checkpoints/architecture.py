@@ -119,22 +119,36 @@ def shape(name: str, layers: Layers, config: Mapping[str, Any]) -> Shape:
         raise MidfillError(f"{name}'s config.json does not describe {layers} layers: {error}") from error
 
 
-def _modernbert(name: str, given: Mapping[str, Any]) -> Shape:
-    from transformers import ModernBertConfig
+_MODERNBERT_DEFAULTS = {
+    "local_attention": 128,
+    "global_attn_every_n_layers": 3,
+    "global_rope_theta": 160_000.0,
+    "local_rope_theta": 10_000.0,
+    "norm_eps": 1e-5,
+}
 
-    config = ModernBertConfig.from_dict(dict(given)).to_dict()
+
+def _modernbert(name: str, given: Mapping[str, Any]) -> Shape:
+    config = {**_MODERNBERT_DEFAULTS, **given}
     _require(name, config, attention_bias=False, mlp_bias=False, norm_bias=False, classifier_bias=False)
     _require(name, config, decoder_bias=True, tie_word_embeddings=True)
     _require(name, config, hidden_activation="gelu", classifier_activation="gelu")
-    width, heads, rope = config["hidden_size"], config["num_attention_heads"], config["rope_parameters"]
+    width, heads = config["hidden_size"], config["num_attention_heads"]
+    # transformers 5 saves the kinds of layers and their rotary bases under new keys.
+    kinds, rope = config.get("layer_types"), config.get("rope_parameters") or {}
+    local = [bool(i % config["global_attn_every_n_layers"]) for i in range(config["num_hidden_layers"])]
+
+    def theta(kind: str, older: str) -> float:
+        return float((rope.get(kind) or {}).get("rope_theta", config[older]))
+
     return Shape(
         width=width,
         heads=heads,
         key_heads=heads,
         head_width=width // heads,
         window=config["local_attention"] // 2,
-        local=tuple(kind == "sliding_attention" for kind in config["layer_types"]),
-        thetas=(rope["full_attention"]["rope_theta"], rope["sliding_attention"]["rope_theta"]),
+        local=tuple([kind == "sliding_attention" for kind in kinds] if kinds else local),
+        thetas=(theta("full_attention", "global_rope_theta"), theta("sliding_attention", "local_rope_theta")),
         eps=config["norm_eps"],
         llama=False,
     )

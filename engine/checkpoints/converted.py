@@ -1,20 +1,30 @@
-"""Keeps converted weights on disk, for a quick start. Anything here can be made again, so no fault in it is
-an error: a damaged file is replaced, and a full disk only costs time."""
+"""Keeps converted weights on disk in their final layout, and maps them, so that all processes share one copy.
+
+Anything here can be made again, so no fault in it is an error: a damaged file is replaced, and a full disk
+only costs time and memory. A file is the arrays, an index in JSON, the index's length, and a checksum.
+"""
 
 import hashlib
+import json
+import math
+import mmap
 import os
 import shutil
-import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import platformdirs
-from safetensors.torch import load, save
-from torch import Tensor
+from numpy.typing import NDArray
 
-_VERSION = 1
-_KEPT_FOLDERS = 6
+from engine.atomic import replacing
+
+Named = Iterable[tuple[str, NDArray[Any]]]
+_VERSION = 2
+_KEPT_FOLDERS = 8
+_CACHE_LINE = 64
 
 
 def root() -> Path:
@@ -24,7 +34,7 @@ def root() -> Path:
 
 
 class Converted:
-    """One set of weights, told from others by `identity`. A file for each matrix keeps memory low."""
+    """One set of weights, told from others by `identity`."""
 
     def __init__(self, identity: object) -> None:
         self._folder = root() / hashlib.sha256(repr((_VERSION, identity)).encode()).hexdigest()[:24]
@@ -35,21 +45,53 @@ class Converted:
             for folder in by_use[:-_KEPT_FOLDERS]:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def tensors(self, name: str, convert: Callable[[], dict[str, Tensor]]) -> dict[str, Tensor]:
-        return load(self.data(name, lambda: save(convert())))
-
-    def data(self, name: str, make: Callable[[], bytes]) -> bytes:
+    def arrays(self, name: str, make: Callable[[], Named]) -> dict[str, NDArray[Any]]:
+        """Read-only. If `make` yields them one by one, converting needs no more memory than the largest."""
         path = self._folder / name.partition("+")[0]
-        with suppress(OSError), path.open("rb") as file:
-            checksum, data = file.read(4), file.read()
-            if data and checksum == zlib.crc32(data).to_bytes(4):
-                return data
-        data = make()
-        partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-        try:
-            partial.write_bytes(zlib.crc32(data).to_bytes(4) + data)
-            partial.replace(path)
-        except OSError:
-            with suppress(OSError):
-                partial.unlink()
-        return data
+        if found := _mapped(path):
+            return found
+        from filelock import FileLock  # slow to import, and seldom needed
+
+        # Of several editor windows that open at once, one converts.
+        with suppress(OSError), FileLock(self._folder / "lock"):
+            if not (found := _mapped(path)):
+                for left in self._folder.glob("*.partial"):  # by a process that was killed
+                    left.unlink()
+                _write(path, make())
+                found = _mapped(path)
+        return found or {key: np.ascontiguousarray(array) for key, array in make()}
+
+
+def _write(path: Path, arrays: Named) -> None:
+    index, checksum = {}, 0
+    with replacing(path) as file:
+
+        def append(data: bytes) -> int:
+            nonlocal checksum
+            data += bytes(-len(data) % _CACHE_LINE)
+            checksum = (checksum + _checksum(data)) % 2**64
+            return file.write(data)
+
+        for key, array in arrays:
+            index[key] = file.tell(), array.dtype.str, array.shape
+            append(array.tobytes())
+        length = append(json.dumps(index).encode())
+        file.write(length.to_bytes(8) + checksum.to_bytes(8))
+
+
+def _mapped(path: Path) -> dict[str, NDArray[Any]] | None:
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        body, length, checksum = data[:-16], int.from_bytes(data[-16:-8]), int.from_bytes(data[-8:])
+        if _checksum(body) == checksum:
+            index = json.loads(bytes(body[-length:]).rstrip(b"\0"))
+            return {
+                key: np.frombuffer(body, kind, math.prod(shape), start).reshape(shape)
+                for key, (start, kind, shape) in index.items()
+            }
+    return None
+
+
+def _checksum(data: bytes | memoryview) -> int:
+    """A plain sum finds a torn or zeroed stretch, and is several times quicker than a CRC at each start."""
+    return int(np.frombuffer(data, np.uint64).sum())

@@ -1,7 +1,6 @@
 """The compiled kernel against torch."""
 
 import os
-import platform
 from dataclasses import replace
 
 import numpy as np
@@ -9,24 +8,18 @@ import pytest
 import torch
 
 from engine.backends.native import build, fused, team
-from engine.backends.native.product import Packed
 from engine.backends.pytorch.attention import Hole
-from engine.backends.pytorch.linear import Int8, quantize
+from engine.backends.pytorch.linear import Int8, Packed, quantize
 from engine.backends.pytorch.loading import Loader
 from engine.decoding.layout import MODERNBERT, Rows
 from engine.decoding.passes import Encoding, Passes
 from tests.engine.test_network import CPU, encode, some_tokens
 
-pytestmark = pytest.mark.skipif(
-    not torch.cpu.get_capabilities().get("avx2"), reason=f"no kernel for this {platform.machine()} processor"
-)
-
 
 @pytest.fixture
 def threads():
-    before = torch.get_num_threads()
-    yield torch.set_num_threads
-    torch.set_num_threads(before)
+    yield team.set_threads
+    team.set_threads(0)
 
 
 def test_it_is_built_from_this_source_and_used(network):
@@ -108,8 +101,8 @@ def test_a_hole_may_be_the_whole_context(network):
 
 
 def test_without_a_build_of_this_source_torch_does_the_work(checkpoint, monkeypatch):
-    monkeypatch.setattr(build, "library_name", lambda: "compiled-outdated.so")
-    monkeypatch.setattr(team, "library", team.library.__wrapped__)
+    monkeypatch.setattr(build, "library_name", lambda build: "compiled-outdated.so")
+    monkeypatch.setattr(team, "_loaded", team._loaded.__wrapped__)
     loader = Loader(checkpoint, CPU)
     network = loader.network(None, 2)
     assert isinstance(network.context_layers[0].qkv, Int8)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from engine.backends.pytorch import loading
+from engine.backends.native import matrices
 from engine.backends.pytorch.attention import Hole
 from engine.backends.pytorch.loading import Loader
 from engine.checkpoints import converted
@@ -70,7 +70,7 @@ def test_converted_weights_are_kept_and_made_again_when_damaged(checkpoint, tmp_
     monkeypatch.setenv("MIDFILL_CACHE", str(tmp_path))
     first = load()
     with monkeypatch.context() as patch:
-        patch.setattr(loading, "quantize", pytest.fail)
+        patch.setattr(matrices, "quantize", pytest.fail)
         assert torch.equal(load(), first)
     for number, file in enumerate(converted.root().glob("*/*")):
         data = file.read_bytes()

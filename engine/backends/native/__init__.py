@@ -1,4 +1,4 @@
-"""A small C kernel for x86-64: the int8 product, and ModernBERT's whole pass around it.
+"""A small C kernel for the CPU: the int8 product, and the models' whole passes around it. No torch here.
 
 It is optional. Where it is missing, torch's own operators do the same work more slowly.
 """

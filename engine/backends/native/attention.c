@@ -1,4 +1,4 @@
-// Attention as engine/attention.py defines it, for one head and TILE rows at a time.
+// Attention as backends/pytorch/attention.py defines it, for one head and TILE rows at a time.
 //
 // The rows lie across the vector lanes. So keys and values are read as they are stored, in any number, and
 // the softmax needs no sum across lanes.
@@ -44,23 +44,19 @@ void keep(const Attention *at, const Canvas *canvas, const float *qkv, Int row) 
 static Seen *list(Seen *seen, const Attention *at, const int32_t *rows, Int count, const float *keys,
                   Int stride, Int from, Int to, const int32_t *places, const uint8_t *visible,
                   Int visible_stride) {
-    __m256i limit = _mm256_set1_epi32(at->local ? at->window : INT32_MAX),
-            lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+    int32_t limit = at->local ? at->window : INT32_MAX;
+    const Ints lanes = {0, 1, 2, 3, 4, 5, 6, 7};
     for (Int n = from; n < to; n++) {
-        __m256i place = _mm256_set1_epi32(places ? places[n] : n), everywhere = _mm256_set1_epi32(-1);
+        int32_t place = places ? places[n] : n;
+        Ints hidden[2];
         for (int half = 0; half < 2; half++) {
-            __m256i distance = _mm256_sub_epi32(_mm256_loadu_si256((const __m256i *)rows + half), place);
-            __m256i hidden = _mm256_cmpgt_epi32(_mm256_abs_epi32(distance), limit);
-            hidden |= _mm256_cmpgt_epi32(lanes, _mm256_set1_epi32(count - 1 - 8 * half));
-            if (visible) {
-                __m128i flags = _mm_loadl_epi64((const __m128i *)(visible + n * visible_stride + 8 * half));
-                hidden |= _mm256_cmpeq_epi32(_mm256_cvtepu8_epi32(flags), _mm256_setzero_si256());
-            }
-            seen->scores[half] = _mm256_and_ps((Floats)hidden, all(-1e30f));
-            everywhere &= hidden;
+            hidden[half] = __builtin_elementwise_abs(load_ints(rows + 8 * half) - place) > limit;
+            hidden[half] |= lanes >= (int32_t)count - 8 * half;
+            if (visible) hidden[half] |= where_zero(visible + n * visible_stride + 8 * half);
+            seen->scores[half] = only(hidden[half], all(-1e30f));
         }
         seen->key = keys + n * at->width, seen->value = seen->key + stride;
-        seen += _mm256_movemask_epi8(everywhere) != -1;
+        seen += !everywhere(hidden[0] & hidden[1]);
     }
     return seen;
 }
@@ -84,8 +80,8 @@ static void score(Seen *seen, Seen *end, const Attention *at, const Canvas *canv
             keys[n] = seen[n].key, sums[n][0] = seen[n].scores[0], sums[n][1] = seen[n].scores[1];
         for (Int i = 0; i < width; i += 16) {
             for (int n = 0; n < 6; n++) { // a context is seldom in the cache
-                _mm_prefetch((const char *)(keys[n] + 12 * width + i), _MM_HINT_T0);
-                _mm_prefetch((const char *)(seen[n].value + i), _MM_HINT_T1);
+                prefetch(keys[n] + 12 * width + i);
+                prefetch_for_later(seen[n].value + i);
             }
 #pragma clang loop unroll_count(2)
             for (Int j = i; j < i + 16; j++) {

@@ -10,40 +10,67 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 FOLDER = Path(__file__).parent
-_SYSTEMS = {
+SYSTEMS = {
     "linux": ("linux-gnu", ".so"),
     "darwin": ("macos", ".dylib"),
     "win32": ("windows-gnu", ".dll"),
 }
+_FLAGS = (
+    "-O3 -s -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno -fno-strict-aliasing"
+    " -fno-stack-protector -ffreestanding -Wall -Wno-psabi"
+)
 
 
-def library_name() -> str | None:
-    """None where there is no kernel. The name follows the source, so an outdated build is never loaded."""
-    if platform.machine().lower() not in ("x86_64", "amd64") or sys.platform not in _SYSTEMS:
-        return None
+class Build(NamedTuple):
+    instructions: str
+    cpu: str
+    """In the compiler's words."""
+    needs: tuple[str, ...] = ()
+    """The processor's features, in numpy's words."""
+
+
+PORTABLE = Build("portable", "baseline")
+TUNED = {
+    "x86_64": Build("avx2", "x86_64_v3", ("AVX2", "FMA3", "F16C")),
+    "aarch64": Build("neon", "baseline+dotprod", ("ASIMDDP",)),
+}
+_ARCHITECTURE = {"amd64": "x86_64", "arm64": "aarch64"}.get(name := platform.machine().lower(), name)
+
+
+def builds() -> list[Build]:
+    """The fastest first. Both are made, since a wheel may run on an older processor than built it."""
+    return [TUNED[_ARCHITECTURE], PORTABLE] if _ARCHITECTURE in TUNED else [PORTABLE]
+
+
+def library_name(build: Build | None = None) -> str:
+    """The name follows the source, so an outdated build is never loaded."""
     source = b"".join(path.read_bytes() for path in sorted(FOLDER.glob("*.[ch]")))
-    return f"compiled-{hashlib.sha256(source).hexdigest()[:12]}{_SYSTEMS[sys.platform][1]}"
+    suffix = SYSTEMS.get(sys.platform, SYSTEMS["linux"])[1]
+    return f"compiled-{(build or builds()[0]).instructions}-{hashlib.sha256(source).hexdigest()[:12]}{suffix}"
+
+
+def compile_for(target: str, build: Build, output: Path, *more: str | Path) -> None:
+    """A shared library, unless `more` has other flags and sources."""
+    # On Windows, the compiler would otherwise spend minutes building a C library first.
+    more = more or (("-shared",) if "macos" in target else ("-shared", "-nostdlib"))
+    with tempfile.TemporaryDirectory() as work:
+        command = [sys.executable, "-m", "ziglang", "cc", "-target", target, f"-mcpu={build.cpu}"]
+        command += [*_FLAGS.split(), *map(str, (*more, *sorted(FOLDER.resolve().glob("*.c"))))]
+        environment = {**os.environ, "ZIG_GLOBAL_CACHE_DIR": work, "ZIG_LOCAL_CACHE_DIR": work}
+        subprocess.run([*command, "-o", output.name], cwd=work, env=environment, check=True)
+        output.write_bytes(Path(work, output.name).read_bytes())
 
 
 def compile_into(folder: Path) -> None:
-    if not (name := library_name()):
-        return
-    target = f"x86_64-{_SYSTEMS[sys.platform][0]}"
-    flags = "-mcpu=x86_64_v3 -O3 -s -shared -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno"
-    flags += " -fno-strict-aliasing -fno-stack-protector -ffreestanding -Wall"
-    # On Windows, the compiler would otherwise spend minutes building a C library first.
-    flags += " -nostdlib" * (sys.platform != "darwin")
-    with tempfile.TemporaryDirectory() as work:
-        command = [sys.executable, "-m", "ziglang", "cc", "-target", target, *flags.split(), "-o", name]
-        environment = {**os.environ, "ZIG_GLOBAL_CACHE_DIR": work, "ZIG_LOCAL_CACHE_DIR": work}
-        subprocess.run(
-            [*command, *sorted(FOLDER.resolve().glob("*.c"))], cwd=work, env=environment, check=True
-        )
-        for old in folder.glob("compiled-*"):
-            old.unlink()
-        (folder / name).write_bytes(Path(work, name).read_bytes())
+    known = _ARCHITECTURE in TUNED and sys.platform in SYSTEMS
+    target = f"{_ARCHITECTURE}-{SYSTEMS[sys.platform][0]}" if known else "native"
+    for old in folder.glob("compiled-*"):
+        old.unlink()
+    for build in builds():
+        compile_for(target, build, folder / library_name(build))
 
 
 if __name__ == "__main__":

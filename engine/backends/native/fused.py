@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from engine.backends.native import structs, team
-from engine.backends.native.product import Packed, uses_vnni
 from engine.backends.native.structs import SEEN_FLOATS, TILE, Arrays
 from engine.backends.pytorch.attention import Canvas, KeysValues
-from engine.backends.pytorch.linear import Dense, Linear
+from engine.backends.pytorch.linear import Dense, Linear, Packed
 from engine.backends.pytorch.network import Layer, Network
 
 Floats = NDArray[np.float32]
@@ -80,7 +79,7 @@ class Fused:
         # A copy, because a helper that is late for one call still counts itself in.
         own, threads = structs.Pass.from_buffer_copy(work), work.members
         own.members = 0
-        team.call(name, byref(own), *more, vnni=uses_vnni(), threads=threads)
+        team.call(name, byref(own), *more, threads=threads)
 
     def _embed(self, tokens: Sequence[int]) -> Floats:
         """In numpy: torch would wake threads of its own, which then spin while the kernel needs the cores."""
@@ -108,7 +107,7 @@ class Fused:
         )
 
     def _pass(self, arrays: Arrays, x: Floats, canvases: Sequence[structs.Canvas]) -> structs.Pass:
-        shape, rows, threads = self._shape, len(x), torch.get_num_threads()
+        shape, rows, threads = self._shape, len(x), team.threads()
         keys = max((each.length + each.settled + each.count for each in canvases), default=0)
         room = max(self._widest, shape.head_width * (TILE + 8) + (keys + 8) * SEEN_FLOATS)
         room += -room % 16

@@ -1,17 +1,13 @@
 // What the kernel's files share. It is freestanding: no C library, no allocation, and no threads of its own.
 // The structs are mirrored in structs.py. Shapes are named as in network.py.
 
-#include <immintrin.h>
-#include <stdint.h>
+#include "vector.h"
 
 #ifdef _WIN32
 #define EXPORT __declspec(dllexport)
 #else
 #define EXPORT __attribute__((visibility("default")))
 #endif
-
-typedef int64_t Int;
-typedef __m256 Floats;
 
 // Weights in panels of 16 outputs: [outputs / 16, inputs / 4, 16, 4]. Each byte is a level plus 64.
 typedef struct {
@@ -32,39 +28,42 @@ typedef struct {
 // The threads that work on one call. They all run the same code, and draw numbered tasks from `next`.
 typedef struct {
     Int next, apart[15], done, further[15];
-    void (*yield)(void);
+    void (*nap)(unsigned microseconds);
     Int vnni;
 } Team;
 
 typedef struct {
     Team *team;
-    Int first, end, held;
+    Int first, end; // the tasks of the stage that this thread has reached
 } Member;
 
-static inline Member join(Team *team) { return (Member){team, 0, 0, -1}; }
+static inline Member join(Team *team) { return (Member){team, 0, 0}; }
 
-// A task may start once all tasks of earlier stages are done. No thread is waited for unless it holds a
-// task, so one that wakes late, or never, costs nothing.
+// A wait is mostly over in microseconds. If it is not, the thread that is waited for has lost its core to
+// another program, and spinning would only use up this one's share of the machine.
 static inline void wait_for(Team *team, Int tasks) {
     for (Int spins = 0; __atomic_load_n(&team->done, __ATOMIC_ACQUIRE) < tasks; spins++)
-        spins < 4000 ? _mm_pause() : team->yield();
+        spins < 4000 ? relax() : team->nap(50);
 }
 
 static inline Int draw(Member *me) {
-    if (me->held < 0) me->held = __atomic_fetch_add(&me->team->next, 1, __ATOMIC_RELAXED);
-    if (me->held >= me->end) return -1;
-    wait_for(me->team, me->first);
-    return me->held - me->first;
+    Int *next = &me->team->next, task = __atomic_load_n(next, __ATOMIC_RELAXED);
+    while (task < me->end)
+        if (__atomic_compare_exchange_n(next, &task, task + 1, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            return task - me->first;
+    return -1;
 }
 
+// A stage starts once all tasks of earlier ones are done. A thread holds no task while it waits for that,
+// so one that naps, wakes late or never wakes holds nobody up.
 static inline Int begin(Member *me, Int tasks) {
     me->first = me->end, me->end += tasks;
+    wait_for(me->team, me->first);
     return draw(me);
 }
 
 static inline Int hand_in(Member *me) {
     __atomic_fetch_add(&me->team->done, 1, __ATOMIC_RELEASE);
-    me->held = -1;
     return draw(me);
 }
 
@@ -76,28 +75,19 @@ static inline Int least(Int a, Int b) { return a < b ? a : b; }
 static inline Int most(Int a, Int b) { return a > b ? a : b; }
 static inline Int parts(Int count, Int size) { return (count + size - 1) / size; }
 
-static inline Floats load(const float *from) { return _mm256_loadu_ps(from); }
-static inline void store(float *to, Floats x) { _mm256_storeu_ps(to, x); }
-static inline Floats all(float x) { return _mm256_set1_ps(x); }
-static inline Floats larger(Floats a, Floats b) { return _mm256_max_ps(a, b); }
-static inline Floats magnitude(Floats x) { return _mm256_andnot_ps(all(-0.0f), x); }
-static inline float total(Floats x) { return x[0] + x[1] + x[2] + x[3] + (x[4] + x[5] + x[6] + x[7]); }
+// Four rows fill one cache line of the quantized activations.
+#define SHARED_ROWS(me, row, rows)                                                                           \
+    SHARED(me, task, parts(rows, 4))                                                                         \
+        for (Int row = 4 * task; row < least(rows, 4 * task + 4); row++)
 
-static inline float largest(Floats x) {
-    x = larger(x, _mm256_permute2f128_ps(x, x, 1));
-    x = larger(x, _mm256_permute_ps(x, 0x4e));
-    return larger(x, _mm256_permute_ps(x, 0xb1))[0];
-}
-
-// For x <= 0, to six digits. Below -60 it is exactly 0, so that no denormal ever arises.
-static inline Floats exponential(Floats x) {
-    Floats kept = _mm256_cmp_ps(x, all(-60), _CMP_GT_OQ);
-    x = larger(x, all(-60));
-    __m256i twos = _mm256_cvtps_epi32(x * 1.44269504f);
-    Floats r = x - _mm256_cvtepi32_ps(twos) * 0.69314718f;
-    Floats series =
-        1 + r * (1 + r * (0.5f + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720))))));
-    return _mm256_and_ps(kept, (Floats)_mm256_add_epi32((__m256i)series, _mm256_slli_epi32(twos, 23)));
+// In place, for a multiple of eight.
+static inline void softmax(float *x, Int count) {
+    Floats peak = all(-1e30f), sum = all(0);
+    for (Int i = 0; i < count; i += 8) peak = larger(peak, load(x + i));
+    peak = all(largest(peak));
+    for (Int i = 0; i < count; i += 8) store(x + i, exponential(load(x + i) - peak)), sum += load(x + i);
+    float share = 1 / total(sum);
+    for (Int i = 0; i < count; i += 8) store(x + i, load(x + i) * share);
 }
 
 // products.c

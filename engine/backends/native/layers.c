@@ -1,4 +1,4 @@
-// ModernBERT's layers and its head, as engine/network.py defines them.
+// ModernBERT's layers and its head, as backends/pytorch/network.py defines them.
 
 #include "kernel.h"
 
@@ -41,11 +41,6 @@ static inline Floats gelu(Floats x) {
                          t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
     return larger(x, all(0)) - 0.5f * magnitude(x) * series * exponential(-z * z);
 }
-
-// Four rows fill one cache line of the quantized activations.
-#define SHARED_ROWS(me, row, rows)                                                                           \
-    SHARED(me, task, parts(rows, 4))                                                                         \
-        for (Int row = 4 * task; row < least(rows, 4 * task + 4); row++)
 
 static void normalize_rows(Member *me, Pass *pass, const float *x, const float *weight, Int width,
                            float *room) {
@@ -98,15 +93,6 @@ EXPORT void layers(Team *team, Pass *pass, const Layer *stack, Int from, Int to,
         multiply(me, quantized, &layer->down, pass->x, 1);
     }
     wait_for(team, me->end);
-}
-
-static void softmax(float *x, Int count) {
-    Floats peak = all(-1e30f), sum = all(0);
-    for (Int i = 0; i < count; i += 8) peak = larger(peak, load(x + i));
-    peak = all(largest(peak));
-    for (Int i = 0; i < count; i += 8) store(x + i, exponential(load(x + i) - peak)), sum += load(x + i);
-    float share = 1 / total(sum);
-    for (Int i = 0; i < count; i += 8) store(x + i, load(x + i) * share);
 }
 
 // From the states `x`, which it overwrites, to probabilities [rows, vocabulary].

@@ -1,44 +1,41 @@
-"""Where a model runs: the device, its precision, its threads, and whether there is room."""
+"""What torch can do on a device."""
 
-import os
 from typing import Any, Literal
 
-import psutil
 import torch
 
+from engine.backends import devices
 from engine.backends.native import team
 from engine.backends.pytorch.linear import has_int8
-from engine.checkpoints import architecture
-from engine.errors import MidfillError
 
 Device = torch.device
 Precision = Literal["int8", "bf16", "fp32"]
-_BYTES = {"int8": 1, "bf16": 2, "fp32": 4}
 
 
 def prepare(name: str, threads: int, seed: int) -> torch.device:
-    """Set torch up for this process, and find the device."""
-    torch.set_num_threads(threads or _default_threads())
+    """For training, which alone draws random numbers."""
     torch.manual_seed(seed)
+    return set_up(devices.choose(name, threads))
+
+
+def set_up(device: str) -> torch.device:
+    """For a device that `engine.backends.devices.choose` gave."""
+    torch.set_num_threads(team.threads())
     torch.set_flush_denormal(True)  # attention weights underflow, and denormals are slow
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+    return torch.device(device)
+
+
+def works(name: str) -> bool:
+    """It has to compute something: torch finds cards for which its build has no code."""
     try:
-        device = torch.device(name)
-        if device.type not in ("cpu", "cuda", "mps"):
-            raise RuntimeError(name)
-        torch.zeros(1, device=device)
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise MidfillError(f"the device {name!r} is not available; try auto, cpu, cuda or mps") from error
-    return device
+        return float(torch.ones(2, device=name).sum()) == 2
+    except (RuntimeError, AssertionError, ImportError):
+        return False
 
 
-def _default_threads() -> int:
-    """A pass is bound by memory, not by cores, and the editor needs some too."""
-    cores = psutil.cpu_count(logical=False) or os.cpu_count() or 1
-    if hasattr(os, "sched_getaffinity"):
-        cores = min(cores, len(os.sched_getaffinity(0)))
-    return min(cores, max(2, cores // 2), 6)
+def own_memory(device: torch.device) -> int | None:
+    """In bytes; None if it uses the machine's."""
+    return torch.cuda.mem_get_info(device)[1] if device.type == "cuda" else None
 
 
 def fastest_precision(device: torch.device) -> Precision:
@@ -53,14 +50,4 @@ def fastest_precision(device: torch.device) -> Precision:
 
 
 def require_room(device: torch.device, name: str, config: dict[str, Any]) -> None:
-    """Refuses weights that could not fit even if nothing else were running."""
-    precision = fastest_precision(device)
-    layers, embedding = architecture.parameters(config)
-    # The embedding is there twice, as input and as output, and a third time in fp32 while it is converted.
-    needed = (layers + embedding) * _BYTES[precision] + embedding * (2 if device.type == "cuda" else 6)
-    room = torch.cuda.mem_get_info(device)[1] if device.type == "cuda" else psutil.virtual_memory().total
-    if needed > 0.9 * room:
-        raise MidfillError(
-            f"{name} needs about {needed / 1e9:.1f} GB in {precision}, and {device} has {room / 1e9:.1f} GB; "
-            "choose a smaller model, or a server (`midfill serve`) on a larger machine"
-        )
+    devices.require_room(str(device), name, config)

@@ -7,13 +7,10 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from engine.backends.native import product
+from engine.backends.native import matrices, team
 
 Linear = Callable[[Tensor], Tensor]
 """[rows, inputs] -> [rows, outputs], in fp32."""
-
-# AVX2 adds two products in 16 bits, so one side must give up a bit. Activations have the outliers.
-_WEIGHT_LEVELS = 63
 
 
 class Dense:
@@ -26,13 +23,24 @@ class Dense:
 
 def quantize(weight: Tensor) -> dict[str, Tensor]:
     """What `int8` is made from."""
-    scales = weight.abs().amax(1).clamp_min(1e-12) / _WEIGHT_LEVELS
-    return {"levels": (weight / scales[:, None]).round_().to(torch.int8).contiguous(), "scales": scales}
+    levels, scales = matrices.quantize(weight.detach().cpu().numpy())
+    return {"levels": torch.from_numpy(levels), "scales": torch.from_numpy(scales)}
 
 
 def int8(levels: Tensor, scales: Tensor, bias: Tensor | None = None) -> Linear:
     """In Midfill's own kernel where that is possible."""
-    return (product.Packed if product.fits(*levels.shape) else Int8)(levels, scales, bias)
+    return (Packed if team.library() and matrices.fits(*levels.shape) else Int8)(levels, scales, bias)
+
+
+class Packed:
+    """In the kernel's product."""
+
+    def __init__(self, levels: Tensor, scales: Tensor, bias: Tensor | None = None) -> None:
+        self._arrays = matrices.panels(levels.numpy()), scales.numpy(), None if bias is None else bias.numpy()
+        self.matrix = matrices.matrix(*self._arrays)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return torch.from_numpy(team.product(x.detach().float().numpy(), self.matrix))
 
 
 class Int8:

@@ -1,24 +1,19 @@
 """From a checkpoint's files to a `Network` on a device."""
 
-import json
 from collections.abc import Callable
-from dataclasses import asdict
-from functools import cached_property
-from pathlib import Path
 
 import torch
-from safetensors import safe_open
 from torch import Tensor
 
-from engine.backends.native import team
+from engine.backends.native import matrices, team
 from engine.backends.pytorch.devices import Precision, fastest_precision
-from engine.backends.pytorch.linear import Dense, Linear, int8, quantize
+from engine.backends.pytorch.linear import Dense, Linear, int8
 from engine.backends.pytorch.network import Head, Layer, Network
 from engine.checkpoints import architecture
 from engine.checkpoints.adapter import Adapter
-from engine.checkpoints.architecture import Shape
-from engine.checkpoints.converted import Converted
+from engine.checkpoints.converted import Converted, Named
 from engine.checkpoints.download import Checkpoint
+from engine.checkpoints.tensors import Tensors
 from engine.errors import MidfillError
 
 MakeLinear = Callable[[str], Linear]
@@ -35,11 +30,8 @@ class Loader:
         self.checkpoint, self.device = checkpoint, device
         self.precision = precision or fastest_precision(device)
         self.names = architecture.names(checkpoint.family.layers, checkpoint.config)
-        files = [
-            (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in checkpoint.weights
-        ]
-        self._identity = files, checkpoint.config, checkpoint.family.layers
-        self._converted = Converted(self._identity)
+        self.shape = architecture.shape(checkpoint.name, checkpoint.family.layers, checkpoint.config)
+        self._tensors = Tensors(checkpoint)
 
     @property
     def description(self) -> str:
@@ -47,42 +39,20 @@ class Loader:
         slower = " without the kernel" * (self.precision == "int8" and not team.library())
         return f"{self.device}, {self.precision}{slower}, {threads} thread{'s' * (threads > 1)}"
 
-    @cached_property
-    def shape(self) -> Shape:
-        """Kept on disk too, because transformers takes a second to import."""
-        name, layers, config = self.checkpoint.name, self.checkpoint.family.layers, self.checkpoint.config
-        kept = self._converted.data(
-            "shape", lambda: json.dumps(asdict(architecture.shape(name, layers, config))).encode()
-        )
-        fields = json.loads(kept)
-        return Shape(**{**fields, "local": tuple(fields["local"]), "thetas": tuple(fields["thetas"])})
-
-    @cached_property
-    def _files(self) -> dict[str, Path]:
-        files: dict[str, Path] = {}
-        for path in self.checkpoint.weights:
-            with safe_open(path, "pt") as file:
-                files |= dict.fromkeys(file.keys(), path)
-        return files
-
     def tensor(self, name: str, part: str = "weight") -> Tensor:
-        pieces = []
-        for key in (f"{each}.{part}" for each in name.split("+")):
-            if key not in self._files:
-                layers = self.checkpoint.family.layers
-                raise MidfillError(f"{self.checkpoint.name} is not a {layers} language model: no {key}")
-            # Opened anew each time: the pages of a file that stays mapped would count as our memory.
-            with safe_open(self._files[key], "pt") as file:
-                pieces.append(file.get_tensor(key).to(torch.float32, copy=True))
-        return torch.cat(pieces) if pieces[1:] else pieces[0]
+        return torch.from_numpy(self._tensors.stacked(name, part))
 
     def linear(self, name: str, weight: Callable[[], Tensor], converted: Converted | None = None) -> Linear:
         """`weight` is not called if `converted` has its int8 form."""
-        bias = self.tensor(name, "bias") if f"{name.partition('+')[0]}.bias" in self._files else None
+        bias = self.tensor(name, "bias") if f"{name.partition('+')[0]}.bias" in self._tensors else None
         if self.precision != "int8":
             return Dense(weight().to(self.device, _STORAGE[self.precision]), bias)
-        parts = converted.tensors(name, lambda: quantize(weight())) if converted else quantize(weight())
-        return int8(**parts, bias=bias)
+
+        def convert() -> Named:
+            return zip(("levels", "scales"), matrices.quantize(weight().numpy()), strict=True)
+
+        parts = converted.arrays(name, convert) if converted else dict(convert())
+        return int8(torch.tensor(parts["levels"]), torch.tensor(parts["scales"]), bias)
 
     def layers(self, make: MakeLinear) -> list[Layer]:
         names = self.names
@@ -125,12 +95,13 @@ class Loader:
             raise MidfillError(f"adapters are for ModernBERT, which {self.checkpoint.name} is not")
 
         # The largest first, while there is most room for its conversion.
-        adapted = Converted((self._identity, adapter.digest)) if adapter else self._converted
+        stock = Converted(self._tensors.identity)
+        adapted = Converted((self._tensors.identity, adapter.digest)) if adapter else stock
         head = Head(
             self._norm(self.names.final_norm), dense, norm, self.linear("output", output, adapted), bias
         )
         embedding = self.tensor(self.names.embedding).to(self.device, _STORAGE[self.precision])
-        context = self.layers(lambda name: self.linear(name, lambda: self.tensor(name), self._converted))
+        context = self.layers(lambda name: self.linear(name, lambda: self.tensor(name), stock))
         # Merged into a second set of weights, an adapter costs memory but no time.
         canvas = (
             self.layers(lambda name: self.linear(name, lambda: weight(name), adapted)) if adapter else context

@@ -43,13 +43,13 @@ class LocalModel:
         self,
         checkpoint: Checkpoint,
         adapter_name: str,
-        device: devices.Device,
+        device: str | devices.Device,
         *,
         contexts: int = 2,
         plain: bool = False,
     ) -> None:
         """`plain` chooses the reference path: full precision, and no cache."""
-        loader = Loader(checkpoint, device, "fp32" if plain else None)
+        loader = Loader(checkpoint, devices.set_up(str(device)), "fp32" if plain else None)
         chosen = adapter.choose(adapter_name, checkpoint)
         self.vocabulary = Vocabulary(checkpoint)
         self.network = loader.network(chosen, self.vocabulary.end)
