@@ -15,7 +15,7 @@ import psutil
 
 from infill import Snippet
 from infill.project import Project
-from infill.project.cursor import Cursor
+from infill.project.vicinity import Sides, Vicinity
 from midfill.evaluation.holes import make_holes
 from midfill.evaluation.task import Task
 
@@ -29,12 +29,17 @@ def trigrams(line: str) -> list[tuple[str, str, str]]:
 
 def coverage(task: Task, snippets: Iterable[Snippet]) -> tuple[bool, float]:
     """Whether the snippets or the nearby lines hold the true line, and what share of its trigrams."""
-    cursor = Cursor.between(task.prefix, task.suffix)
-    lines = [*cursor.above, *cursor.below, *(line for each in snippets for line in each.text.split("\n"))]
+    sides = Sides.between(task.prefix, task.suffix)
+    near = Vicinity.of(sides)
+    lines = [*near.above, *near.below, *(line for each in snippets for line in each.text.split("\n"))]
     known = {trigram for line in lines for trigram in trigrams(line)}
-    true_line = cursor.typed + task.answer
+    true_line = sides.typed + task.answer
     missing = trigrams(true_line)[-len(_TOKEN.findall(task.answer)) :]
     return true_line.strip() in map(str.strip, lines), sum(each in known for each in missing) / len(missing)
+
+
+def of_kinds(snippets: Iterable[Snippet], *kinds: str) -> list[Snippet]:
+    return [each for each in snippets if each.kind in kinds]
 
 
 def main() -> None:
@@ -61,7 +66,9 @@ def main() -> None:
             untyped, everything = found
             for name, snippets in {
                 "no snippets": (),
-                "the first two snippets": everything[:2],
+                "the first two similar ones": of_kinds(everything, "similar")[:2],
+                "the similar ones": of_kinds(everything, "similar"),
+                "those and the definitions": of_kinds(everything, "similar", "definition"),
                 "all snippets": everything,
                 "all, from the same file only": alone.related(
                     task.path, task.prefix, task.suffix, task.language
@@ -74,7 +81,7 @@ def main() -> None:
         lines, shares = zip(*pairs, strict=True)
         print(f"{name:30}{statistics.fmean(lines):10.1%}{statistics.fmean(shares):10.1%}")
     for moment, ms in times.items():
-        print(f"search on {moment}: median {statistics.median(ms):.1f} ms of CPU, longest {max(ms):.1f}")
+        print(f"search on {moment}: median {statistics.median(ms):.2f} ms of CPU, longest {max(ms):.1f}")
 
 
 if __name__ == "__main__":

@@ -2,22 +2,23 @@
 
 import hashlib
 import itertools
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from infill.project.disk_view import Stamp, stamp_of
 from infill.project.exclusions import Exclusions
-from infill.project.shelf import Document, Shelf
+from infill.project.segment import IndexedText, Segment
 from infill.project.walk import MAX_FILE_BYTES, read_code, source_files
 from infill.text.languages import from_path
 
 MAX_FILES = 20_000
 MAX_BYTES = 48 * 2**20
-FIRST_SHELF_BYTES, MAX_SHELF_BYTES = 2**19, 2**23
-"""Small shelves are ready early, and large ones are quick to search."""
+FIRST_SEGMENT_BYTES, MAX_SEGMENT_BYTES = 2**19, 2**23
+"""Small segments are ready early, and large ones are quick to search."""
+MAX_DELETED, MAX_SEGMENTS = 8, 12
+"""Each costs every search a little. Past these, segments are read again."""
 _FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
-
-_Stamp = tuple[Path, int, int]
 
 
 def family_of(language: str) -> str:
@@ -25,68 +26,87 @@ def family_of(language: str) -> str:
     return _FAMILIES.get(language, language)
 
 
-@dataclass(frozen=True)
-class Batch:
+@dataclass(frozen=True, eq=False)
+class DiskSegment:
     """Some files as they were when they were read."""
 
-    stamps: tuple[_Stamp, ...]
-    shelf: Shelf
+    segment: Segment
+    stamps: dict[str, Stamp]
     digests: dict[str, bytes]
     """By path."""
     positions: dict[bytes, int]
-    """By digest: files with the same text share one place on the shelf."""
+    """By digest: files with the same text share one place in the segment."""
+    deleted: frozenset[int] = frozenset()
+    """The places of files that have changed or gone since."""
 
 
-def read_batches(
-    roots: Sequence[Path], exclusions: Exclusions, known: Sequence[Batch], stop: Callable[[], bool]
-) -> Iterator[Batch]:
-    """The files under `roots`. A `known` batch whose files have not changed is used again."""
-    unchanged = {batch.stamps: batch for batch in known}
-    for stamps in _groups(_stamps(roots, exclusions, stop)):
-        if batch := unchanged.get(stamps) or _read(stamps, stop):
-            yield batch
-
-
-def _stamps(roots: Sequence[Path], exclusions: Exclusions, stop: Callable[[], bool]) -> Iterator[_Stamp]:
+def stamped_files(
+    roots: Sequence[Path], exclusions: Exclusions, stop: Callable[[], bool]
+) -> Iterator[tuple[str, Stamp]]:
     # In turns, so that one huge root does not use up the others' share.
     walks = itertools.zip_longest(*(source_files(root, exclusions, stop) for root in roots))
-    seen: set[Path] = set()
+    seen: set[str] = set()
     room = MAX_BYTES
-    for path in filter(None, itertools.chain.from_iterable(walks)):
-        try:
-            status = path.stat()
-        except OSError:
-            continue
-        if path not in seen and status.st_size <= MAX_FILE_BYTES:
+    for path in map(str, filter(None, itertools.chain.from_iterable(walks))):
+        if path not in seen and (stamp := stamp_of(path)) and stamp.size <= MAX_FILE_BYTES:
             seen.add(path)
-            room -= status.st_size
+            room -= stamp.size
             if room < 0 or len(seen) > MAX_FILES:
                 return
-            yield path, status.st_mtime_ns, status.st_size
+            yield path, stamp
 
 
-def _groups(stamps: Iterator[_Stamp]) -> Iterator[tuple[_Stamp, ...]]:
-    group: list[_Stamp] = []
-    size, most = 0, FIRST_SHELF_BYTES
-    for stamp in stamps:
-        group.append(stamp)
-        size += stamp[2]
+def still_good(known: Sequence[DiskSegment], files: Mapping[str, Stamp]) -> list[DiskSegment]:
+    """The segments that are worth keeping, without the files that have changed.
+
+    So saving one file costs reading that one, and not the thousands beside it.
+    """
+    kept = []
+    for each in known:
+        documents = enumerate(each.segment.documents)
+        deleted = each.deleted | {at for at, text in documents if files.get(text.key) != text.stamp}
+        digests = {
+            path: digest
+            for path, digest in each.digests.items()
+            if files.get(path) == each.stamps[path] and each.positions[digest] not in deleted
+        }
+        stamps = {p: stamp for p, stamp in each.stamps.items() if p in digests or p not in each.digests}
+        if digests and len(deleted) <= MAX_DELETED:
+            is_whole = len(digests) == len(each.digests)
+            kept.append(each if is_whole else replace(each, stamps=stamps, digests=digests, deleted=deleted))
+    if len(kept) >= MAX_SEGMENTS:
+        smallest = sorted(kept, key=lambda each: each.segment.size)[: 2 + len(kept) - MAX_SEGMENTS]
+        kept = [each for each in kept if each not in smallest]
+    return kept
+
+
+def read_segments(files: Iterable[tuple[str, Stamp]], stop: Callable[[], bool]) -> Iterator[DiskSegment]:
+    return filter(None, (_read(stamps, stop) for stamps in _groups(files)))
+
+
+def _groups(files: Iterable[tuple[str, Stamp]]) -> Iterator[dict[str, Stamp]]:
+    group: dict[str, Stamp] = {}
+    size, most = 0, FIRST_SEGMENT_BYTES
+    for path, stamp in files:
+        group[path] = stamp
+        size += stamp.size
         if size >= most:
-            yield tuple(group)
-            group, size, most = [], 0, min(4 * most, MAX_SHELF_BYTES)
-    yield tuple(group)
+            yield group
+            group, size, most = {}, 0, min(4 * most, MAX_SEGMENT_BYTES)
+    yield group
 
 
-def _read(stamps: tuple[_Stamp, ...], stop: Callable[[], bool]) -> Batch | None:
-    documents: dict[bytes, Document] = {}
+def _read(stamps: dict[str, Stamp], stop: Callable[[], bool]) -> DiskSegment | None:
+    documents: dict[bytes, IndexedText] = {}
     digests = {}
-    for path, _, _ in stamps:
+    for path, stamp in stamps.items():
         if stop():
             return None
-        if text := read_code(path):
-            document = Document.of(str(path), family_of(from_path(path.name) or ""), text)
-            digests[document.key] = hashlib.blake2b(document.data, digest_size=12).digest()
-            documents.setdefault(digests[document.key], document)
-    if not documents:
+        if text := read_code(Path(path)):
+            document = IndexedText.of(path, path, stamp, family_of(from_path(path) or ""), text)
+            digests[path] = hashlib.blake2b(document.data, digest_size=12).digest()
+            documents.setdefault(digests[path], document)
+    segment = Segment(itertools.takewhile(lambda _: not stop(), documents.values()))
+    if not documents or len(segment.documents) < len(documents):
         return None
-    return Batch(stamps, Shelf(list(documents.values())), digests, {d: n for n, d in enumerate(documents)})
+    return DiskSegment(segment, stamps, digests, {digest: at for at, digest in enumerate(documents)})

@@ -1,124 +1,125 @@
-"""Which documents are never completed, indexed or used as context."""
+"""The one decision on which documents are never completed, indexed, remembered or quoted."""
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
-from urllib.parse import unquote
 
-from pathspec import GitIgnoreSpec
-
-from infill.project import secrets
-from infill.project.patterns import compile_patterns, expand_braces, read_patterns
+from infill.project.disk_view import Decisions, DiskView
+from infill.project.patterns import Patterns, expand_braces
+from infill.project.secret_files import is_secret_language, is_secret_path
+from infill.project.secrets import holds_private_key
+from infill.project.spellings import as_path, real_path, through_links, under_each_alias
 
 IGNORE_FILE = ".midfillignore"
-# Two letters at least, so that a Windows drive is not taken for a scheme.
-_URI = re.compile(r"[A-Za-z][\w+.-]+:(?://[^/]*)?([^?#]*)")
-
 _SECRET = "it is a kind of file that holds secrets"
-_Rules = Callable[[str], GitIgnoreSpec | None]
+# No file's name needs these escaped, so the backslash parts folders, as on Windows.
+_SEPARATOR = re.compile(r"\\(?=[\w.]|$)|(?<=[\w*])\\(?=\*)")
 
-
-def is_uri(path: str) -> bool:
-    return _URI.match(path) is not None
-
-
-def real_path(path: Path | str) -> Path:
-    try:
-        return Path(os.path.realpath(path))
-    except (OSError, ValueError):
-        return Path(path).absolute()
+_Matcher = Callable[[str], bool]
 
 
 class Exclusions:
     """Secrets, the user's `exclude` globs, and every .midfillignore above a file.
 
-    No source can take back what another excludes, so a cloned repository cannot widen what is read.
-    Case is ignored, as many file systems ignore it.
+    Doubt excludes. A file is excluded if any of its spellings is, under any reading of a list, or if a list
+    cannot be read. No list takes back what another excludes, so a cloned repository cannot widen what is
+    read.
     """
 
-    def __init__(self, roots: Sequence[Path], globs: Sequence[str] = ()) -> None:
-        self._roots = {spelling for root in roots for spelling in (Path(root).absolute(), real_path(root))}
-        lines = [line.lower() for glob in globs for line in expand_braces(_tidy(glob))]
-        self._globs = compile_patterns(lines)
-        self._absolute_globs = compile_patterns(line for line in lines if re.match("!?/", line))
-        self._lasting_reason = lru_cache(maxsize=1024)(self._name_reason)
+    def __init__(self, roots: Sequence[Path], globs: Sequence[str] | None = ()) -> None:
+        """`globs` is None if the setting is there but is not valid. Then everything is excluded."""
+        self._is_closed = globs is None or isinstance(globs, str)
+        # A shell remembers the links that led to the current folder, and the system does not.
+        folders = [Path(each).absolute() for each in (*roots, os.environ.get("PWD") or os.sep)]
+        names = [through_links(folder, DiskView()) for folder in folders]
+        self._roots = {name for each in names[:-1] for name in each}
+        self._aliases = [each for each in names if len(each) > 1]
+        lines = tuple(line for glob in globs or () for line in _from_setting(glob))
+        self._globs = _matcher(lines) if lines else None
+        self._absolute_globs = _matcher(tuple(line for line in lines if re.match("!?/", line)))
+        self._reasons: Decisions[str | None] = Decisions()
 
     def reason(self, path: Path | str, text: str | None = None, language: str | None = None) -> str | None:
         """Why the document is off limits, or None. `path` may be a URI; the file itself is not read."""
-        if language and secrets.is_secret_language(language):
+        if language and is_secret_language(language):
             return _SECRET
-        # A link and its target are one file under two names, and either may be the excluded one.
-        for spelling in _spellings(path):
-            if reason := self._path_reason(str(spelling), _rules_in):
-                return reason
-        if text is not None and secrets.holds_private_key(text):
+        located = as_path(path)
+        reason = self._reasons.get(str(located), DiskView(), lambda view: self.reason_in(view, path))
+        if not reason and text is not None and holds_private_key(text):
             return "it holds a private key"
+        return reason
+
+    def reason_in(self, view: DiskView, path: Path | str, *, is_real: bool = False) -> str | None:
+        """The decision on a path alone, as of `view`. `is_real`: the path is known to pass no link."""
+        if self._is_closed:
+            return "the exclude setting is not a list of patterns, so everything is excluded"
+        path = as_path(path)
+        linked = through_links(path, view) if path.is_absolute() and not is_real else [path]
+        for spelling in under_each_alias(linked, self._aliases):
+            if is_secret_path(spelling):
+                return _SECRET
+            if self._matches_setting(spelling):
+                return "it matches the exclude setting"
+            if spelling.is_absolute() and (reason := _listed(spelling, view)):
+                return reason
         return None
 
-    def snapshot(self) -> Callable[[str], bool]:
-        """A quicker test for many absolute, link-free paths at one moment: true for an excluded one."""
-        rules = cache(_rules_in)
-        return lambda path: self._path_reason(path, rules) is not None
-
-    def _path_reason(self, path: str, rules_in: _Rules) -> str | None:
-        if reason := self._lasting_reason(path):
-            return reason
-        # Looked up every time, so that a new line in .midfillignore counts at once.
-        for folder, below in _splits(path):
-            if (rules := rules_in(folder)) and rules.match_file(below):
-                return f"it matches {Path(folder, IGNORE_FILE)}"
-        return None
-
-    def _name_reason(self, path: str) -> str | None:
-        if secrets.is_secret_path(Path(path)):
-            return _SECRET
-        if len(self._globs) and self._matches_glob(Path(path)):
-            return "it matches the exclude setting"
-        return None
-
-    def _matches_glob(self, path: Path) -> bool:
-        whole = path.as_posix().lower()
-        inside = [path.relative_to(root) for root in self._roots if path.is_relative_to(root)]
-        if not inside:
-            return self._globs.match_file(whole)
+    def _matches_setting(self, path: Path) -> bool:
+        if not self._globs:
+            return False
+        whole = path.as_posix().lstrip("/")
+        inside = [path.relative_to(root).as_posix() for root in self._roots if path.is_relative_to(root)]
         # Inside a root, the glob `build` must not match a folder that the whole workspace lies in.
-        return self._absolute_globs.match_file(whole) or any(
-            self._globs.match_file(relative.as_posix().lower()) for relative in inside
-        )
+        return self._absolute_globs(whole) or any(map(self._globs, inside or [whole]))
 
 
-@lru_cache(maxsize=1024)
-def _splits(path: str) -> list[tuple[str, str]]:
-    """Each folder above an absolute path, and the way from there to the file."""
-    if not Path(path).is_absolute():
-        return []
-    text = Path(path).as_posix()
-    return [
-        (text[: slash.end()], text[slash.end() :].lower())
-        for slash in re.finditer("/", text)
-        if slash.end() >= len(Path(path).anchor)
-    ]
+def _listed(path: Path, view: DiskView) -> str | None:
+    text = path.as_posix()
+    for slash in re.compile("/").finditer(text, len(path.anchor) - 1):
+        folder, below = text[: slash.end()], text[slash.end() :]
+        try:
+            lines = view.lines(folder + IGNORE_FILE)
+        except OSError as error:
+            return f"{Path(folder, IGNORE_FILE)} cannot be read ({error.strerror})"
+        if lines and _matcher(lines, folder)(below):
+            return f"it matches {Path(folder, IGNORE_FILE)}"
+    return None
 
 
-def _rules_in(folder: str) -> GitIgnoreSpec | None:
-    return read_patterns(folder + IGNORE_FILE, lower=True)
+@lru_cache(maxsize=256)
+def _matcher(lines: tuple[str, ...], folder: str = "/") -> _Matcher:
+    """Reads a list twice: as git does, and as its writer will have meant it."""
+    literal = Patterns(lines)
+    meant = Patterns((each for line in lines for each in _as_meant(line, folder)), ignore_case=True)
+    return lambda path: literal.excludes(path) or meant.excludes(unicodedata.normalize("NFC", path))
 
 
-def _tidy(glob: str) -> str:
+def _as_meant(line: str, folder: str) -> list[str]:
+    line = re.sub(r"(?<=[^\\\s])\s+#.*", "", unicodedata.normalize("NFC", line))
+    line = _SEPARATOR.sub("/", line.lstrip() if line.endswith("\\ ") else line.strip())
+    sign, glob = ("!", line[1:]) if line.startswith("!") else ("", line)
+    glob = _at_home(glob).replace("\ufffd", "?")  # a letter of some other encoding
+    globs = {glob, re.sub(rf"^(\./|{re.escape(folder)})", "/", glob)}
+    return [sign + each for glob in globs for each in expand_braces(glob)]
+
+
+def _from_setting(glob: str) -> list[str]:
     glob = glob.strip()
     if os.sep == "\\":
         glob = glob.replace("\\", "/")
-    if glob.startswith("~/"):
-        glob = Path.home().as_posix() + glob[1:]
-    return re.sub(r"^(?=[A-Za-z]:/)", "/", glob.removeprefix("./"))
+    glob = _at_home(glob.removeprefix("./"))
+    globs = expand_braces(glob)
+    # An absolute glob may name a folder through a link, while the editor names it by its real path.
+    for each in list(globs):
+        if Path(each).is_absolute():
+            head = re.sub(r"/[^/]*[*?\[\\].*|/$", "", each)
+            real = re.sub(r"[*?\[\\]", r"\\\g<0>", real_path(head or "/").as_posix())
+            globs.append(real.rstrip("/") + each[len(head) :])
+    return [re.sub(r"^(?=[A-Za-z]:/)", "/", each) for each in dict.fromkeys(globs)]
 
 
-def _spellings(path: Path | str) -> list[Path]:
-    if isinstance(path, str) and (uri := _URI.match(path)):
-        # A diff view or a notebook's cell shows a real file under another scheme.
-        path = Path(re.sub(r"^/(?=[A-Za-z]:)", "", unquote(uri[1])))
-        if not path.is_absolute():
-            return [path]
-    return list(dict.fromkeys([Path(os.path.normpath(Path(path).absolute())), real_path(path)]))
+def _at_home(glob: str) -> str:
+    return Path.home().as_posix() + glob[1:] if glob.startswith("~/") else glob

@@ -33,16 +33,16 @@ class Features(NamedTuple):
 def features(data: bytes, family: str, *, unfinished: bool = False) -> Features:
     """`data` ends with a newline. Different families of languages share no hash.
 
-    If `unfinished`, `data` is one line that is still being typed.
+    If `unfinished`, each line is still being typed.
     """
     everything = np.frombuffer(data, np.uint8)
     offsets = np.flatnonzero(_IS_VISIBLE.take(everything))
     codes = everything[offsets]
     in_word = _IS_WORD.take(codes)
     opens = np.ones(len(codes), bool)
-    opens[1:] = ~(in_word[1:] & in_word[:-1] & (np.diff(offsets) == 1))
+    opens[1:] = ~(in_word[1:] & in_word[:-1] & (offsets[1:] - offsets[:-1] == 1))
     starts = np.flatnonzero(opens)
-    places = np.arange(len(codes)) - np.repeat(starts, np.diff(starts, append=len(codes)))
+    places = np.arange(len(codes)) - starts[opens.cumsum() - 1]
     terms = _BY_BYTE.take(codes) * _BY_PLACE.take(places & 63)
     tokens = np.add.reduceat(terms, starts, dtype=np.uint32)
     stems = np.add.reduceat(terms * (places < STEM_BYTES), starts, dtype=np.uint32)
@@ -54,7 +54,7 @@ def features(data: bytes, family: str, *, unfinished: bool = False) -> Features:
     lines = np.cumsum(is_end) - is_end
     is_pair = ~is_newline
     # Stems let a half-typed word, the last before the newline, find the longer words that it starts.
-    is_stem = is_word & (np.arange(len(tokens)) == len(tokens) - 2 if unfinished else stems != tokens)
+    is_stem = is_word & (np.append(is_newline[1:], False) if unfinished else stems != tokens)
     pairs = previous * np.uint32(0x9E3779B1) + tokens
     hashes = np.concatenate([tokens[is_word], pairs[is_pair], ~stems[is_stem]])
     return Features(

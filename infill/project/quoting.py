@@ -1,41 +1,62 @@
 """From the best places to snippets that fit a budget and do not repeat each other."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
 
-from infill.project.cursor import MAX_LINE_CHARACTERS
 from infill.project.search import Place
-from infill.project.secrets import holds_credential
-from infill.request import Snippet
+from infill.project.secrets import without_credentials
+from infill.project.segment import IndexedText
+from infill.project.vicinity import MAX_LINE_CHARACTERS
+from infill.request import Snippet, SnippetKind
 
 MAX_CHARACTERS = 6000
+_LEAD_IN = 3
+"""Lines before a quotation in which the name of a credential may stand."""
+
+
+class Excerpt:
+    """The line at a place, with some around it. Most are never quoted, so those are fetched on demand."""
+
+    def __init__(self, place: Place, before: int, after: int) -> None:
+        self.place, self._first, self._stop = place, place.line - before, place.line + after + 1
+        self.found = self._quote(place.line, place.line + 1).strip()
+
+    @cached_property
+    def text(self) -> str:
+        lead_in = self._quote(self._first - _LEAD_IN, self._first)
+        return _quotable(self._quote(self._first, self._stop), lead_in, self.place.text.family)
+
+    @cached_property
+    def lines(self) -> frozenset[str]:
+        return frozenset(map(str.strip, self.text.split("\n")[:-1]))
+
+    def _quote(self, first: int, stop: int) -> str:
+        return self.place.segment.quote(self.place.document, first, stop)
+
+
+@lru_cache(maxsize=512)  # neighbouring lines find mostly the same places
+def _quotable(text: str, lead_in: str, family: str) -> str:
+    """All text of another document passes through here, so this is where credentials are left out."""
+    lines = without_credentials(text, family, after=lead_in).split("\n")
+    return "".join(f"{line}\n" for line in lines if line.strip() and len(line) <= MAX_LINE_CHARACTERS)
 
 
 class Quoter:
-    def __init__(self, name_of: Callable[[str], str | None]) -> None:
-        """`name_of` gives a document's name for its key, or None if it must not be quoted."""
+    def __init__(self, name_of: Callable[[IndexedText], str | None]) -> None:
+        """`name_of` gives a document's name, or None if it must not be quoted."""
         self._name_of = name_of
         self._room = MAX_CHARACTERS
-        self._seen: set[str] = set()
+        self._seen: frozenset[str] = frozenset()
 
-    def quote(self, places: Iterable[Place], most: int, lines_after: int) -> list[Snippet]:
-        """Each place's line, with the one before it and `lines_after` more, unless it was quoted before."""
+    def quote(self, excerpts: Iterable[Excerpt], most: int, kind: SnippetKind) -> list[Snippet]:
         snippets: list[Snippet] = []
-        for shelf, document, line in places:
-            if shelf.quote(document, line, line + 1).strip() in self._seen:
+        for each in excerpts:
+            if each.found in self._seen or each.lines <= self._seen or len(each.text) > self._room:
                 continue
-            lines = [
-                text
-                for text in shelf.quote(document, line - 1, line + lines_after + 1).split("\n")
-                if text.strip() and len(text) <= MAX_LINE_CHARACTERS and not holds_credential(text)
-            ]
-            stripped = {text.strip() for text in lines}
-            quoted = "\n".join([*lines, ""])
-            if stripped <= self._seen or len(quoted) > self._room:
-                continue
-            if (name := self._name_of(shelf.documents[document].key)) is not None:
-                snippets.append(Snippet(name, quoted))
-                self._room -= len(quoted)
-                self._seen |= stripped
+            if (name := self._name_of(each.place.text)) is not None:
+                snippets.append(Snippet(name, each.text, kind))
+                self._room -= len(each.text)
+                self._seen |= each.lines
                 if len(snippets) == most:
                     break
         return snippets

@@ -4,6 +4,8 @@ Each feature near the cursor votes: one found two lines above the cursor votes f
 each place where it occurs. Rare features and near lines count for more.
 """
 
+import bisect
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from infill.project.cursor import Cursor
 from infill.project.features import features
-from infill.project.shelf import Shelf
+from infill.project.segment import IndexedText, Segment, search_keys
+from infill.project.vicinity import Vicinity
 
-# Both stay under half of a shelf's margin.
+# Both stay under half of a segment's margin.
 LINES_ABOVE, LINES_BELOW = 6, 3
 DECAY = 0.55
 """What a line's vote is worth beside that of the line nearer to the cursor."""
@@ -24,21 +26,28 @@ TYPED_WEIGHT, JUST_TYPED_WEIGHT = 3.0, 10.0
 MAX_VOTES = 6000
 MAX_VOTES_OF_ONE_FEATURE = 1000
 MAX_PLACES = 96
+_VOTE_BITS = 20
+_Table = NDArray[np.intp]
+"""[segment, feature]"""
 
 
-class Source(NamedTuple):
-    shelf: Shelf
+class SegmentView(NamedTuple):
+    segment: Segment
     hidden: tuple[int, ...] = ()
     """Documents whose text here is out of date. They have no part in the result, not even in a count."""
 
 
 class Place(NamedTuple):
-    shelf: Shelf
+    segment: Segment
     document: int
     line: int
 
+    @property
+    def text(self) -> IndexedText:
+        return self.segment.documents[self.document]
 
-class Clues(NamedTuple):
+
+class Query(NamedTuple):
     hashes: NDArray[np.uint32]
     distances: NDArray[np.intp]
     """How many lines further down the cursor is."""
@@ -47,73 +56,127 @@ class Clues(NamedTuple):
 
 class Votes(NamedTuple):
     lines: NDArray[np.int64]
-    """Numbered through all the sources."""
+    """Numbered through all the segments."""
     weights: NDArray[np.float64]
 
 
-def clues_around(cursor: Cursor, family: str) -> Clues:
-    above = cursor.above[-LINES_ABOVE:]
-    found = features(_encoded("\n".join([*above, *cursor.below[:LINES_BELOW]])), family)
+NO_VOTES = Votes(np.zeros(0, np.int64), np.zeros(0))
+
+
+def query_around(vicinity: Vicinity, family: str) -> Query:
+    above = vicinity.above[-LINES_ABOVE:]
+    found = features(_encoded("\n".join([*above, *vicinity.below[:LINES_BELOW]])), family)
     distances = len(above) - found.lines - (found.lines >= len(above))
     weights = DECAY ** (np.abs(distances) - 1.0) * np.where(distances > 0, 1, BELOW_WEIGHT)
-    return Clues(found.hashes, distances, weights)
+    return Query(found.hashes, distances, weights)
 
 
-def clues_typed(cursor: Cursor, family: str) -> Clues:
-    found = features(_encoded(cursor.typed), family, unfinished=True)
-    last_words = "".join(re.findall(r"\w+\W*", cursor.typed)[-2:])
-    latest = set(features(_encoded(last_words), family, unfinished=True).hashes.tolist())
-    weights = [JUST_TYPED_WEIGHT if each in latest else TYPED_WEIGHT for each in found.hashes.tolist()]
-    return Clues(found.hashes, np.zeros_like(found.lines), np.array(weights))
+def query_typed(typed: str, family: str) -> Query:
+    last_words = "".join(re.findall(r"\w+\W*", typed)[-2:])
+    found = features(_encoded(f"{typed}\n{last_words}"), family, unfinished=True)
+    hashes = found.hashes[found.lines == 0]
+    latest = set(found.hashes[found.lines == 1].tolist())
+    weights = [JUST_TYPED_WEIGHT if each in latest else TYPED_WEIGHT for each in hashes.tolist()]
+    return Query(hashes, np.zeros(len(hashes), np.intp), np.array(weights))
 
 
 def _encoded(text: str) -> bytes:
     return text.encode(errors="replace") + b"\n"
 
 
-def vote(sources: Sequence[Source], clues: Clues) -> list[Votes]:
-    if not sources or not len(clues.hashes):
-        return []
-    found = [source.shelf.find(clues.hashes) for source in sources]
-    # Both are [source, clue].
-    counts = np.array([count for _, count in found])
-    hidden = np.zeros_like(counts)
-    for row, source in zip(hidden, sources, strict=True):
-        for document in source.hidden:
-            row += source.shelf.find(clues.hashes, document)[1]
-    visible = counts - hidden
-    worth = clues.weights / np.sqrt(visible.sum(axis=0) + 1.0)
+class Searcher:
+    """Several segments, searched as one."""
 
-    # The work is bounded by leaving out the longest lists of lines, which say the least.
-    taken = np.minimum(visible, MAX_VOTES_OF_ONE_FEATURE).ravel()
-    order = visible.ravel().argsort(kind="stable")
-    taken[order[taken[order].cumsum() > MAX_VOTES]] = 0
-    counts = (taken.reshape(counts.shape) + hidden) * (taken.reshape(counts.shape) > 0)
+    def __init__(self, views: Sequence[SegmentView]) -> None:
+        self._views = views
+        self._bases = list(itertools.accumulate((view.segment.size for view in views), initial=0))
 
-    votes = []
-    base = 0
-    for source, (starts, _), count in zip(sources, found, counts, strict=True):
-        if count.any():
-            targets = source.shelf.lines_at(starts, count) + clues.distances.repeat(count)
-            weights = worth.repeat(count)
-            for document in source.hidden:
-                first, stop = source.shelf.span(document)
-                outside = (targets < first) | (targets >= stop)
-                targets, weights = targets[outside], weights[outside]
-            votes.append(Votes(targets + base, weights))
-        base += source.shelf.size
-    return votes
+    def vote(self, query: Query) -> Votes:
+        if not self._views or not len(query.hashes):
+            return NO_VOTES
+        starts, visible, hidden = self._find(query.hashes)
+        worth = query.weights / np.sqrt(visible.sum(axis=0) + 1.0)
+
+        # The work is bounded by leaving out the longest lists of lines, which say the least.
+        taken = np.minimum(visible, MAX_VOTES_OF_ONE_FEATURE).ravel()
+        order = visible.ravel().argsort(kind="stable")
+        taken[order[taken[order].cumsum() > MAX_VOTES]] = 0
+        counts = (taken.reshape(visible.shape) + hidden) * (taken.reshape(visible.shape) > 0)
+
+        lines, which = self._lines(starts, counts)
+        return Votes(lines + query.distances[which], worth[which])
+
+    def places_with(self, hashes: NDArray[np.uint32], most: int) -> list[list[Place]]:
+        """For each feature, the lines that have it; or none, if more than `most` do."""
+        places: list[list[Place]] = [[] for _ in hashes]
+        if self._views and len(hashes):
+            starts, visible, hidden = self._find(hashes)
+            lines, which = self._lines(starts, (visible + hidden) * (visible.sum(axis=0) <= most))
+            for line, feature in zip(lines.tolist(), which.tolist(), strict=True):
+                places[feature].append(self.place(line))
+        return places
+
+    def documents_with(self, words: Sequence[str], family: str) -> Iterator[IndexedText]:
+        """Those that hold every one of the words."""
+        found = features(_encoded("\n".join(words)), family)
+        # A word's own hash comes before those of its pair and its stem.
+        hashes = found.hashes[np.unique(found.lines, return_index=True)[1]]
+        for segment, hidden in self._views if len(hashes) else ():
+            runs = (np.arange(start, stop) for start, stop in segment.find(search_keys(hashes)).T)
+            shared = set.intersection(*(segment.documents_at(segment.lines_at(run)) for run in runs))
+            yield from (segment.documents[document] for document in sorted(shared.difference(hidden)))
+
+    def place(self, line: int) -> Place:
+        position = bisect.bisect_right(self._bases, line) - 1
+        segment = self._views[position].segment
+        return Place(segment, *segment.locate(line - self._bases[position]))
+
+    def _find(self, hashes: NDArray[np.uint32]) -> tuple[_Table, _Table, _Table]:
+        """Where each feature's entries start, how many count, and how many are of hidden documents."""
+        keys = search_keys(hashes)
+        found = np.array([view.segment.find(keys) for view in self._views])
+        hidden = np.zeros_like(found[:, 0])
+        for row, view in zip(hidden, self._views, strict=True):
+            for document in view.hidden:
+                start, stop = view.segment.find(keys, document)
+                row += stop - start
+        return found[:, 0], found[:, 1] - found[:, 0] - hidden, hidden
+
+    def _lines(self, starts: _Table, counts: _Table) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+        """The lines of those runs of entries that are not in hidden documents, and the feature of each."""
+        runs = np.arange(counts.size).repeat(counts.ravel())
+        ends = counts.cumsum()
+        positions = np.arange(len(runs)) + (starts.ravel() - ends + counts.ravel())[runs]
+        lines, shown = np.empty(len(runs), np.int64), np.ones(len(runs), bool)
+        bounds = itertools.pairwise([0, *ends[counts.shape[1] - 1 :: counts.shape[1]].tolist()])
+        for view, base, (first, stop) in zip(self._views, self._bases, bounds, strict=False):
+            if first < stop:
+                found = view.segment.lines_at(positions[first:stop])
+                lines[first:stop] = found + base
+                for low, high in map(view.segment.span, view.hidden):
+                    shown[first:stop] &= (found < low) | (found >= high)
+        return lines[shown], runs[shown] % counts.shape[1]
 
 
-def best_places(sources: Sequence[Source], votes: Sequence[Votes]) -> Iterator[Place]:
-    """Of equals, the one in the earlier source comes first."""
-    if not votes:
-        return
-    lines, inverse = np.unique(np.concatenate([each.lines for each in votes]), return_inverse=True)
-    scores = np.bincount(inverse, np.concatenate([each.weights for each in votes]))
-    best = lines[np.argsort(-scores, kind="stable")[:MAX_PLACES]]
-    bases = np.cumsum([0, *(source.shelf.size for source in sources)])
-    positions = bases.searchsorted(best, "right") - 1
-    for position, line in zip(positions.tolist(), (best - bases[positions]).tolist(), strict=True):
-        shelf = sources[position].shelf
-        yield Place(shelf, *shelf.locate(line))
+def tally(*votes: Votes) -> Votes:
+    """Each line once, in order, with the sum of its votes."""
+    lines = np.concatenate([each.lines for each in votes])
+    weights = np.concatenate([each.weights for each in votes])
+    # Sorting numbers is several times quicker than finding their order, so each carries its position.
+    packed = (lines << _VOTE_BITS) | np.arange(len(lines))
+    packed.sort()
+    lines = packed >> _VOTE_BITS
+    is_new = np.ones(len(lines), bool)
+    is_new[1:] = lines[1:] != lines[:-1]
+    sums = np.bincount(is_new.cumsum() - 1, weights[packed & (1 << _VOTE_BITS) - 1])
+    return Votes(lines[is_new], sums.astype(np.float64, copy=False))
+
+
+def best_lines(totals: Votes) -> list[int]:
+    """Of equals, the one in the earlier segment comes first."""
+    lines, scores = totals
+    if len(lines) > MAX_PLACES:
+        leading = scores >= np.partition(scores, -MAX_PLACES)[-MAX_PLACES]
+        lines, scores = lines[leading], scores[leading]
+    best: list[int] = lines[np.argsort(-scores, kind="stable")[:MAX_PLACES]].tolist()
+    return best

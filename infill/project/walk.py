@@ -1,18 +1,21 @@
 """Finding a project's folder, and the source files in it."""
 
+import contextlib
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from engine.errors import MidfillError
-from infill.project.exclusions import Exclusions, real_path
-from infill.project.patterns import read_patterns
+from infill.project.disk_view import DiskView
+from infill.project.exclusions import Exclusions
+from infill.project.patterns import Patterns
 from infill.project.secrets import holds_private_key
+from infill.project.spellings import real_path
 from infill.text.files import decode_source
 from infill.text.languages import from_path
+from infill.text.plain import unix_lines
 
 MAX_FILE_BYTES = 512 * 1024
 MAX_ENTRIES = 200_000
@@ -26,14 +29,17 @@ _PACKAGE_MARKS = (
 _FOREIGN_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__", "bower_components"})
 # A virtual environment, a conda environment, and a cache such as Cargo's `target`.
 _FOREIGN_MARKS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
+# Settings live in these, and passwords with them.
+_DATA_LANGUAGES = frozenset({"json", "yaml", "toml", "xml"})
 
-_Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]
+_Ignores = tuple[tuple[Path, Patterns], ...]
 
 
 def find_root(file: Path) -> Path | None:
     """The repository that holds `file`, else the nearest folder with a package's manifest.
 
-    A home folder is never a project, even where its dotfiles are kept in git.
+    A home folder is never a project, even where its dotfiles are kept in git. The folder is spelled as in
+    `file` where it can be, since an exclusion may name either spelling.
     """
     home = real_path(os.path.expanduser("~"))  # noqa: PTH111 (Path.home raises for a user without one)
     folders = [
@@ -44,7 +50,7 @@ def find_root(file: Path) -> Path | None:
     for marks in (_REPOSITORY_MARKS, _PACKAGE_MARKS):
         for folder in folders:
             if any(os.path.lexists(folder / mark) for mark in marks):
-                return folder
+                return next((each for each in file.absolute().parents if real_path(each) == folder), folder)
     return None
 
 
@@ -53,8 +59,8 @@ def source_files(
 ) -> Iterator[Path]:
     """The files that may be read, the shallowest first, in the same order every time. No link is followed."""
     root = real_path(root)
-    is_excluded = exclusions.snapshot()
-    queue = deque([(root, _ignores_above(root))])
+    view = DiskView()
+    queue = deque([(root, _ignores_above(root, view))])
     room = MAX_ENTRIES
     while queue and room > 0:
         folder, ignores = queue.popleft()
@@ -62,24 +68,40 @@ def source_files(
         room -= len(entries)
         if folder != root and any(entry.name in _FOREIGN_MARKS for entry in entries):
             continue
-        ignores += _ignores_in(folder)
+        ignores += _ignores_in(folder, view)
         for entry in entries:
             if stop and stop():
                 return
-            if entry.name.startswith(".") or entry.name in _FOREIGN_FOLDERS:
+            if _is_foreign(entry.name):
                 continue
             path = folder / entry.name
             if entry.is_dir(follow_symlinks=False):
                 # A Windows junction is a link that reports itself as a folder.
-                if not _is_ignored(path, "/", ignores) and real_path(path) == path:
+                if not _is_ignored(path, ignores, is_folder=True) and real_path(path) == path:
                     queue.append((path, ignores))
             elif (
                 entry.is_file(follow_symlinks=False)
-                and from_path(entry.name) not in (None, "json")
-                and not _is_ignored(path, "", ignores)
-                and not is_excluded(str(path))
+                and is_source(entry.name)
+                and not _is_ignored(path, ignores, is_folder=False)
+                and not exclusions.reason_in(view, path, is_real=True)
             ):
                 yield path
+
+
+def is_source(name: str) -> bool:
+    language = from_path(name)
+    return language is not None and language not in _DATA_LANGUAGES
+
+
+def is_skipped(root: Path, path: Path, view: DiskView, *, is_folder: bool = False) -> bool:
+    """Whether a walk from `root` would pass over `path` for its name, or for what git ignores."""
+    ignores = _ignores_above(root, view)
+    for name in path.relative_to(root).parts:
+        ignores += _ignores_in(root, view)
+        root /= name
+        if _is_foreign(name) or _is_ignored(root, ignores, is_folder=is_folder or root != path):
+            return True
+    return False
 
 
 def read_code(path: Path) -> str | None:
@@ -100,8 +122,8 @@ def read_code(path: Path) -> str | None:
     return text
 
 
-def unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+def _is_foreign(name: str) -> bool:
+    return name.startswith(".") or name in _FOREIGN_FOLDERS
 
 
 def _entries(folder: Path, most: int) -> list[os.DirEntry[str]]:
@@ -114,26 +136,34 @@ def _entries(folder: Path, most: int) -> list[os.DirEntry[str]]:
         return []
 
 
-def _ignores_in(folder: Path) -> _Ignores:
-    files = (folder / ".git" / "info" / "exclude", folder / ".gitignore")
-    return tuple((folder, rules) for file in files if (rules := read_patterns(str(file))))
+def _ignores_in(folder: Path, view: DiskView) -> _Ignores:
+    lines: tuple[str, ...] = ()
+    for name in (".git/info/exclude", ".gitignore") if view.stamp(f"{folder}/.git") else (".gitignore",):
+        with contextlib.suppress(OSError):
+            lines += view.lines(f"{folder}/{name}")
+    return ((folder, _compiled(lines)),) if lines else ()
 
 
-def _ignores_above(root: Path) -> _Ignores:
+@lru_cache(maxsize=256)
+def _compiled(lines: tuple[str, ...]) -> Patterns:
+    return Patterns(lines)
+
+
+def _ignores_above(root: Path, view: DiskView) -> _Ignores:
     """A workspace may be one folder of a repository, whose rules then hold in it too."""
+    top = next((folder for folder in (root, *root.parents) if view.stamp(f"{folder}/.git")), root)
     ignores: _Ignores = ()
-    for folder in (root, *root.parents):
-        if folder != root:
-            ignores = _ignores_in(folder) + ignores
-        if os.path.lexists(folder / ".git"):
-            # Whoever opens an ignored folder wants to work in it.
-            return () if _is_ignored(root, "/", ignores) else ignores
-    return ()
+    for name in root.relative_to(top).parts:
+        ignores += _ignores_in(top, view)
+        top /= name
+        if _is_ignored(top, ignores, is_folder=True):
+            return ()  # whoever opens an ignored folder wants to work in it
+    return ignores
 
 
-def _is_ignored(path: Path, ending: str, ignores: _Ignores) -> bool:
+def _is_ignored(path: Path, ignores: _Ignores, *, is_folder: bool) -> bool:
     for folder, rules in reversed(ignores):
-        verdict = rules.check_file(path.relative_to(folder).as_posix() + ending).include
+        verdict = rules.verdict("/".join(path.parts[len(folder.parts) :]), is_folder=is_folder)
         if verdict is not None:
             return verdict
     return False

@@ -88,7 +88,7 @@ def run(args: argparse.Namespace) -> int:
             if args.resume:
                 output.skip_done(records)
             earlier = output.tally.total
-            surroundings = Surroundings(root)
+            surroundings = Surroundings(args.project and args.project.absolute())  # links and all
             records = (_informed(record, surroundings) for record in records)
             # Whoever writes to a pipe may be waiting for one answer before it sends the next record.
             _write_all(

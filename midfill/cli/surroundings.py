@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engine.errors import MidfillError
 from infill.project import Exclusions, Project
-from infill.request import Request, Snippet
+from infill.request import Request
 from midfill.cli.gaps import MARKER
 
 
@@ -35,7 +35,7 @@ class Surroundings:
             self._located(request.path), request.prefix, request.suffix, request.language
         )
         # Other files may be waiting to be filled too.
-        related = tuple(Snippet(snippet.path, snippet.text.replace(MARKER, "")) for snippet in found)
+        related = tuple(dataclasses.replace(each, text=each.text.replace(MARKER, "")) for each in found)
         return dataclasses.replace(request, related=related)
 
     def _located(self, path: str | None) -> str | None:

@@ -42,16 +42,15 @@ def test_a_name_being_typed_finds_its_definition(tmp_path, typed):
 
 
 @pytest.mark.parametrize("above", [ABOVE, ""])
-def test_the_first_two_do_not_depend_on_the_cursors_line(tmp_path, above):
-    project = indexed(
-        tmp_path, {"a.py": saving("flush()") + FILLER + saving("commit()") + FILLER + "zebra()\n"}
-    )
+def test_only_the_typed_ones_depend_on_the_cursors_line(tmp_path, above):
+    files = {"a.py": saving("flush()") + FILLER + saving("commit()") + FILLER + "zebra()\n"}
     results = [
-        project.related("new.py", above + left, right + "\n")
+        indexed(tmp_path, files).related("new.py", above + left, right + "\n")
         for left, right in (("zebra", ""), ("unrelated_20", "(order)"), ("unrelated_9", ""))
     ]
-    assert len({result[:2] for result in results}) == 1
-    assert len({result[2:] for result in results}) == 3
+    assert len({tuple(each for each in result if each.kind != "typed") for result in results}) == 1
+    assert len({tuple(each for each in result if each.kind == "typed") for result in results}) == 3
+    assert all(each.text for result in results for each in result)
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
@@ -132,10 +131,10 @@ def test_a_file_excluded_after_indexing_is_no_longer_quoted(tmp_path):
 
 def test_indexing_again_catches_up_and_a_stopped_walk_loses_nothing(tmp_path):
     project = indexed(tmp_path, {"a.py": saving("old()")})
-    (tmp_path / "a.py").unlink()
     write(tmp_path, {"b.py": saving("new()")})
     project.index(stop=lambda: True)
-    assert "old()" in context(project)
+    assert "old()" in context(project) and "new()" not in context(project)
+    (tmp_path / "a.py").unlink()
     project.index()
     assert "new()" in context(project) and "old()" not in context(project)
 
@@ -147,27 +146,24 @@ def test_the_shallowest_files_are_kept_when_there_are_too_many(tmp_path, monkeyp
 
 
 def test_work_and_output_are_bounded_on_repetitive_code_and_huge_documents(tmp_path, monkeypatch):
-    monkeypatch.setattr(disk, "FIRST_SHELF_BYTES", 1000)
+    monkeypatch.setattr(disk, "FIRST_SEGMENT_BYTES", 1000)
     body = "".join(saving(f"call_{n}({'argument, ' * 15})") for n in range(1200))
     project = indexed(tmp_path, {f"{n}.py": f"# {n}\n{body}" for n in range(3)})
     counts = []
-    best_places = search.best_places
+    vote = search.Searcher.vote
 
-    def counting(sources, votes):
-        counts.append(sum(len(each.lines) for each in votes))
-        return best_places(sources, votes)
+    def counting(searcher, query):
+        counts.append(len((votes := vote(searcher, query)).lines))
+        return votes
 
-    monkeypatch.setattr(search, "best_places", counting)
-    assert (
-        0
-        < len(context(project, prefix=body * 10 + ABOVE + "x;" * 10**6, suffix=body * 10))
-        <= quoting.MAX_CHARACTERS
-    )
-    assert 0 < max(counts) <= 2 * search.MAX_VOTES
+    monkeypatch.setattr(search.Searcher, "vote", counting)
+    snippets = project.related("new.py", body * 10 + ABOVE + "x;" * 10**6, body * 10)
+    assert 0 < sum(len(each.text) for each in snippets) <= quoting.MAX_CHARACTERS
+    assert 0 < max(counts) <= search.MAX_VOTES
 
 
 def test_searching_while_indexing_and_editing(tmp_path, monkeypatch):
-    monkeypatch.setattr(disk, "FIRST_SHELF_BYTES", 100)
+    monkeypatch.setattr(disk, "FIRST_SEGMENT_BYTES", 100)
     project = Project([write(tmp_path, {f"{n}.py": saving(f"call_{n}()") for n in range(40)})])
 
     def edit(number):
@@ -192,4 +188,4 @@ def test_any_text_gives_whole_lines_of_some_document(other, prefix, suffix):
     texts = "\n".join([other, prefix, suffix]).encode(errors="replace").decode()
     lines = set(texts.replace("\r", "\n").split("\n"))
     for snippet in project.related(None, prefix, suffix, "python"):
-        assert set(snippet.text.split("\n")[:-1]) <= lines
+        assert snippet.kind == "definition" or set(snippet.text.split("\n")[:-1]) <= lines

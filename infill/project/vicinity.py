@@ -1,8 +1,9 @@
 """A bounded view of a document around its cursor."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from infill.project.walk import unix_lines
+from infill.text.plain import plain, unix_lines, without_bom
 
 REACH = 48_000
 """Characters searched on each side of the cursor's line."""
@@ -11,28 +12,43 @@ NEAR_ABOVE, NEAR_BELOW = 20, 8
 MAX_LINE_CHARACTERS = 240
 
 
-@dataclass(frozen=True)
-class Cursor:
-    """Only `typed` changes while someone types on the line."""
+class Sides(NamedTuple):
+    """A document, cut at the cursor's line. Only `typed` changes while someone types on that line."""
 
-    far_above: str
-    above: list[str]
+    before: str
     typed: str
-    below: list[str]
-    far_below: str
+    after: str
 
     @classmethod
-    def between(cls, prefix: str, suffix: str) -> "Cursor":
+    def between(cls, prefix: str, suffix: str) -> "Sides":
         start = prefix.rfind("\n") + 1
         start = prefix.rfind("\r", start) + 1 or start
         end = suffix.find("\n") if "\n" in suffix else len(suffix)
         if (earlier := suffix.find("\r", 0, end)) >= 0:
             end = earlier
-        before = unix_lines(prefix[max(0, start - REACH) : start]).removeprefix("\ufeff")
-        after = unix_lines(suffix[end : end + REACH])
-        if start > REACH:
+        # One character more than the reach shows that the outermost line may be cut.
+        return cls(
+            prefix[max(0, start - REACH - 1) : start],
+            without_bom(prefix[max(start, len(prefix) - MAX_LINE_CHARACTERS) :]),
+            suffix[end : end + REACH + 1],
+        )
+
+
+@dataclass(frozen=True)
+class Vicinity:
+    """The lines around the cursor's own."""
+
+    far_above: str
+    above: list[str]
+    below: list[str]
+    far_below: str
+
+    @classmethod
+    def of(cls, sides: Sides) -> "Vicinity":
+        before, after = plain(sides.before[-REACH:]), unix_lines(sides.after[:REACH])
+        if len(sides.before) > REACH:
             before = before.partition("\n")[2]
-        if len(suffix) > end + REACH:
+        if len(sides.after) > REACH:
             after = after.rpartition("\n")[0]
         above = before.rsplit("\n", NEAR_ABOVE + 1)[:-1]
         below = after.split("\n", NEAR_BELOW + 1)[1:]
@@ -41,7 +57,6 @@ class Cursor:
             far_below=below.pop() if len(below) > NEAR_BELOW else "",
             above=_code(above),
             below=_code(below),
-            typed=prefix[max(start, len(prefix) - MAX_LINE_CHARACTERS) :].removeprefix("\ufeff"),
         )
 
 

@@ -1,0 +1,124 @@
+"""Where names are defined, which of them the code at a cursor uses, and a definition in brief.
+
+It goes by the shape of lines. A parser would be surer, and would take minutes on a large workspace.
+"""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_SIGNATURE_LINES, MAX_MEMBERS = 12, 12
+_TYPES = "class|struct|interface|enum|trait|union|record|type|module"
+_MODIFIERS = (
+    r"(?:(?:export|default|declare|public|private|protected|internal|pub(?:\(\w+\))?|abstract|final|sealed"
+    r"|static|partial|readonly|async|unsafe|const|local|override|typedef)[ ]+)*"
+)
+_BY_KEYWORD = (
+    rf"{_MODIFIERS}(?:(?:enum[ ]class|{_TYPES})[ ]+(\w++)(?![ \t*]++\w++[ ]*+[;=,)(\[]|[ \t*]*+;|[ \t]*+\*)"
+    r"|(?:def|fn|func|function\*?)[ ]+(?:\([^()\n]*\)[ ]*)?(?:\w+[.:])*(\w+))"
+)
+_NOT_A_DECLARATION = r"(?!(?:return|else|new|throw|await|yield|case|if|for|while|switch|catch|do)\b)"
+_SCRIPT = (
+    rf"{_MODIFIERS}(\w++)[ ]*+=[ ]*+(?:async[ ]*)?(?:function\b|\([^()\n]*+\)[^=\n]*+=>)"
+    rf"|{_NOT_A_DECLARATION}{_MODIFIERS}(\w++)(?:<[^()\n]*>)?\([^()\n]*+\)(?::[^\n{{]*+|[ ]*+)\{{"
+)
+_TYPE_FIRST = (
+    r"typedef[ ]+(?:struct|enum|union)[\s\w]{0,80}\{[^{}]{0,4000}+\}[ ]*(\w+)"
+    rf"|{_NOT_A_DECLARATION}(?:\w[\w:<>,.?\[\]]*+[ *&]++){{1,8}}(?:\w+::)*(\w++)\("
+    r"(?![^\n]*\"|\w+(?:,[ ]\w+)*\);)"
+    r"|(?<=\n)(?:\w+::)*(\w++)\([^;\n]*+\n\{"
+)
+_OTHER_SHAPES = {"javascript": _SCRIPT, "c": _TYPE_FIRST, "java": _TYPE_FIRST, "csharp": _TYPE_FIRST}
+_DEFINITION = {
+    family: re.compile(rf"\n[ \t]*+(?:{'|'.join(filter(None, [_BY_KEYWORD, shapes]))})".encode())
+    for family, shapes in {**_OTHER_SHAPES, "": ""}.items()
+}
+_COMMENT = r'"""(?s:.*?)(?:"""|\Z)|/\*(?s:.*?)(?:\*/|\Z)|(?://|#\s|^[ \t]*\*(?:/|\s)).*'
+_USE = re.compile(rf"""{_COMMENT}|"[^"\n]*"|'[^'\n]*'|(\.|->|::)?\b([A-Za-z_]\w{{2,}})(\()?""", re.MULTILINE)
+_IS_TYPE = re.compile(rf"\s*{_MODIFIERS}(?:{_TYPES})\b(?![ *]+\w+[ *]+\w+\()")
+_NO_MEMBER = re.compile(r"""[#@"'{})\]]|(?:pass|end|private\b.*|def _(?!_init__|_call__).*)$""")
+_ATTRIBUTE = re.compile(r"\s*self\.([a-zA-Z]\w*)(?::[^=]*)? = ")
+_MAX_MEMBER_CHARACTERS = 120
+
+
+class Use(NamedTuple):
+    name: str
+    is_member: bool
+    is_call: bool
+
+    def can_mean(self, definition: str, *, in_this_file: bool) -> bool:
+        """Most names are local variables, which only happen to be spelled like some function."""
+        is_nested = definition[0].isspace()
+        return is_type(definition) or (self.is_call and (self.is_member or in_this_file or not is_nested))
+
+
+def defined_names(data: bytes, family: str) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
+    """The hash of each name that `data` defines, and an offset in the definition's first line."""
+    found = list(_DEFINITION.get(family, _DEFINITION[""]).finditer(b"\n" + data))
+    names = (match[match.lastindex or 0] for match in found)
+    return name_hashes(names, family), np.array([match.start() for match in found], np.intp)
+
+
+def name_hashes(names: Iterable[bytes], family: str) -> NDArray[np.uint32]:
+    seed = zlib.crc32(family.encode(errors="replace"))
+    return np.array([zlib.crc32(name, seed) for name in names], np.uint32)
+
+
+def names_used(lines: Sequence[str], family: str) -> list[Use]:
+    """The names in `lines` that those do not define themselves, from the last one back."""
+    text = "\n".join([*lines, ""])
+    found = reversed(_USE.findall(text))
+    uses = list(dict.fromkeys(Use(name, bool(dot), bool(call)) for dot, name, call in found if name))
+    defined = set(defined_names(text.encode(errors="replace"), family)[0].tolist())
+    hashes = name_hashes((use.name.encode() for use in uses), family).tolist()
+    return [use for use, each in zip(uses, hashes, strict=True) if each not in defined]
+
+
+def is_type(line: str) -> bool:
+    return _IS_TYPE.match(line) is not None
+
+
+def in_brief(text: str) -> list[str]:
+    """Of a text that starts with a definition: its signature, and for a type a line for each member."""
+    statements = _statements(re.sub(_COMMENT, "", text, flags=re.MULTILINE).split("\n"))
+    head = next(statements, "")
+    brief = [head, *(_members(statements, _indent(head)) if is_type(head) else ())]
+    return [line[min(_indent(line), _indent(head)) :] for line in brief]
+
+
+def _statements(lines: Iterable[str]) -> Iterator[str]:
+    """The lines, with a signature of several joined into one."""
+    joined, count = "", 0
+    for line in filter(str.strip, lines):
+        joined, count = f"{joined} {line.strip()}" if joined else line.rstrip(), count + 1
+        if joined.count("(") <= joined.count(")") or joined.endswith("{") or count == MAX_SIGNATURE_LINES:
+            yield re.sub(r"(?<=\() |,? (?=\))", "", joined) if count > 1 else joined
+            joined, count = "", 0
+
+
+def _members(statements: Iterable[str], outer: int) -> list[str]:
+    members: dict[str, None] = {}
+    margin = ""
+    for line in statements:
+        text = line.strip()
+        if text in ("{", "public:", "protected:", "private:") or text.startswith("#"):
+            continue
+        if _indent(line) <= outer:
+            return [*members, line] if text.startswith("}") else [*members]
+        margin = margin or line[: _indent(line)]
+        if attribute := _ATTRIBUTE.match(line):
+            members[margin + attribute[1]] = None
+        elif _indent(line) == len(margin) and not _NO_MEMBER.match(text):
+            is_brief = len(line) <= _MAX_MEMBER_CHARACTERS and line.count("(") == line.count(")")
+            members[line.removesuffix(" {") if is_brief else re.sub(r"\(.*", "(...)", line)] = None
+        if len(members) == MAX_MEMBERS:
+            break
+    return [*members]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

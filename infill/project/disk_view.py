@@ -1,0 +1,107 @@
+"""What the disk said at one moment, and whether it still says so."""
+
+import errno
+import os
+import re
+import stat
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from infill.text.files import byte_order_mark
+from infill.text.plain import without_bom
+
+MAX_IGNORE_FILE_BYTES = 2**20
+_REMEMBERED = 2048
+_T = TypeVar("_T")
+_ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL)
+
+
+class Stamp(NamedTuple):
+    """It changes whenever a file does."""
+
+    mode: int
+    size: int
+    modified: int
+    changed: int
+
+
+_UNKNOWN = Stamp(0, 0, 0, 0)
+
+
+class DiskView:
+    """Asks about each path once. Whatever was decided through a view holds while it `is_current`."""
+
+    def __init__(self, source: Callable[[str], Stamp | None] | None = None) -> None:
+        self._source = source or stamp_of
+        self._stamps: dict[str, Stamp | None] = {}
+
+    def stamp(self, path: str) -> Stamp | None:
+        """None if nothing is there. A link has a stamp of its own."""
+        if path not in self._stamps:
+            self._stamps[path] = self._source(path)
+        return self._stamps[path]
+
+    def is_current(self) -> bool:
+        return all(stamp_of(path) == stamp for path, stamp in self.seen().items())
+
+    def seen(self) -> dict[str, Stamp | None]:
+        return self._stamps.copy()
+
+    def link_target(self, path: str) -> str | None:
+        stamp = self.stamp(path)
+        try:
+            return str(Path(path).readlink()) if stamp and stat.S_ISLNK(stamp.mode) else None
+        except OSError:
+            return None
+
+    def lines(self, path: str) -> tuple[str, ...]:
+        """A small file's lines; none if there is no such file. Raises `OSError` if it cannot be read."""
+        stamp = self.stamp(path)
+        if stamp and stat.S_ISLNK(stamp.mode):
+            path = os.path.realpath(path, strict=True)
+            stamp = self.stamp(path)
+        # Opening a named pipe would wait for ever.
+        return _lines(path, stamp) if stamp and (stamp is _UNKNOWN or stat.S_ISREG(stamp.mode)) else ()
+
+
+class Decisions(Generic[_T]):
+    """Decisions that rest on the disk. Each is remembered until something that it looked at changes."""
+
+    def __init__(self) -> None:
+        self._made: dict[Hashable, tuple[dict[str, Stamp | None], _T]] = {}
+
+    def get(self, question: Hashable, view: DiskView, decide: Callable[[DiskView], _T]) -> _T:
+        """Afterwards `view` has seen all that the decision rests on."""
+        made = self._made.get(question)
+        if not made or any(view.stamp(path) != stamp for path, stamp in made[0].items()):
+            if len(self._made) >= _REMEMBERED:
+                self._made = {}
+            own = DiskView(view.stamp)
+            decision = decide(own)
+            made = self._made[question] = own.seen(), decision
+        return made[1]
+
+
+def stamp_of(path: str) -> Stamp | None:
+    try:
+        status = os.lstat(path)
+    except OSError as error:
+        return None if error.errno in _ABSENT else _UNKNOWN
+    except ValueError:
+        return None
+    if stat.S_ISDIR(status.st_mode):
+        return Stamp(status.st_mode, 0, 0, 0)  # what comes and goes inside it is not its own change
+    return Stamp(status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=256)
+def _lines(path: str, stamp: Stamp) -> tuple[str, ...]:
+    if stamp.size > MAX_IGNORE_FILE_BYTES:
+        raise OSError(errno.EFBIG, f"it is over {MAX_IGNORE_FILE_BYTES >> 20} MiB")
+    data = Path(path).read_bytes()
+    text = without_bom(data.decode(byte_order_mark(data)[1] or "utf-8", "replace"))
+    if "\0" in text:
+        raise OSError(errno.EILSEQ, "it is not UTF-8 text")
+    return tuple(re.split(r"\r\n?|\n", text))

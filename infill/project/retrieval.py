@@ -1,0 +1,73 @@
+"""The snippets for one line of a document. All that typing on the line cannot change is found once."""
+
+import copy
+import itertools
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from infill.project import definitions, search
+from infill.project.quoting import Excerpt, Quoter
+from infill.project.search import Searcher
+from infill.project.segment import IndexedText
+from infill.project.vicinity import Vicinity
+from infill.request import Snippet
+
+SHORT_SNIPPETS, SHORT_LINES_AFTER = 2, 2
+FURTHER_SNIPPETS, TYPED_SNIPPETS, LINES_AFTER = 4, 14, 6
+DEFINITIONS, MAX_DEFINITION_CHARACTERS = 3, 500
+MAX_NAMESAKES = 3
+"""A name with more definitions, such as `get`, says nothing of which is meant."""
+_LINES_OF_A_TYPE = 150
+
+_Namer = Callable[[IndexedText], str | None]
+
+
+class Retrieval:
+    def __init__(
+        self,
+        searcher: Searcher,
+        vicinity: Vicinity,
+        key: str,
+        family: str,
+        name_of: _Namer,
+    ) -> None:
+        self._searcher, self._key, self._family = searcher, key, family
+        self._excerpts: dict[int, Excerpt] = {}
+        self._totals = search.tally(searcher.vote(search.query_around(vicinity, family)))
+        best = search.best_lines(self._totals)
+        self._quoter = Quoter(cache(name_of))
+        short = (Excerpt(searcher.place(line), 1, SHORT_LINES_AFTER) for line in best)
+        self._short = self._quoter.quote(short, SHORT_SNIPPETS, "similar")
+        self._further = copy.copy(self._quoter).quote(map(self._excerpt, best), FURTHER_SNIPPETS, "similar")
+        self._definitions = list(itertools.islice(self._defining(vicinity, name_of), DEFINITIONS))
+
+    def snippets(self, typed: str) -> tuple[Snippet, ...]:
+        totals = search.tally(self._totals, self._searcher.vote(search.query_typed(typed, self._family)))
+        excerpts = map(self._excerpt, search.best_lines(totals))
+        with_typed = copy.copy(self._quoter).quote(excerpts, TYPED_SNIPPETS, "typed")
+        return (*self._short, *with_typed, *self._further, *self._definitions)
+
+    def _excerpt(self, line: int) -> Excerpt:
+        if line not in self._excerpts:
+            self._excerpts[line] = Excerpt(self._searcher.place(line), 1, LINES_AFTER)
+        return self._excerpts[line]
+
+    def _defining(self, vicinity: Vicinity, name_of: _Namer) -> Iterator[Snippet]:
+        """The definitions of the names above the cursor, the nearest name first."""
+        seen = set()
+        uses = definitions.names_used(vicinity.above, self._family)
+        hashes = definitions.name_hashes((use.name.encode() for use in uses), self._family)
+        for use, places in zip(uses, self._searcher.places_with(hashes, MAX_NAMESAKES), strict=True):
+            if not places:
+                continue
+            # Of namesakes, the one in this file or its folder is the likeliest to be meant.
+            place = max(places, key=lambda each: each.text.nearness_to(self._key))
+            head = place.segment.quote(place.document, place.line, place.line + 1)
+            if head not in seen and use.can_mean(head, in_this_file=place.text.key == self._key):
+                seen.add(head)
+                after = _LINES_OF_A_TYPE if definitions.is_type(head) else definitions.MAX_SIGNATURE_LINES
+                whole = Excerpt(place, 0, after).text
+                if whole.startswith(head) and (name := name_of(place.text)) is not None:
+                    text = "\n".join([*definitions.in_brief(whole), ""])
+                    if text := text[: text.rfind("\n", 0, MAX_DEFINITION_CHARACTERS) + 1]:
+                        yield Snippet(name, text, "definition")
