@@ -12,7 +12,8 @@ from lsp_server.editor import Editor
 from lsp_server.settings import SECTION, Settings, read_settings
 
 PATIENCE_SECONDS = 5
-_TRIGGERS = [".", "(", "[", " "]
+_TRIGGERS = ["."]
+"""Helix asks every server at any one's trigger, so a space or a bracket would open the others' menus."""
 MENU_OPTIONS = types.CompletionOptions(trigger_characters=_TRIGGERS)
 
 
@@ -57,6 +58,10 @@ class Configuration:
         """Waits only at the very start, until the editor has said which model to load and what to exclude."""
         self.start()
         await self._known.wait()
+
+    def is_known(self) -> bool:
+        self.start()
+        return self._known.is_set()
 
     def change(self, params: types.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and SECTION in params.settings:

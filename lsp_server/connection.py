@@ -6,6 +6,7 @@ where LSP does not and reads unopened files from disk.
 
 import asyncio
 import contextlib
+import enum
 import functools
 import inspect
 import logging
@@ -20,10 +21,10 @@ from pygls import exceptions as errors
 from pygls.protocol import JsonRPCProtocol, default_converter
 from pygls.server import JsonRPCServer
 
+from lsp_server import extensions
 from lsp_server.framing import UNREADABLE, read_messages
 
 T = TypeVar("T")
-CURSOR = "midfill/cursor"
 
 # pygls logs whole messages, and with them the user's code.
 logging.getLogger("pygls").setLevel(logging.CRITICAL)
@@ -186,20 +187,32 @@ def _converter() -> Any:
         """Some clients write a null range for the whole document. A dropped change would corrupt our copy."""
         return converter.structure(value, partial if value.get("range") else whole)
 
+    def member(value: object, kind: type[enum.Enum]) -> object:
+        """A newer client may send a value that we do not know, and LSP says to bear with it."""
+        if not isinstance(value, int | str):
+            raise TypeError(kind)
+        return next((each for each in kind if each.value == value), value)
+
     converter.register_structure_hook(partial | whole, change)
+    for kind in vars(types).values():
+        if isinstance(kind, enum.EnumType):
+            converter.register_structure_hook(kind, member)
     return converter
 
 
-@attrs.define
-class _CursorNotification:
-    params: types.TextDocumentPositionParams
-    method: str = CURSOR
-    jsonrpc: str = "2.0"
+@functools.cache
+def _message_type(method: str) -> type[Any] | None:
+    if method not in extensions.PARAMS:
+        return types.METHOD_TO_TYPES.get(method, (None,))[0]
+    fields = {"params": extensions.PARAMS[method], "method": str, "jsonrpc": str}
+    if method in extensions.REQUESTS:
+        fields["id"] = Any
+    return attrs.make_class("Message", {name: attrs.field(type=kind) for name, kind in fields.items()})
 
 
 class _Protocol(JsonRPCProtocol):
     def get_message_type(self, method: str) -> type[Any] | None:
-        return _CursorNotification if method == CURSOR else types.METHOD_TO_TYPES.get(method, (None,))[0]
+        return _message_type(method)
 
     def get_result_type(self, method: str) -> type[Any] | None:
         return types.METHOD_TO_TYPES.get(method, (None, None))[1]

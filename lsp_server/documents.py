@@ -51,6 +51,11 @@ class Document:
             self, version=version, lines=self.lines[:first] + (middle[:-1] if below else middle) + below
         )
 
+    def removed_by(self, change: types.TextDocumentContentChangeEvent) -> str:
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            return self.between(*self.span(change.range))
+        return self.text
+
     def point(self, position: types.Position) -> Point:
         """Past the end of a line or of the document is that end. Inside a character is its start."""
         if position.line >= len(self.lines):
@@ -67,6 +72,10 @@ class Document:
 
     def range(self, start: Point, end: Point) -> types.Range:
         return types.Range(self._position(start), self._position(end))
+
+    def between(self, start: Point, end: Point) -> str:
+        lines = "".join(self.lines[start.line : end.line]) + self.lines[end.line][: end.index]
+        return lines[start.index :]
 
     def offset(self, point: Point) -> int:
         return sum(map(len, self.lines[: point.line])) + point.index

@@ -11,9 +11,9 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from lsp_server.connection import Connection
+from lsp_server.extensions import STATUS
 
 State = Literal["downloading", "loading", "ready", "error"]
-STATUS = "midfill/status"
 WATCH_SECONDS = 2
 
 

@@ -7,58 +7,63 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, TypeVar
+from functools import partial
+from typing import Literal, TypeVar
 
 from lsprotocol.types import MessageType
 
 from engine.backends.memory import release_memory
-from infill import MidfillError, ModelUnavailable
-from infill.models.remote.endpoint import endpoint
+from engine.errors import MidfillError, ModelUnavailable
+from engine.steps import Steps, Stop
+from infill.models.loading import load_model
+from infill.suggesting.pipeline import Pipeline
 from lsp_server.connection import describe
 from lsp_server.editor import Editor
+from lsp_server.priority import low_priority
 from lsp_server.settings import ModelChoice
-from lsp_server.worker import Stop, Superseded, Worker
-
-if TYPE_CHECKING:
-    from infill import Completer
+from lsp_server.worker import Superseded, Worker
 
 T = TypeVar("T")
 Stage = Literal["downloading", "loading"]
 Progress = Callable[[Stage, float | None], None]
-Loader = Callable[[ModelChoice, Progress], "Completer"]
+Load = Callable[[ModelChoice, Progress], Pipeline]
+Work = Callable[[Pipeline, Stop], Steps[T]]
 
 FIRST_RETRY_SECONDS = 15.0
 LAST_RETRY_SECONDS = 600.0
+IDLE_AFTER_SECONDS = 0.2
+"""Longer than the gap between two keys, so that idle work is seldom in a request's way."""
 
 
-class Unavailable(MidfillError):
+class NotLoaded(MidfillError):
     """There is no model to ask just now. The user has been told why."""
 
 
-def load_completer(choice: ModelChoice, progress: Progress) -> "Completer":
-    from infill import Completer
-
-    return Completer(
+def load_pipeline(choice: ModelChoice, progress: Progress) -> Pipeline:
+    model = load_model(
         choice.model, adapter=choice.adapter, device=choice.device, threads=choice.threads, progress=progress
     )
+    return Pipeline(model)
 
 
-class Model:
-    def __init__(self, editor: Editor, load: Loader) -> None:
+class ResidentModel:
+    def __init__(self, editor: Editor, load: Load) -> None:
         self._editor = editor
         self._load = load
+        self._loop = asyncio.get_running_loop()
         self._worker = Worker()
         self._wanted: ModelChoice | None = None
-        self._loading: asyncio.Task[None] | None = None
-        self._loaded: tuple[ModelChoice, Completer] | None = None
-        """Set only by the worker thread."""
+        self._loading: asyncio.Future[Pipeline] | None = None
+        self._loaded: tuple[ModelChoice, Pipeline] | None = None
         self._failure: str | None = None
         self._retry_at = self._retry_delay = 0.0
         self._unload_seconds = 0.0
         self._unloading: asyncio.TimerHandle | None = None
         self._unloaded = False
+        self._idling: asyncio.TimerHandle | None = None
         self._outage: str | None = None
         """Why a remote model does not answer."""
+        self._outages_shown: set[str] = set()
 
     def choose(self, choice: ModelChoice, unload_seconds: float) -> None:
         self._unload_seconds = unload_seconds
@@ -67,39 +72,63 @@ class Model:
             self._wanted, self._failure, self._retry_delay = choice, None, 0
             self._start_loading(choice)
 
-    async def run(self, work: Callable[["Completer", Stop], T], *, wait: bool) -> T:
-        """Runs `work` on the worker thread. Raises `Superseded` if a newer request comes first."""
-        self._wake(insist=wait)
-        if not wait and (self._loading or not self._loaded):
-            raise Unavailable(self._failure or "The model is still loading.")
-
-        def with_the_model(stop: Stop) -> T:
-            if not self._loaded:
-                raise Unavailable(self._failure or "The model could not be loaded.")
-            return work(self._loaded[1], stop)
-
+    async def run(self, work: Work[T], *, wait: bool) -> T:
+        """Runs `work` on the worker thread, before all else. Raises `Superseded` if a newer request comes."""
+        self._require(wait=wait)
+        self._stop_idling()
         try:
-            result = await self._worker.run("request", with_the_model)
+            return await self._worker.run("request", partial(self._with_the_model, work))
         except ModelUnavailable as error:
-            if not self._outage:
+            if not self._outage and str(error) not in self._outages_shown:
+                self._outages_shown.add(str(error))
                 self._editor.show(MessageType.Error, str(error))
             self._outage = str(error)
             self._editor.status("error", self._outage)
-            raise Unavailable(self._outage) from None
-        if self._outage and self._loaded and result:
+            raise NotLoaded(self._outage) from None
+
+    def answered(self) -> None:
+        """The model has given a suggestion, so an outage is over."""
+        if self._outage and self._loaded:
             self._outage = None
-            self._editor.status("ready", self._loaded[1].description)
-        return result
+            self._editor.status("ready", self._loaded[1].model.description)
 
-    def when_idle(self, work: Callable[["Completer", Stop], object]) -> None:
-        """Any other work stops it, and nobody hears how it went."""
+    async def run_between_requests(self, work: Work[T]) -> T:
+        """As `run`, but a request interrupts `work`, which then begins again."""
+        self._require(wait=False)
+        return await self._worker.run("edit", partial(self._with_the_model, work))
+
+    def when_idle(self, work: Work[None], *, at_once: bool = False) -> None:
+        """The next request ends it, and nobody hears how it went."""
+
+        def quietly(stop: Stop) -> Steps[None]:
+            with low_priority():
+                yield from self._with_the_model(work, stop)
+
+        def begin() -> None:
+            self._worker.run("idle", quietly).add_done_callback(lambda done: done.exception())
+
         self._wake(insist=False)
-        done = self._worker.run("idle", lambda stop: self._loaded and work(self._loaded[1], stop))
-        done.add_done_callback(lambda done: done.exception())
+        self._stop_idling()
+        self._idling = self._loop.call_later(0 if at_once else IDLE_AFTER_SECONDS, begin)
 
-    def abandon(self) -> None:
-        """Ends the current request as a newer one would."""
-        self._worker.displace("request")
+    def abandon(self, lane: Literal["request", "edit"]) -> None:
+        """Ends that job as a newer one would."""
+        self._worker.displace(lane)
+
+    def _with_the_model(self, work: Work[T], stop: Stop) -> Steps[T]:
+        if not (loaded := self._loaded):
+            raise NotLoaded(self._failure or "The model could not be loaded.")
+        return work(loaded[1], stop)
+
+    def _require(self, *, wait: bool) -> None:
+        self._wake(insist=wait)
+        if not wait and (self._loading or not self._loaded):
+            raise NotLoaded(self._failure or "The model is still loading.")
+
+    def _stop_idling(self) -> None:
+        if self._idling:
+            self._idling.cancel()
+        self._worker.displace("idle")
 
     def _wake(self, *, insist: bool) -> None:
         # Only use brings a retry, so an idle server stays idle.
@@ -112,46 +141,62 @@ class Model:
         if self._unloading:
             self._unloading.cancel()
         if self._unload_seconds:
-            self._unloading = asyncio.get_running_loop().call_later(self._unload_seconds, self._unload)
+            self._unloading = self._loop.call_later(self._unload_seconds, self._unload)
 
     def _unload(self) -> None:
-        def drop(_: Stop) -> None:
-            self._loaded = None
-            release_memory()
-
-        if self._loading or self._failure:  # after a failure, this model might not come back
+        # After a failure, this model might not come back.
+        if self._loading or self._failure or self._worker.is_busy("request"):
             return self._put_off_unloading()
         self._unloaded = True
-        self._worker.run("load", drop).add_done_callback(lambda done: done.exception())
+        self._replace(None)
         self._editor.log(MessageType.Info, "Unloaded the model after a long pause.")
+
+    def _replace(self, loaded: tuple[ModelChoice, Pipeline] | None) -> None:
+        def release(_: Stop) -> Steps[None]:
+            yield
+            release_memory()
+
+        old, self._loaded = self._loaded, loaded
+        if old and not (loaded and loaded[1] is old[1]):
+            self._worker.run("load", release)
 
     def _start_loading(self, choice: ModelChoice) -> None:
         self._unloaded, self._outage = False, None
+        self._outages_shown.clear()
+        kept = self._loaded[1] if self._loaded and self._loaded[0] == choice else None
+        if self._loaded and self._loaded[0].is_remote and not kept:
+            self._loaded = None  # it must get no more code, even if its successor fails to load
+        self._loading = self._worker.run("load", partial(self._load_on_the_worker, choice, kept))
+        self._loading.add_done_callback(partial(self._finish_loading, choice))
         self._report(choice, "loading", None)
-        answer = self._worker.run("load", lambda stop: self._load_on_the_worker(choice, stop))
-        self._loading = asyncio.create_task(self._finish_loading(answer))
 
-    async def _finish_loading(self, answer: "asyncio.Future[str]") -> None:
-        failure = None
-        try:
-            description = await answer
-        except Superseded:
-            return
-        except MidfillError as error:
-            failure = str(error)
-        except Exception as error:
-            # No code of the user's is involved in loading, so the message is safe to show.
-            failure = f"The model could not be loaded: {type(error).__name__}: {error}"
-            self._editor.log(MessageType.Error, describe(error))
-        if self._loading is not asyncio.current_task():
+    def _load_on_the_worker(self, choice: ModelChoice, kept: Pipeline | None, stop: Stop) -> Steps[Pipeline]:
+        worker, post, report = threading.current_thread(), self._worker.post, self._report
+
+        def progress(stage: Stage, fraction: float | None) -> None:
+            if stop() and threading.current_thread() is worker:
+                raise Superseded  # do not finish downloading a model that nobody wants any more
+            post(lambda: report(choice, stage, fraction))
+
+        yield
+        return kept or self._load(choice, progress)
+
+    def _finish_loading(self, choice: ModelChoice, answer: "asyncio.Future[Pipeline]") -> None:
+        error = answer.exception()
+        if answer is not self._loading:
             return
         self._loading = None
-        if failure is None:
-            self._failure = None
+        if error is None:
+            self._failure, description = None, answer.result().model.description
+            self._replace((choice, answer.result()))
             self._editor.status("ready", description)
             self._editor.log(MessageType.Info, f"Ready: {description}")
+        elif isinstance(error, MidfillError):
+            self._failed(str(error))
         else:
-            self._failed(failure)
+            # No code of the user's is involved in loading, so the message is safe to show.
+            self._editor.log(MessageType.Error, describe(error))
+            self._failed(f"The model could not be loaded: {type(error).__name__}: {error}")
 
     def _failed(self, failure: str) -> None:
         if self._loaded:
@@ -164,24 +209,11 @@ class Model:
         self._retry_at = time.monotonic() + self._retry_delay
 
     def _report(self, choice: ModelChoice, stage: Stage, fraction: float | None) -> None:
-        percent = None if fraction is None else min(max(int(fraction * 100), 0), 100)
-        self._editor.status(stage, f"{stage.capitalize()} {choice.model}", percent)
-
-    def _load_on_the_worker(self, choice: ModelChoice, stop: Stop) -> str:
-        worker = threading.current_thread()
-
-        def report(stage: Stage, fraction: float | None) -> None:
-            if not stop():
-                self._report(choice, stage, fraction)
-
-        def progress(stage: Stage, fraction: float | None) -> None:
-            if stop() and threading.current_thread() is worker:
-                raise Superseded  # do not finish downloading a model that nobody wants any more
-            self._worker.post(lambda: report(stage, fraction))
-
-        if not self._loaded or self._loaded[0] != choice:
-            if self._loaded and endpoint(self._loaded[0].model):
-                self._loaded = None  # it must get no more code, even if its successor fails to load
-            self._loaded = (choice, self._load(choice, progress))
-            release_memory()  # of the model before this one
-        return self._loaded[1].description
+        """A model may fetch a part of itself long after it was loaded. It is whole at ("loading", 1)."""
+        if choice != self._wanted or self._unloaded:
+            return
+        if not self._loading and self._loaded and (stage, fraction) == ("loading", 1):
+            self._editor.status("ready", self._loaded[1].model.description)
+        elif self._loading or (self._loaded and not self._failure):
+            percent = None if fraction is None else min(max(int(fraction * 100), 0), 100)
+            self._editor.status(stage, f"{stage.capitalize()} {choice.model}", percent)

@@ -6,15 +6,17 @@ import os
 import sys
 from typing import Any, BinaryIO
 
-from lsp_server.model import Loader, load_completer
+from lsp_server.model import Load, load_pipeline
 from lsp_server.server import serve
 from lsp_server.settings import Settings
 
 
-def main(load: Loader = load_completer, **defaults: Any) -> int:
+def main(load: Load = load_pipeline, **defaults: Any) -> int:
     """Serves LSP on standard input and output, then ends the process. `defaults` are fields of `Settings`."""
     source, sink = _claim_standard_streams()
     logging.basicConfig(format="midfill: %(message)s", level=logging.WARNING)
+    # How long the worker's Python may keep the main loop from a key or an answer. The default is 5 ms.
+    sys.setswitchinterval(0.001)
     try:
         code = asyncio.run(serve(source, sink, load, Settings(**defaults)))
     except KeyboardInterrupt:

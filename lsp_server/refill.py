@@ -1,12 +1,13 @@
 """`midfill.refill`: takes the selection out and denoises the hole again."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from engine.steps import Steps
 from infill.request import Span
 from lsp_server.connection import structure
 from lsp_server.snapshot import Asker
@@ -32,12 +33,15 @@ def read_selection(arguments: Sequence[Any] | None) -> Selection:
         raise JsonRpcInvalidParams(f"{COMMAND} takes one argument: {wanted}") from None
 
 
-def refill(asker: Asker, selection: types.Range) -> types.WorkspaceEdit | None:
+def refill(asker: Asker, selection: Selection) -> Steps[types.WorkspaceEdit | None]:
     document, text = asker.document, asker.document.text
-    start, end = _hole(text, *map(document.offset, document.span(selection)))
+    start, end = _hole(text, *map(document.offset, document.span(selection.range)))
     old = text[start:end]
     span: Span = "auto" if not old else "block" if "\n" in old or "\r" in old else "line"
-    suggestions = asker.suggest(text[:start], text[end:], automatic=False, may_cover=False, span=span)
+    request = asker.request(
+        document.point_at(start), document.point_at(end), automatic=False, may_cover=False
+    )
+    suggestions = (yield from asker.complete(replace(request, span=span))).suggestions
     if not suggestions:
         return None
     # The user has seen the old code, and asks for something else.

@@ -1,33 +1,37 @@
 """The messages that reach the model. Each takes a snapshot at once, then waits for the worker."""
 
+import asyncio
 from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from lsprotocol import types
 from lsprotocol.types import MessageType
 from pygls import exceptions as errors
 
-from infill import MidfillError, Request, Result
-from lsp_server.completions import inline_items, is_automatic, menu_items
+from engine.errors import MidfillError
+from engine.steps import Steps, Stop
+from infill.request import Result
+from infill.suggesting.pipeline import Pipeline
+from lsp_server.completions import Offer, offers
 from lsp_server.configuration import Configuration
 from lsp_server.connection import describe
+from lsp_server.documents import Document
 from lsp_server.editor import Editor
-from lsp_server.model import Model, Unavailable
+from lsp_server.model import NotLoaded, ResidentModel
 from lsp_server.refill import COMMAND, Selection, read_selection, refill
-from lsp_server.snapshot import Asker
-from lsp_server.worker import Stop, Superseded
+from lsp_server.snapshot import Asker, Snapshot
+from lsp_server.worker import Superseded
 from lsp_server.workspace import Workspace
 
-if TYPE_CHECKING:
-    from infill import Completer
-
 T = TypeVar("T")
+
+OVERTIME = 1.4
+"""After so many times its deadline, an automatic request is answered without the worker."""
 
 
 class Requests:
     def __init__(
-        self, workspace: Workspace, model: Model, editor: Editor, configuration: Configuration
+        self, workspace: Workspace, model: ResidentModel, editor: Editor, configuration: Configuration
     ) -> None:
         self._workspace = workspace
         self._model = model
@@ -35,28 +39,32 @@ class Requests:
         self._configuration = configuration
         self._refills: list[Selection] = []
         """Those not yet answered. Only the last can still be running."""
-        workspace.on_change = self._drop_a_stale_refill
+        self._invoked_kind = 1
+        workspace.listeners.append(self._drop_stale_work)
 
-    async def inline_completion(self, params: types.InlineCompletionParams) -> types.InlineCompletionList:
-        uri, automatic = params.text_document.uri, is_automatic(params)
-        items = await self._suggest(uri, lambda asker: inline_items(asker, params), automatic=automatic)
-        return types.InlineCompletionList(items)
+    async def inline_completion(self, params: types.InlineCompletionParams) -> dict[str, object]:
+        kind, selected = params.context.trigger_kind, params.context.selected_completion_info
+        # vscode-languageclient 9 counts from 0, so its 1 means automatic. Only a 0 gives it away.
+        self._invoked_kind = {0: 0, 2: 1}.get(kind, self._invoked_kind)
+        found = await self._suggest(params, selected, automatic=kind != self._invoked_kind)
+        return {"items": [offer.inline_item(document) for document, offer in found]}
 
     async def completion(self, params: types.CompletionParams) -> types.CompletionList:
+        """Always gated: a menu's request does not say whether the user asked for it or typed a letter."""
         if not self._configuration.settings.completion_menu:
             return types.CompletionList(is_incomplete=False, items=[])
-        uri = params.text_document.uri
-        items = await self._suggest(uri, lambda asker: menu_items(asker, params), automatic=True)
-        return types.CompletionList(is_incomplete=True, items=items)
+        found = await self._suggest(params, None, automatic=True)
+        return types.CompletionList(True, [offer.menu_item(document) for document, offer in found])
 
-    async def execute_command(self, params: types.ExecuteCommandParams) -> types.WorkspaceEdit | None:
+    async def execute_command(self, params: types.ExecuteCommandParams) -> object:
         if params.command != COMMAND:
             raise errors.JsonRpcInvalidParams(f"Midfill has no command {params.command!r}")
         selection = read_selection(params.arguments)
         self._require_current(selection.document)
         self._refills.append(selection)
         try:
-            edit = await self._ask(selection.document.uri, lambda a: refill(a, selection.range), wait=True)
+            snapshot = await self._snapshot(selection.document.uri)
+            edit = snapshot and await self._ask(snapshot, lambda asker: refill(asker, selection), wait=True)
         except Superseded:
             self._require_current(selection.document)
             raise errors.JsonRpcRequestCancelled("A newer request took its place.") from None
@@ -69,49 +77,86 @@ class Requests:
 
     def cursor_moved(self, params: types.TextDocumentPositionParams) -> None:
         if snapshot := self._workspace.snapshot(params.text_document.uri, self._configuration.settings):
-            self._model.when_idle(
-                lambda completer, stop: Asker(snapshot, completer, stop).prepare(params.position)
-            )
+            self._read_ahead(snapshot, params.position)
 
-    def _drop_a_stale_refill(self) -> None:
+    async def _suggest(
+        self,
+        params: types.InlineCompletionParams | types.CompletionParams,
+        selected: types.SelectedCompletionInfo | None,
+        *,
+        automatic: bool,
+    ) -> list[tuple[Document, Offer]]:
+        """Never an error: editors would show one on every keystroke."""
+        if automatic and (self._refills or not self._configuration.is_known()):
+            return []  # editors ask when the cursor merely moves, which must not cost the user a refill
+        uri, position = params.text_document.uri, params.position
+        self._workspace.note(
+            uri, lambda activity, document: activity.asked(document.point(position), selected)
+        )
+        if not (snapshot := await self._snapshot(uri)):
+            return []
+        document, deadline_ms = snapshot.document, snapshot.settings.deadline(automatic=automatic)
+        patience = asyncio.timeout(deadline_ms * OVERTIME / 1000 if automatic and deadline_ms else None)
+        try:
+            async with patience:
+                found = await self._ask(
+                    snapshot,
+                    lambda asker: offers(asker, document.point(position), selected, automatic=automatic),
+                    wait=not automatic,
+                )
+        except Exception as error:
+            if patience.expired():
+                self._editor.trace("the deadline passed")
+                self._read_ahead(snapshot, position, at_once=True)
+            else:
+                report(self._editor, "A completion", error)
+            return []
+        if automatic:
+            # With nothing to show, the context may be only half read.
+            self._read_ahead(snapshot, position, at_once=not found and snapshot.age_ms() > deadline_ms > 0)
+        if found:
+            self._workspace.note(uri, lambda activity, _: activity.offered(found[0].line(document)))
+        return [(document, offer) for offer in found]
+
+    async def _snapshot(self, uri: str) -> Snapshot | None:
+        version = self._workspace.version(uri)
+        await self._configuration.known()
+        snapshot = self._workspace.snapshot(uri, self._configuration.settings)
+        return snapshot if snapshot and snapshot.document.version == version else None
+
+    async def _ask(self, snapshot: Snapshot, work: Callable[[Asker], Steps[T]], *, wait: bool) -> T:
+        def steps(pipeline: Pipeline, stop: Stop) -> Steps[tuple[T, list[Result]]]:
+            asker = Asker(snapshot, pipeline, stop)
+            return (yield from work(asker)), asker.results
+
+        answer, results = await self._model.run(steps, wait=wait)
+        if answer:
+            self._model.answered()
+        for result in results:
+            self._editor.trace(f"{result.passes} passes, {result.tokens} tokens, {result.ms:.0f} ms")
+        return answer
+
+    def _read_ahead(self, snapshot: Snapshot, position: types.Position, *, at_once: bool = False) -> None:
+        cursor = snapshot.document.point(position)
+        self._model.when_idle(
+            lambda pipeline, stop: Asker(snapshot, pipeline, stop).prepare(cursor), at_once=at_once
+        )
+
+    def _drop_stale_work(self) -> None:
         for selection in self._refills[-1:]:
             if self._workspace.version(selection.document.uri) != selection.document.version:
-                self._model.abandon()
+                self._model.abandon("request")
 
     def _require_current(self, document: types.VersionedTextDocumentIdentifier) -> None:
         if self._workspace.version(document.uri) != document.version:
             raise errors.JsonRpcContentModified("The document has changed, or is not open.")
 
-    async def _suggest(self, uri: str, work: Callable[[Asker], list[T]], *, automatic: bool) -> list[T]:
-        """Never an error: editors would show one on every keystroke."""
-        if automatic and self._refills:
-            return []  # editors ask when the cursor merely moves, which must not cost the user a refill
-        try:
-            return await self._ask(uri, work, wait=not automatic) or []
-        except (Superseded, Unavailable):
-            pass
-        except MidfillError as error:
-            self._editor.log(MessageType.Info, str(error))
-        except Exception as error:
-            self._editor.log(MessageType.Error, f"A completion failed: {describe(error)}")
-        return []
 
-    async def _ask(self, uri: str, work: Callable[[Asker], T], *, wait: bool) -> T | None:
-        version = self._workspace.version(uri)
-        await self._configuration.known()
-        snapshot = self._workspace.snapshot(uri, self._configuration.settings)
-        if not snapshot or snapshot.document.version != version:
-            return None
-        asked: list[tuple[Request, Result]] = []
-        answer = await self._model.run(
-            lambda completer, stop: work(Asker(snapshot, completer, stop, asked)), wait=wait
-        )
-        for request, result in asked:
-            self._editor.trace(f"{result.passes} passes, {result.tokens} tokens, {result.ms:.0f} ms")
-            if request.automatic:
-                self._model.when_idle(partial(_prepare, request))
-        return answer
-
-
-def _prepare(request: Request, completer: "Completer", stop: Stop) -> None:
-    completer.prepare(request, stop=stop)
+def report(editor: Editor, what: str, error: Exception) -> None:
+    """Logs why a request gets an empty answer, unless that is routine or the user has been told."""
+    if isinstance(error, Superseded | NotLoaded):
+        return
+    if isinstance(error, MidfillError):
+        editor.log(MessageType.Info, str(error))
+    else:
+        editor.log(MessageType.Error, f"{what} failed: {describe(error)}")

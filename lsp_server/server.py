@@ -7,18 +7,19 @@ from typing import BinaryIO
 from lsprotocol import types
 from pygls.uris import from_fs_path
 
+from lsp_server import extensions
 from lsp_server.configuration import MENU_OPTIONS, Configuration
-from lsp_server.connection import CURSOR, Connection
+from lsp_server.connection import Connection
 from lsp_server.documents import ENCODINGS
 from lsp_server.editor import Editor, watch
-from lsp_server.model import Loader, Model
+from lsp_server.model import Load, ResidentModel
 from lsp_server.refill import COMMAND
 from lsp_server.requests import Requests
 from lsp_server.settings import Settings
 from lsp_server.workspace import Workspace
 
 
-async def serve(source: BinaryIO, sink: BinaryIO, load: Loader, defaults: Settings) -> int:
+async def serve(source: BinaryIO, sink: BinaryIO, load: Load, defaults: Settings) -> int:
     """Serves one editor, and gives the exit code."""
     connection = Connection(sink)
     connection.on_request(types.INITIALIZE, lambda params: _initialize(connection, load, defaults, params))
@@ -26,12 +27,12 @@ async def serve(source: BinaryIO, sink: BinaryIO, load: Loader, defaults: Settin
 
 
 def _initialize(
-    connection: Connection, load: Loader, defaults: Settings, params: types.InitializeParams
+    connection: Connection, load: Load, defaults: Settings, params: types.InitializeParams
 ) -> types.InitializeResult:
     encoding = _encoding(params.capabilities)
     editor = Editor(connection, params.capabilities, params.trace)
     workspace = Workspace(_folders(params), encoding)
-    model = Model(editor, load)
+    model = ResidentModel(editor, load)
 
     def apply(settings: Settings) -> None:
         workspace.exclude(settings.exclude)
@@ -43,7 +44,9 @@ def _initialize(
     connection.on_request(types.TEXT_DOCUMENT_INLINE_COMPLETION, requests.inline_completion)
     connection.on_request(types.TEXT_DOCUMENT_COMPLETION, requests.completion)
     connection.on_request(types.WORKSPACE_EXECUTE_COMMAND, requests.execute_command)
-    connection.on_notification(CURSOR, requests.cursor_moved)
+    connection.on_notification(extensions.CURSOR, requests.cursor_moved)
+    connection.on_notification(extensions.HINTS, workspace.take_hints)
+    connection.on_notification(extensions.DISMISS, workspace.dismiss)
     connection.on_notification(types.SET_TRACE, editor.set_trace)
     connection.on_notification(types.INITIALIZED, lambda _: configuration.start())
     connection.on_notification(types.WORKSPACE_DID_CHANGE_CONFIGURATION, configuration.change)

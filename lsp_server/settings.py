@@ -6,6 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
+from engine.errors import MidfillError
+from infill.models.loading import DEFAULT_MODEL
+from infill.models.remote.endpoint import endpoint
 from infill.request import DEFAULT_MIN_CONFIDENCE, MAX_CONTEXT_TOKENS, MIN_CONTEXT_TOKENS, Effort
 
 SECTION = "midfill"
@@ -22,10 +25,17 @@ class ModelChoice:
     device: str
     threads: int
 
+    @property
+    def is_remote(self) -> bool:
+        try:
+            return endpoint(self.model) is not None
+        except MidfillError:  # a remote model that lacks its key, say
+            return True
+
 
 @dataclass(frozen=True)
 class Settings:
-    model: str = "base"
+    model: str = DEFAULT_MODEL
     adapter: str = "auto"
     device: str = "auto"
     threads: int = 0

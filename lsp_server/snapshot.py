@@ -1,21 +1,18 @@
 """All that one request needs, frozen when it arrived, and the way from there into `infill`."""
 
 import re
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+import time
+from dataclasses import dataclass, field
 
-from lsprotocol import types
-
-from infill import MidfillError, Request, Result, Suggestion
+from engine.errors import MidfillError, Stopped
+from engine.steps import Steps, Stop
 from infill.project import Project
-from infill.request import Span
+from infill.request import Request, Result, Snippet
+from infill.suggesting.pipeline import Pipeline
 from infill.text.surrogates import without_surrogates
-from lsp_server.documents import Document
+from lsp_server.activity import Activity
+from lsp_server.documents import Document, Point
 from lsp_server.settings import Settings
-from lsp_server.worker import Stop, Superseded
-
-if TYPE_CHECKING:
-    from infill import Completer
 
 MAX_DOCUMENT_CHARACTERS = 32 * 2**20
 MAX_NEIGHBOUR_CHARACTERS = 100_000
@@ -40,6 +37,11 @@ class Snapshot:
     cells_after: tuple[Document, ...]
     settings: Settings
     project: Project
+    activity: Activity
+    taken_at: float = field(default_factory=time.monotonic)
+
+    def age_ms(self) -> int:
+        return int((time.monotonic() - self.taken_at) * 1000)
 
 
 @dataclass(frozen=True)
@@ -47,65 +49,81 @@ class Asker:
     """Asks the model about one snapshot. Lives on the worker thread."""
 
     snapshot: Snapshot
-    completer: "Completer"
+    pipeline: Pipeline
     stop: Stop
-    asked: list[tuple[Request, Result]] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
 
     @property
     def document(self) -> Document:
         return self.snapshot.document
 
-    def suggest(
-        self, prefix: str, suffix: str, *, automatic: bool, may_cover: bool = True, span: Span = "auto"
-    ) -> tuple[Suggestion, ...]:
-        """What could stand between two parts of the document."""
-        request = self._request(prefix, suffix, automatic=automatic, may_cover=may_cover, span=span)
-        result = self.completer.complete(request, stop=self.stop)
-        self.asked.append((request, result))
-        return result.suggestions
+    def complete(self, request: Request) -> Steps[Result]:
+        result = yield from self.pipeline.steps(request, self.stop)
+        self.results.append(result)
+        return result
 
-    def prepare(self, position: types.Position) -> None:
+    def prepare(self, cursor: Point) -> Steps[None]:
         """Has the model read the code around a cursor, in case the user types there."""
-        text, at = self.document.text, self.document.offset(self.document.point(position))
-        request = self._request(text[:at], text[at:], automatic=True, may_cover=True, span="auto")
-        self.completer.prepare(request, stop=self.stop)
+        return self.pipeline.prepare(self.request(cursor, cursor, automatic=True), self.stop)
 
-    def _request(self, prefix: str, suffix: str, *, automatic: bool, may_cover: bool, span: Span) -> Request:
+    def request(
+        self, start: Point, end: Point, *, automatic: bool, may_cover: bool = True, typed: str = ""
+    ) -> Request:
+        """For the gap from `start` to `end`, as if it began with `typed`."""
+        self.require_allowed()
         snapshot, settings, document = self.snapshot, self.snapshot.settings, self.document
-        if len(document.text) > MAX_DOCUMENT_CHARACTERS:
-            raise Declined(f"{snapshot.path} has over {MAX_DOCUMENT_CHARACTERS:,} characters.")
-        if reason := self._exclusion(document):
-            raise Declined(f"{snapshot.path} is left alone: {reason}")
-
         gap = (document.lines[0][len(document.lines[0].rstrip("\r\n")) :] or "\n") * 2
         before, after = self._cells(snapshot.cells_before[::-1], gap), self._cells(snapshot.cells_after, gap)
-        request = Request(
-            without_surrogates(gap.join([*before[::-1], prefix])),
-            without_surrogates(gap.join([suffix, *after])),
+        prefix = without_surrogates(
+            gap.join([*before[::-1], document.text[: document.offset(start)] + typed])
+        )
+        suffix = without_surrogates(gap.join([document.text[document.offset(end) :], *after]))
+        if self.stop():
+            raise Stopped
+
+        hints, head = snapshot.activity.hints, document.lines[start.line][: start.index] + typed
+        related = snapshot.project.related(snapshot.key, prefix, suffix, document.language)
+        # The language's server also knows excluded files, so what it says stays on this machine.
+        if (signature := hints.signature(start.line, head)) and not settings.choice.is_remote:
+            related = (Snippet("", without_surrogates(signature) + "\n", "definition"), *related)
+        return Request(
+            prefix,
+            suffix,
             language=document.language,
             path=snapshot.path,
-            span=span,
             effort=settings.effort,
             context_tokens=settings.context_tokens,
-            deadline_ms=settings.deadline(automatic=automatic),
+            deadline_ms=self._deadline_ms(automatic=automatic),
             min_confidence=settings.min_confidence if automatic else 0,
             automatic=automatic,
             may_cover=may_cover,
             limit=1 if automatic else ALTERNATIVES,
+            related=related,
+            names=hints.names(start.line, head) if may_cover else (),
         )
-        if self.stop():
-            raise Superseded
-        related = snapshot.project.related(snapshot.key, request.prefix, request.suffix, document.language)
-        return replace(request, related=related)
+
+    def require_allowed(self) -> None:
+        if len(self.document.text) > MAX_DOCUMENT_CHARACTERS:
+            raise Declined(f"{self.snapshot.path} has over {MAX_DOCUMENT_CHARACTERS:,} characters.")
+        if reason := self._exclusion(self.document):
+            raise Declined(f"{self.snapshot.path} is left alone: {reason}")
+
+    def _deadline_ms(self, *, automatic: bool) -> int:
+        """An automatic request's time runs from its arrival. Any other may have waited for the model."""
+        deadline = self.snapshot.settings.deadline(automatic=automatic)
+        if not (deadline and automatic):
+            return deadline
+        return max(deadline - self.snapshot.age_ms(), 1)
 
     def _exclusion(self, document: Document) -> str | None:
         return self.snapshot.project.exclusions.reason(self.snapshot.path, document.text, document.language)
 
     def _cells(self, nearest_first: tuple[Document, ...], gap: str) -> list[str]:
-        """Whole cells only, since half of one would not parse."""
+        """Whole cells only, since half of one would not parse. A %% starts another language."""
         texts, room = [], MAX_NEIGHBOUR_CHARACTERS
         for cell in nearest_first:
-            if len(cell.text) <= room and cell.text.strip() and not self._exclusion(cell):
+            is_code = cell.text.strip() and not cell.text.lstrip().startswith("%%")
+            if len(cell.text) <= room and is_code and not self._exclusion(cell):
                 texts.append(_LINE_END.sub(gap[: len(gap) // 2], cell.text.rstrip()))
                 room -= len(cell.text)
         return texts

@@ -12,7 +12,9 @@ from lsprotocol import types
 from pygls.uris import to_fs_path, urlparse
 
 from infill.project import Project
+from lsp_server.activity import Activity
 from lsp_server.documents import Document
+from lsp_server.extensions import DismissParams, HintsParams
 from lsp_server.settings import Settings
 from lsp_server.snapshot import Snapshot
 
@@ -31,7 +33,8 @@ class Workspace:
         self._outdated = threading.Event()
         self._indexed_at = math.inf
         """When the last walk ended. Infinite while one runs."""
-        self.on_change: Callable[[], None] = lambda: None
+        self._activities: dict[str, Activity] = {}
+        self.listeners: list[Callable[[], None]] = []
         """Called after a document changed or was closed."""
 
     def version(self, uri: str) -> int | None:
@@ -51,7 +54,20 @@ class Workspace:
             return tuple(cell for cell in opened if cell.language == document.language)
 
         before, after = code(cells[:at]), code(cells[at + 1 :])
-        return Snapshot(document, _path(notebook), _key(uri), before, after, settings, self._project)
+        activity = self._activities[uri]
+        return Snapshot(
+            document, _path(notebook), _key(uri), before, after, settings, self._project, activity
+        )
+
+    def note(self, uri: str, update: Callable[[Activity, Document], Activity]) -> None:
+        if document := self._documents.get(uri):
+            self._activities[uri] = update(self._activities[uri], document)
+
+    def take_hints(self, params: HintsParams) -> None:
+        self.note(params.text_document.uri, lambda activity, document: activity.hinted(document, params))
+
+    def dismiss(self, params: DismissParams) -> None:
+        self.note(params.text_document.uri, lambda activity, _: activity.dismissed())
 
     def exclude(self, globs: Sequence[str]) -> None:
         """Nothing is indexed before the first call."""
@@ -67,7 +83,7 @@ class Workspace:
             self._start_project()
 
     def open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._keep(Document.opened(params.text_document, self._encoding))
+        self._open(params.text_document)
         # Files change on disk too. Catching up now, and not on a timer, keeps an idle server idle.
         if self._project and time.monotonic() >= self._indexed_at + REINDEX_SECONDS:
             self._index(self._project)
@@ -81,7 +97,7 @@ class Workspace:
     def open_notebook(self, params: types.DidOpenNotebookDocumentParams) -> None:
         self._notebooks[params.notebook_document.uri] = list(params.notebook_document.cells)
         for item in params.cell_text_documents:
-            self._keep(Document.opened(item, self._encoding))
+            self._open(item)
 
     def change_notebook(self, params: types.DidChangeNotebookDocumentParams) -> None:
         cells, change = self._notebooks.get(params.notebook_document.uri), params.change.cells
@@ -94,7 +110,7 @@ class Workspace:
             for closed in structure.did_close or ():
                 self._close(closed.uri)
             for item in structure.did_open or ():
-                self._keep(Document.opened(item, self._encoding))
+                self._open(item)
         updated = {cell.document: cell for cell in change.data or ()}
         cells[:] = [updated.get(cell.document, cell) for cell in cells]
         for content in change.text_content or ():
@@ -110,20 +126,34 @@ class Workspace:
         changed: types.VersionedTextDocumentIdentifier,
         changes: Sequence[types.TextDocumentContentChangeEvent],
     ) -> None:
-        if document := self._documents.get(changed.uri):
-            for change in changes:
-                document = document.changed(change, changed.version)
-            self._keep(document if changes else replace(document, version=changed.version))
+        if not (before := self._documents.get(changed.uri)):
+            return
+        document, removed = before, ""
+        for change in changes:
+            removed += document.removed_by(change)
+            document = document.changed(change, changed.version)
+        inserted = "".join(change.text for change in changes)
+        self.note(changed.uri, lambda activity, _: activity.changed(before, removed, inserted))
+        self._keep(document if changes else replace(document, version=changed.version))
+
+    def _open(self, item: types.TextDocumentItem) -> None:
+        self._activities[item.uri] = Activity()
+        self._keep(Document.opened(item, self._encoding))
+
+    def _tell_listeners(self) -> None:
+        for listener in self.listeners:
+            listener()
 
     def _keep(self, document: Document) -> None:
         self._documents[document.uri] = document
         self._share(document)
-        self.on_change()
+        self._tell_listeners()
 
     def _close(self, uri: str) -> None:
+        self._activities.pop(uri, None)
         if self._documents.pop(uri, None) and self._project:
             self._project.close(_key(uri))
-        self.on_change()
+        self._tell_listeners()
 
     def _share(self, document: Document) -> None:
         """Lets other documents use this one as context.

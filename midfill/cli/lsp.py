@@ -1,4 +1,4 @@
-"""`midfill lsp`: the one place where `infill` reaches up to the server."""
+"""`midfill lsp`: the language server, on standard input and output."""
 
 import argparse
 

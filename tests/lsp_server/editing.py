@@ -2,7 +2,7 @@
 
 import re
 
-from midfill.bench.lsp_client import INVOKED
+from midfill.bench.lsp_client import AUTOMATIC, INVOKED, position, span
 
 CURSOR = "‸"
 URI = "untitled:1"
@@ -61,3 +61,44 @@ def flush(client):
 
 def shown(client):
     return [params["message"] for params in client.sent("window/showMessage")]
+
+
+def shared(one, other):
+    return next(
+        (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other))
+    )
+
+
+class Typist:
+    """An open document that is edited by showing how it reads afterwards, with its cursor mark."""
+
+    def __init__(self, client, marked, uri=URI, language="python", *, whole=False):
+        self.client, self.uri, self.version, self._whole = client, uri, 1, whole
+        self.text, self.at = marked.replace(CURSOR, ""), open_marked(client, marked, uri, language)
+
+    @property
+    def document(self):
+        return {"uri": self.uri, "version": self.version}
+
+    def make(self, marked):
+        old, new = self.text, marked.replace(CURSOR, "")
+        self.text, self.at, self.version = new, position_of(new, marked.index(CURSOR)), self.version + 1
+        head = shared(old, new)
+        tail = shared(old[head:][::-1], new[head:][::-1])
+        replaced = span(position_of(old, head), position_of(old, len(old) - tail))
+        change = {"text": new} if self._whole else {"range": replaced, "text": new[head : len(new) - tail]}
+        self.client.notify(
+            "textDocument/didChange", {"textDocument": self.document, "contentChanges": [change]}
+        )
+        return self
+
+    def tell(self, method, **params):
+        self.client.notify(
+            method, {"textDocument": {"uri": self.uri}, "position": position(self.at), **params}
+        )
+        return self
+
+    def offered(self, trigger=AUTOMATIC):
+        return [
+            item["insertText"] for item in items(self.client, self.client.inline(self.uri, self.at, trigger))
+        ]

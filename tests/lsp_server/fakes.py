@@ -13,20 +13,27 @@ def suggestion(text, covers=0):
 
 
 class FakeModel:
-    """Both the loader and what it loads. Clear `may_load` or `may_answer` to hold it there."""
+    """Both the loader and the pipeline that it loads. Clear `may_load` or `may_answer` to hold it there."""
 
     description = "a fake model"
 
     def __init__(self):
         self.suggestions = [suggestion("1")]
+        self.script = {}
+        """Other suggestions, for these prefixes."""
         self.load_error = self.error = None
         self.loads, self.requests, self.stopped, self.prepared = [], [], [], []
         self.may_load, self.may_answer = threading.Event(), threading.Event()
         self.may_load.set()
         self.may_answer.set()
 
+    @property
+    def model(self):
+        return self
+
     def load(self, choice, progress):
         self.loads.append(choice)
+        self.progress = progress
         progress("downloading", 0.5)
         while not self.may_load.wait(0.005):
             progress("downloading", 0.5)
@@ -35,18 +42,21 @@ class FakeModel:
         progress("loading", None)
         return self
 
-    def prepare(self, request, *, stop):
+    def prepare(self, request, stop):
         self.prepared.append(request)
+        yield
 
-    def complete(self, request, *, stop):
+    def steps(self, request, stop):
         self.requests.append(request)
-        while not self.may_answer.wait(0.005):
-            if stop():
-                self.stopped.append(request)
-                return Result((), reason="cancelled")
+        try:
+            while not self.may_answer.wait(0.005):
+                yield
+        except GeneratorExit:
+            self.stopped.append(request)
+            raise
         if self.error:
             raise self.error
-        return Result(tuple(self.suggestions[: request.limit]))
+        return Result(tuple(self.script.get(request.prefix, self.suggestions)[: request.limit]))
 
 
 def until(condition, timeout=60):
@@ -58,7 +68,7 @@ def until(condition, timeout=60):
 
 
 class _Noisy(FakeModel):
-    def complete(self, request, *, stop):
+    def steps(self, request, stop):
         print("noise from Python")
         print("noise from the first stdout", file=sys.__stdout__, flush=True)
         os.write(1, b"noise from native code\n")
@@ -67,7 +77,7 @@ class _Noisy(FakeModel):
             threading.Event().wait()
         if "fail" in request.prefix:
             raise ValueError(request.prefix)
-        return super().complete(request, stop=stop)
+        return super().steps(request, stop)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ def test_an_automatic_request_is_gated_and_has_a_deadline(client, model):
     assert accepted(client, "x = ‸", trigger=AUTOMATIC) == ["x = 1"]
     [request] = model.requests
     assert request.automatic and request.may_cover
-    assert (request.limit, request.min_confidence, request.deadline_ms) == (1, DEFAULT_MIN_CONFIDENCE, 2000)
+    assert (request.limit, request.min_confidence) == (1, DEFAULT_MIN_CONFIDENCE)
+    assert 1000 < request.deadline_ms <= 2000  # less the time since it arrived
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -51,10 +52,37 @@ def test_half_a_surrogate_pair_does_not_reach_the_model(client, model):
 
 
 def test_an_item_extends_the_entry_selected_in_the_menu(client, model):
-    model.suggestions = [suggestion("(a, b))", covers=1)]
+    model.suggestions = [suggestion("in(a, b))", covers=1), suggestion("b")]
     selected = {"range": span((0, 10), (0, 12)), "text": "join"}
     assert accepted(client, "f(os.path.jo‸)", selectedCompletionInfo=selected) == ["f(os.path.join(a, b))"]
-    assert (model.requests[0].prefix, model.requests[0].suffix) == ("f(os.path.join", ")")
+    assert [(request.prefix, request.suffix) for request in model.requests] == [("f(os.path.jo", ")")]
+
+
+def test_an_entry_that_is_all_the_model_had_to_say_is_taken_further(client, model):
+    model.script = {"a.jo": [suggestion("in")], "a.join": [suggestion("(b)")]}
+    selected = {"range": span((0, 2), (0, 4)), "text": "join"}
+    assert accepted(client, "a.jo‸", selectedCompletionInfo=selected) == ["a.join(b)"]
+
+
+@pytest.mark.parametrize("own", [["values()"], ["items()"], []])
+def test_the_menus_first_entry_is_not_passed_off_as_the_models_choice(client, model, own):
+    model.script = {"a.": [suggestion(text) for text in own], "a.keys": [suggestion("()")]}
+    at = open_marked(client, "a.‸")
+
+    def offered(entry):
+        selected = {"range": span(at, at), "text": entry}
+        number = client.inline(URI, at, AUTOMATIC, selectedCompletionInfo=selected)
+        return [item["insertText"] for item in items(client, number)]
+
+    assert offered("item") == offered("item") == []
+    assert offered("keys") == ["keys()"]  # the user moved the selection there
+
+
+def test_a_client_that_counts_trigger_kinds_from_zero(client, model):
+    """As vscode-languageclient 9 does."""
+    for kind in (1, 0, 1, 2, 1):
+        assert accepted(client, "x = ‸", trigger=kind) == ["x = 1"]
+    assert [request.automatic for request in model.requests] == [False, False, True, True, False]
 
 
 @pytest.mark.parametrize(("start", "text"), [((1, 0), "other"), ((0, 0), "a\njoin"), ((1, 3), "join")])
@@ -69,7 +97,8 @@ def menu(client, at):
 
 
 def test_the_menu_offers_the_same_when_turned_on(fresh, model):
-    assert "completionProvider" in fresh.initialize({"completionMenu": True})
+    # At any other trigger, Helix would open the menu of the language's own server too.
+    assert fresh.initialize({"completionMenu": True})["completionProvider"] == {"triggerCharacters": ["."]}
     fresh.settled()
     model.suggestions = [suggestion("tal)\nend()", covers=1)]
     [item] = menu(fresh, open_marked(fresh, "print(to‸)"))

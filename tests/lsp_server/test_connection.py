@@ -175,3 +175,16 @@ def test_real_editors_capabilities_are_understood(fresh, name):
     recorded = json.loads(resources.files("pytest_lsp.clients").joinpath(f"{name}.json").read_text())
     encoding = fresh.initialize(capabilities=recorded["capabilities"])["positionEncoding"]
     assert accepted(fresh, "é = ‸", encoding=encoding) == ["é = 1"]
+
+
+def test_values_from_a_newer_protocol_are_borne_with(fresh):
+    symbols = {"symbolKind": {"valueSet": [1, 27]}, "tagSupport": {"valueSet": [1, 2]}}
+    completion = {"completionItem": {"documentationFormat": ["asciidoc"]}, "insertTextMode": 9}
+    capabilities = {
+        "workspace": {"symbol": symbols, "workspaceEdit": {"failureHandling": "new"}},
+        "textDocument": {"documentSymbol": symbols, "completion": completion},
+    }
+    fresh.initialize({"completionMenu": True}, capabilities, trace="compact")
+    assert accepted(fresh, "x = ‸") == ["x = 1"]
+    params = {"textDocument": {"uri": URI}, "position": {"line": 0, "character": 4}}
+    assert items(fresh, fresh.request("textDocument/completion", {**params, "context": {"triggerKind": 7}}))

@@ -1,10 +1,16 @@
+import os
+import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from infill import MidfillError, ModelUnavailable
+from infill.models.loading import DEFAULT_MODEL
+from lsp_server.model import IDLE_AFTER_SECONDS
 from lsp_server.settings import ModelChoice
-from lsp_server.worker import IDLE_AFTER_SECONDS
 from midfill.bench.lsp_client import AUTOMATIC
 from tests.lsp_server.editing import URI, accepted, configure, flush, items, shown
 from tests.lsp_server.fakes import until
@@ -12,9 +18,9 @@ from tests.lsp_server.fakes import until
 
 def test_status_follows_the_load(client):
     assert client.sent("midfill/status") == [
-        {"state": "loading", "message": "Loading base"},
-        {"state": "downloading", "message": "Downloading base: 50%"},
-        {"state": "loading", "message": "Loading base"},
+        {"state": "loading", "message": f"Loading {DEFAULT_MODEL}"},
+        {"state": "downloading", "message": f"Downloading {DEFAULT_MODEL}: 50%"},
+        {"state": "loading", "message": f"Loading {DEFAULT_MODEL}"},
         {"state": "ready", "message": "a fake model"},
     ]
 
@@ -59,7 +65,7 @@ def test_a_download_that_is_no_longer_wanted_is_given_up(fresh, model):
     model.may_load.clear()
     fresh.initialize({"model": "large"})
     until(lambda: model.loads)
-    configure(fresh, model="base")
+    configure(fresh, model=DEFAULT_MODEL)
     until(lambda: len(model.loads) == 2)
     model.may_load.set()
     assert fresh.settled()["state"] == "ready"
@@ -98,11 +104,11 @@ def test_the_last_good_model_stays(client, model):
     configure(client, model="lrage")
     client.wait(lambda: shown(client))
     assert accepted(client, "x = ‸", trigger=AUTOMATIC) == ["x = 1"]
-    assert shown(client) == ["Midfill: no model is called lrage. Still using base as it was."]
-    configure(client, model="base")
+    assert shown(client) == [f"Midfill: no model is called lrage. Still using {DEFAULT_MODEL} as it was."]
+    configure(client, model=DEFAULT_MODEL)
     flush(client)
     assert client.settled()["state"] == "ready"
-    assert [choice.model for choice in model.loads] == ["base", "lrage"]
+    assert [choice.model for choice in model.loads] == [DEFAULT_MODEL, "lrage"]
 
 
 def test_idle_time_goes_to_the_cursor_and_to_the_last_automatic_request(client, model):
@@ -110,7 +116,8 @@ def test_idle_time_goes_to_the_cursor_and_to_the_last_automatic_request(client, 
     client.notify("midfill/cursor", {"textDocument": {"uri": URI}, "position": {"line": 0, "character": 5}})
     assert until(lambda: model.prepared)[0].prefix == "a = 1"
     items(client, client.inline(URI, (1, 4), AUTOMATIC))
-    assert until(lambda: model.prepared[1:]) == model.requests
+    [prepared], [asked] = until(lambda: model.prepared[1:]), model.requests
+    assert replace(prepared, deadline_ms=0) == replace(asked, deadline_ms=0)
 
 
 def test_an_excluded_file_is_not_read_ahead(client, model):
@@ -146,6 +153,70 @@ def test_a_remote_model_is_not_kept_when_its_successor_fails_to_load(client, mod
     configure(client, model="http://localhost")
     assert accepted(client, "x = ‸")
     model.load_error = MidfillError("no network")
-    configure(client, model="base")
+    configure(client, model=DEFAULT_MODEL)
     assert accepted(client, "x = ‸") == []
     assert len(model.requests) == 1
+
+
+def test_an_outage_that_comes_and_goes_is_still_told_once(client, model):
+    for error in [ModelUnavailable("it cannot fill the middle"), None] * 2:
+        model.error = error
+        accepted(client, "x = ‸")
+        assert client.settled()["state"] == ("error" if error else "ready")
+    assert shown(client) == ["Midfill: it cannot fill the middle"]
+
+
+def test_a_part_that_is_downloaded_later_shows_in_the_status_and_holds_no_request_up(client, model):
+    model.progress("downloading", 0.25)
+    client.wait(lambda: client.sent("midfill/status")[-1]["message"].endswith("25%"))
+    assert accepted(client, "x = ‸", trigger=AUTOMATIC) == ["x = 1"]
+    model.progress("loading", 1.0)
+    assert client.settled() == {"state": "ready", "message": "a fake model"}
+
+
+def test_an_adapter_alone_is_loaded_with_the_default_model(client, model):
+    configure(client, adapter="mine.safetensors")
+    assert accepted(client, "x = ‸")
+    assert (model.loads[-1].model, model.loads[-1].adapter) == (DEFAULT_MODEL, "mine.safetensors")
+
+
+def test_an_automatic_request_is_answered_though_the_worker_is_stuck_and_the_reading_goes_on(client, model):
+    def stuck(request, stop):
+        released.wait()
+        yield
+
+    model.steps, released = stuck, threading.Event()
+    configure(client, deadlineMs=20)
+    try:
+        assert accepted(client, "x = ‸", trigger=AUTOMATIC) == []
+        assert accepted(client, "y = ‸", trigger=AUTOMATIC) == []
+    finally:
+        released.set()
+    assert until(lambda: model.prepared)[-1].prefix == "y = "
+
+
+def test_reading_ahead_gives_way_and_leaves_no_thread_at_low_priority(client, model):
+    def policy():
+        return os.sched_getscheduler(0) if sys.platform == "linux" else None
+
+    def endless(request, stop):
+        compute.submit(bool).result()
+        policies.append(policy())
+        try:
+            while True:
+                yield time.sleep(0.002)
+        finally:
+            policies.append("closed")
+
+    def steps(request, stop):
+        policies.extend([policy(), compute.submit(policy).result()])
+        return answer(request, stop)
+
+    policies, answer, usual = [], model.steps, policy()
+    with ThreadPoolExecutor(1) as compute:
+        model.prepare = endless
+        accepted(client, "x = ‸", trigger=AUTOMATIC)
+        until(lambda: policies)
+        model.steps = steps
+        assert accepted(client, "y = ‸") == ["y = 1"]
+    assert policies == [getattr(os, "SCHED_BATCH", None), "closed", usual, usual]

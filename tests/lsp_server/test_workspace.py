@@ -156,3 +156,9 @@ def test_an_excluded_notebook_excludes_its_cells(client, model):
     open_notebook(client, "file:///private.ipynb")
     assert items(client, client.inline(cell("b"), (0, 6))) == []
     assert model.requests == []
+
+
+def test_a_cell_in_another_language_by_magic_is_no_context(client, model):
+    client.open(cell("a"), "%%bash\nls")
+    client.open(cell("b"), "print()")
+    assert around_the_cursor(client, model) == "print(‸)"

@@ -1,0 +1,41 @@
+"""What the user has been doing in each document, as far as it bears on the next suggestion."""
+
+from dataclasses import dataclass, field, replace
+
+from lsprotocol import types
+
+from lsp_server.documents import Document, Point
+from lsp_server.extensions import HintsParams
+from lsp_server.hints import Hints
+from lsp_server.rejections import Rejections
+
+
+@dataclass(frozen=True)
+class Activity:
+    """Of one open document. It never changes, so a snapshot may hold it."""
+
+    hints: Hints = field(default_factory=Hints)
+    rejections: Rejections = field(default_factory=Rejections)
+    first_entry: tuple[Point, str] | None = None
+    """Where the completion menu was last seen open, and the entry that the editor had selected by itself."""
+
+    def changed(self, before: Document, removed: str, inserted: str) -> "Activity":
+        return Activity(self.hints, self.rejections.after_change(before, removed, inserted))
+
+    def hinted(self, document: Document, params: HintsParams) -> "Activity":
+        return replace(self, hints=self.hints.updated(document, params))
+
+    def asked(self, cursor: Point, selected: types.SelectedCompletionInfo | None) -> "Activity":
+        if selected and self.first_entry and self.first_entry[0] == cursor:
+            return self
+        return replace(self, first_entry=(cursor, selected.text) if selected else None)
+
+    def offered(self, line: str) -> "Activity":
+        return replace(self, rejections=replace(self.rejections, offered=line))
+
+    def dismissed(self) -> "Activity":
+        return replace(self, rejections=self.rejections.after_dismissal())
+
+    def chose(self, entry: str) -> bool:
+        """Whether the user moved the menu's selection to this entry."""
+        return self.first_entry is not None and self.first_entry[1] != entry

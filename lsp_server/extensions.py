@@ -1,0 +1,70 @@
+"""The messages that Midfill adds to LSP. docs/lsp.md describes them."""
+
+from typing import Any
+
+import attrs
+from lsprotocol import types
+
+STATUS = "midfill/status"
+CURSOR = "midfill/cursor"
+HINTS = "midfill/hints"
+DISMISS = "midfill/dismiss"
+NEXT_EDIT = "midfill/nextEdit"
+COPILOT_NEXT_EDIT = "textDocument/copilotInlineEdit"
+
+REQUESTS = (NEXT_EDIT, COPILOT_NEXT_EDIT)
+CAPABILITIES = {"midfillNextEdit": True, "midfillHints": True}
+
+
+@attrs.define
+class Versioned:
+    uri: str
+    version: int | None = None
+
+
+@attrs.define
+class HintsParams:
+    text_document: types.TextDocumentIdentifier
+    position: types.Position
+    names: Any = None
+    """Unconverted: cattrs would take a string for a list of letters."""
+    signature: str | None = None
+
+
+@attrs.define
+class NextEditParams:
+    text_document: Versioned
+    position: types.Position
+    all: bool = False
+
+
+@attrs.define
+class OfferedEdit:
+    text: str
+    range: types.Range
+    text_document: types.OptionalVersionedTextDocumentIdentifier
+    old_text: str | None = None
+
+
+@attrs.define
+class DismissParams:
+    text_document: types.TextDocumentIdentifier
+    edit: OfferedEdit | None = None
+
+
+@attrs.define
+class InlineItem:
+    """LSP's `InlineCompletionItem`, with the field that a menu's entry has for an import."""
+
+    insert_text: str
+    range: types.Range
+    additional_text_edits: list[types.TextEdit] | None = None
+
+
+PARAMS: dict[str, type] = {
+    CURSOR: types.TextDocumentPositionParams,
+    HINTS: HintsParams,
+    DISMISS: DismissParams,
+    NEXT_EDIT: NextEditParams,
+    COPILOT_NEXT_EDIT: NextEditParams,
+}
