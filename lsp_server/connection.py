@@ -1,7 +1,8 @@
 """The one place that answers, cancels and catches: every request gets exactly one answer.
 
-It stands on pygls's JSON-RPC layer. pygls's `LanguageServer` is left out, because its workspace splits lines
-where LSP does not and reads unopened files from disk.
+pygls writes the messages and matches the editor's responses. Its dispatch is left out, which drops a request
+with bad params and costs more than the rest of a keystroke. So is its `LanguageServer`, whose workspace
+splits lines where LSP does not, and reads unopened files from disk.
 """
 
 import asyncio
@@ -15,7 +16,6 @@ import traceback
 from collections.abc import Callable
 from typing import Any, BinaryIO, TypeVar
 
-import attrs
 from lsprotocol import types
 from pygls import exceptions as errors
 from pygls.protocol import JsonRPCProtocol, default_converter
@@ -25,6 +25,7 @@ from lsp_server import extensions
 from lsp_server.framing import UNREADABLE, read_messages
 
 T = TypeVar("T")
+Handler = Callable[[Any], object]
 
 # pygls logs whole messages, and with them the user's code.
 logging.getLogger("pygls").setLevel(logging.CRITICAL)
@@ -39,40 +40,16 @@ class Connection:
         self._inbox: asyncio.Queue[object] = asyncio.Queue()
         self._rpc = _Server(_Protocol, _converter)
         self._rpc.protocol.set_writer(_Writer(sink, self.close))
-        self._requests: set[str] = set()
-        self._notifications = {types.CANCEL_REQUEST}
-        self._running: set[asyncio.Task[Any]] = set()
+        self._requests: dict[str, Handler] = {types.SHUTDOWN: self._shutdown}
+        self._notifications: dict[str, Handler] = {types.CANCEL_REQUEST: self._cancel}
+        self._running: dict[asyncio.Task[object], int | str] = {}
         self._initialized = self._shut_down = False
-        self.on_request(types.SHUTDOWN, self._shutdown)
 
-    def on_request(self, method: str, handler: Callable[[Any], object]) -> None:
-        # Any, not object: pygls passes itself to a first parameter whose annotation it fits.
-        async def answer(params: Any) -> object:
-            task = asyncio.current_task()
-            assert task
-            self._running.add(task)
-            task.add_done_callback(self._running.discard)
-            try:
-                result = handler(params)
-                return await result if inspect.isawaitable(result) else result
-            except errors.JsonRpcException:
-                raise
-            except Exception as error:
-                log.error("%s failed: %s", method, describe(error))
-                raise errors.JsonRpcInternalError(f"Midfill failed with {type(error).__name__}") from None
+    def on_request(self, method: str, handler: Handler) -> None:
+        self._requests[method] = handler
 
-        self._requests.add(method)
-        self._rpc.feature(method)(answer)
-
-    def on_notification(self, method: str, handler: Callable[[Any], None]) -> None:
-        def handle(params: Any) -> None:
-            try:
-                handler(params)
-            except Exception as error:
-                log.error("%s failed: %s", method, describe(error))
-
-        self._notifications.add(method)
-        self._rpc.feature(method)(handle)
+    def on_notification(self, method: str, handler: Handler) -> None:
+        self._notifications[method] = handler
 
     def notify(self, method: str, params: object) -> None:
         self._rpc.protocol.notify(method, params)
@@ -115,11 +92,20 @@ class Connection:
         elif not isinstance(message, dict):
             self._refuse(None, errors.JsonRpcInvalidRequest("A message must be a JSON object"))
         elif "method" not in message and ("result" in message or "error" in message):
-            self._dispatch(message)
+            with contextlib.suppress(Exception):
+                self._rpc.protocol.handle_message(self._rpc.protocol.structure_message(message))
         elif "id" in message:
             self._request(message)
         elif self._initialized and not self._shut_down and str(message.get("method")) in self._notifications:
-            self._dispatch(message)
+            self._notification(message["method"], message.get("params"))
+
+    def _notification(self, method: str, value: object) -> None:
+        try:
+            self._notifications[method](_params(method, value))
+        except errors.JsonRpcInvalidParams:
+            log.warning("ignored a malformed %s", method)
+        except Exception as error:
+            log.error("%s failed: %s", method, describe(error))
 
     def _request(self, message: dict[str, Any]) -> None:
         number, method = message["id"], message.get("method")
@@ -135,18 +121,39 @@ class Connection:
             self._refuse(number, errors.JsonRpcInvalidRequest("The server is already initialized"))
         elif method not in self._requests:
             self._refuse(number, errors.JsonRpcMethodNotFound.of(method))
-        elif self._dispatch({**message, "params": None} if method == types.SHUTDOWN else message):
-            self._initialized = True
         else:
-            self._refuse(number, errors.JsonRpcInvalidParams(f"The params of {method} are malformed"))
+            try:
+                params = _params(method, message.get("params"))
+            except errors.JsonRpcInvalidParams as error:
+                return self._refuse(number, error)
+            self._initialized = True
+            task = asyncio.create_task(self._handle(method, params))
+            self._running[task] = number
+            task.add_done_callback(self._answer)
 
-    def _dispatch(self, message: dict[str, Any]) -> bool:
+    async def _handle(self, method: str, params: object) -> object:
         try:
-            self._rpc.protocol.handle_message(self._rpc.protocol.structure_message(message))
-        except Exception:
-            log.warning("ignored a malformed %s", message.get("method", "response"))
-            return False
-        return True
+            result = self._requests[method](params)
+            return await result if inspect.isawaitable(result) else result
+        except errors.JsonRpcException:
+            raise
+        except Exception as error:
+            log.error("%s failed: %s", method, describe(error))
+            raise errors.JsonRpcInternalError(f"Midfill failed with {type(error).__name__}") from None
+
+    def _answer(self, task: asyncio.Task[object]) -> None:
+        number = self._running.pop(task)
+        if task.cancelled():
+            self._refuse(number, errors.JsonRpcRequestCancelled("The request was cancelled"))
+        elif isinstance(error := task.exception(), errors.JsonRpcException):
+            self._refuse(number, error)
+        else:
+            self._rpc.protocol._send_data({"jsonrpc": "2.0", "id": number, "result": task.result()})
+
+    def _cancel(self, params: types.CancelParams) -> None:
+        for task, number in self._running.items():
+            if number == params.id:
+                task.cancel()
 
     def _refuse(self, number: int | str | None, error: errors.JsonRpcException) -> None:
         # Plain data, because lsprotocol's type leaves out a null id.
@@ -163,14 +170,20 @@ class Connection:
         for task in self._running:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
-        # pygls writes an answer one turn of the loop after its handler ends.
-        await asyncio.sleep(0)
 
 
 def structure(value: object, kind: type[T]) -> T:
     """Reads JSON as one of lsprotocol's types."""
     result: T = _converter().structure(value, kind)
     return result
+
+
+def _params(method: str, value: object) -> object:
+    kind = extensions.PARAMS.get(method) or types.METHOD_TO_TYPES[method][2]
+    try:
+        return kind and _converter().structure(value, kind)
+    except Exception:
+        raise errors.JsonRpcInvalidParams(f"The params of {method} are malformed") from None
 
 
 def describe(error: BaseException) -> str:
@@ -200,20 +213,7 @@ def _converter() -> Any:
     return converter
 
 
-@functools.cache
-def _message_type(method: str) -> type[Any] | None:
-    if method not in extensions.PARAMS:
-        return types.METHOD_TO_TYPES.get(method, (None,))[0]
-    fields = {"params": extensions.PARAMS[method], "method": str, "jsonrpc": str}
-    if method in extensions.REQUESTS:
-        fields["id"] = Any
-    return attrs.make_class("Message", {name: attrs.field(type=kind) for name, kind in fields.items()})
-
-
 class _Protocol(JsonRPCProtocol):
-    def get_message_type(self, method: str) -> type[Any] | None:
-        return _message_type(method)
-
     def get_result_type(self, method: str) -> type[Any] | None:
         return types.METHOD_TO_TYPES.get(method, (None, None))[1]
 

@@ -12,7 +12,6 @@ DISMISS = "midfill/dismiss"
 NEXT_EDIT = "midfill/nextEdit"
 COPILOT_NEXT_EDIT = "textDocument/copilotInlineEdit"
 
-REQUESTS = (NEXT_EDIT, COPILOT_NEXT_EDIT)
 CAPABILITIES = {"midfillNextEdit": True, "midfillHints": True}
 
 
