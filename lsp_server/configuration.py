@@ -1,8 +1,7 @@
 """Keeps the settings current, whether the editor pushes them or waits to be asked."""
 
 import asyncio
-import contextlib
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -29,7 +28,6 @@ class Configuration:
         self._connection = connection
         self._editor = editor
         self._defaults, self._apply = defaults, apply
-        self._capabilities = params.capabilities
         self._options = params.initialization_options
         if isinstance(self._options, dict):
             self._options = self._options.get(SECTION, self._options)
@@ -41,15 +39,14 @@ class Configuration:
         self._started = False
         self._known = asyncio.Event()
         self._updates = 0
-        self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self) -> None:
         """Applies the first settings. That loads the model, so it waits until `initialize` is answered."""
         if self._started:
             return
         self._started = True
-        if not self._options and self._can("workspace.configuration"):
-            self._spawn(self._pull())
+        if not self._options and self._editor.can("workspace.configuration"):
+            self._editor.spawn(self._pull())
             asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._go_on_without)
         else:
             self._go_on_without()
@@ -66,8 +63,8 @@ class Configuration:
     def change(self, params: types.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and SECTION in params.settings:
             self._update(params.settings[SECTION])
-        elif self._can("workspace.configuration"):
-            self._spawn(self._pull())
+        elif self._editor.can("workspace.configuration"):
+            self._editor.spawn(self._pull())
 
     async def _pull(self) -> None:
         updates = self._updates
@@ -95,28 +92,9 @@ class Configuration:
         self._apply(self.settings)
         if self.settings.completion_menu and not self._menu_registered:
             self._menu_registered = True
-            if self._can("text_document.completion.dynamic_registration"):
-                self._spawn(self._register_menu())
+            if self._editor.can("text_document.completion.dynamic_registration"):
+                options = {"documentSelector": None, "triggerCharacters": _TRIGGERS}
+                self._editor.register(types.TEXT_DOCUMENT_COMPLETION, options)
             else:
                 message = f"This editor takes {SECTION}.completionMenu only in initializationOptions."
                 self._editor.show(types.MessageType.Warning, message)
-
-    async def _register_menu(self) -> None:
-        method = types.TEXT_DOCUMENT_COMPLETION
-        options = {"documentSelector": None, "triggerCharacters": _TRIGGERS}
-        registration = types.Registration(id=f"midfill/{method}", method=method, register_options=options)
-        with contextlib.suppress(JsonRpcException):
-            await self._connection.ask(
-                types.CLIENT_REGISTER_CAPABILITY, types.RegistrationParams([registration])
-            )
-
-    def _can(self, capability: str) -> bool:
-        found: object = self._capabilities
-        for name in capability.split("."):
-            found = getattr(found, name, None)
-        return bool(found)
-
-    def _spawn(self, work: Coroutine[None, None, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)

@@ -2,9 +2,11 @@
 
 import io
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from urllib.parse import quote
 
 from lsprotocol import types
+from pygls.uris import to_fs_path, urlparse
 
 ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 """For each position encoding, its codec and the bytes in a column."""
@@ -23,6 +25,8 @@ class Document:
     """One version of a document. It never changes, so the worker thread may read it."""
 
     uri: str
+    key: str
+    """Its name in the project: a file's path, else its URI."""
     language: str
     version: int
     encoding: str
@@ -32,7 +36,9 @@ class Document:
     @classmethod
     def opened(cls, item: types.TextDocumentItem, encoding: str) -> "Document":
         language = getattr(item.language_id, "value", item.language_id)
-        return cls(item.uri, language, item.version, encoding, _split(item.text))
+        return cls(
+            item.uri, to_fs_path(item.uri) or item.uri, language, item.version, encoding, _split(item.text)
+        )
 
     @cached_property
     def text(self) -> str:
@@ -88,6 +94,13 @@ class Document:
         codec, width = ENCODINGS[self.encoding]
         head = self.lines[point.line][: point.index]
         return types.Position(point.line, len(head.encode(codec, "replace")) // width)
+
+
+@lru_cache(maxsize=64)
+def path_of(uri: str) -> str:
+    """A file's path. Of any other URI, the part that looks like one: `git:/a/.env` is still `.env`."""
+    _, _, path, *_ = urlparse(uri)
+    return to_fs_path(uri) or (to_fs_path(f"file://{quote(path)}") if path.startswith("/") else path) or uri
 
 
 def _split(text: str) -> tuple[str, ...]:

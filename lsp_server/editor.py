@@ -1,9 +1,10 @@
 """The editor at the other end: what we tell it unasked, and whether it is still there."""
 
 import asyncio
+import contextlib
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from typing import Literal
 
 import psutil
@@ -22,17 +23,38 @@ class Editor:
         self, connection: Connection, capabilities: types.ClientCapabilities, trace: types.TraceValue | None
     ) -> None:
         self._trace = trace
+        self._capabilities = capabilities
+        self._tasks: set[asyncio.Task[None]] = set()
         self._connection = connection
         experimental = capabilities.experimental
         self._wants_status = isinstance(experimental, dict) and experimental.get("midfillStatus") is True
         # An editor that follows our status draws an indicator of its own.
-        has_bars = bool(capabilities.window and capabilities.window.work_done_progress)
-        self._shows_progress = has_bars and not self._wants_status
+        self._shows_progress = self.can("window.work_done_progress") and not self._wants_status
         self._tokens = (f"midfill-load-{number}" for number in itertools.count(1))
         self._status: tuple[State, str, int | None] = ("ready", "", None)
         self._changed = asyncio.Event()
         self._bar: asyncio.Task[None] | None = None
         self._logged = ""
+
+    def can(self, capability: str) -> bool:
+        found: object = self._capabilities
+        for name in capability.split("."):
+            found = getattr(found, name, None)
+        return bool(found)
+
+    def spawn(self, exchange: Coroutine[None, None, None]) -> None:
+        """Carries on an exchange with the editor in the background."""
+        task = asyncio.create_task(exchange)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def register(self, method: str, options: object) -> None:
+        async def ask() -> None:
+            params = types.RegistrationParams([types.Registration(f"midfill/{method}", method, options)])
+            with contextlib.suppress(JsonRpcException):
+                await self._connection.ask(types.CLIENT_REGISTER_CAPABILITY, params)
+
+        self.spawn(ask())
 
     def show(self, kind: types.MessageType, message: str) -> None:
         self._connection.notify(

@@ -7,11 +7,13 @@ from typing import BinaryIO
 from lsprotocol import types
 from pygls.uris import from_fs_path
 
+from infill.project import WATCHED
 from lsp_server import extensions
 from lsp_server.configuration import MENU_OPTIONS, Configuration
 from lsp_server.connection import Connection
 from lsp_server.documents import ENCODINGS
 from lsp_server.editor import Editor, watch
+from lsp_server.indexing import Indexing
 from lsp_server.model import Load, ResidentModel
 from lsp_server.refill import COMMAND
 from lsp_server.requests import Requests
@@ -31,12 +33,20 @@ def _initialize(
 ) -> types.InitializeResult:
     encoding = _encoding(params.capabilities)
     editor = Editor(connection, params.capabilities, params.trace)
-    workspace = Workspace(_folders(params), encoding)
+    indexing = Indexing(_folders(params))
+    workspace = Workspace(indexing, encoding)
     model = ResidentModel(editor, load)
 
     def apply(settings: Settings) -> None:
-        workspace.exclude(settings.exclude)
+        indexing.exclude(settings.exclude)
         model.choose(settings.choice, settings.unload_minutes * 60)
+
+    def start(_: object) -> None:
+        configuration.start()
+        if editor.can("workspace.did_change_watched_files.dynamic_registration"):
+            editor.register(
+                types.WORKSPACE_DID_CHANGE_WATCHED_FILES, {"watchers": [{"globPattern": WATCHED}]}
+            )
 
     configuration = Configuration(connection, editor, params, defaults, apply)
     requests = Requests(workspace, model, editor, configuration)
@@ -48,9 +58,10 @@ def _initialize(
     connection.on_notification(extensions.HINTS, workspace.take_hints)
     connection.on_notification(extensions.DISMISS, workspace.dismiss)
     connection.on_notification(types.SET_TRACE, editor.set_trace)
-    connection.on_notification(types.INITIALIZED, lambda _: configuration.start())
+    connection.on_notification(types.INITIALIZED, start)
     connection.on_notification(types.WORKSPACE_DID_CHANGE_CONFIGURATION, configuration.change)
-    connection.on_notification(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, workspace.change_folders)
+    connection.on_notification(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, indexing.change_folders)
+    connection.on_notification(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, indexing.change_files)
     connection.on_notification(types.TEXT_DOCUMENT_DID_OPEN, workspace.open)
     connection.on_notification(types.TEXT_DOCUMENT_DID_CHANGE, workspace.change)
     connection.on_notification(types.TEXT_DOCUMENT_DID_CLOSE, workspace.close)

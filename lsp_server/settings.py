@@ -14,6 +14,7 @@ from infill.request import DEFAULT_MIN_CONFIDENCE, MAX_CONTEXT_TOKENS, MIN_CONTE
 SECTION = "midfill"
 AUTOMATIC_DEADLINE_MS = 2000
 MAX_THREADS = 1024
+_CLOSED = "every file is excluded"
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,11 @@ class Settings:
     context_tokens: int | None = None
     deadline_ms: int | None = None
     min_confidence: float = DEFAULT_MIN_CONFIDENCE
-    exclude: tuple[str, ...] = ()
+    exclude: tuple[str, ...] | None = ()
+    """None if the user meant to exclude something, and we cannot tell what."""
     completion_menu: bool = False
     unload_minutes: float = 30
+    next_edits: bool = True
 
     @property
     def choice(self) -> ModelChoice:
@@ -59,6 +62,10 @@ class Settings:
 
 def _text(value: object) -> bool:
     return isinstance(value, str)
+
+
+def _switch(value: object) -> bool:
+    return isinstance(value, bool)
 
 
 def _whole(least: int, most: float = float("inf")) -> Callable[[Any], bool]:
@@ -87,7 +94,8 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool], str]] = {
     "deadlineMs": ("deadline_ms", _whole(0), "a whole number of at least 0"),
     "minConfidence": ("min_confidence", _number(1), "a number from 0 to 1"),
     "exclude": ("exclude", _globs, "a list of strings"),
-    "completionMenu": ("completion_menu", lambda value: isinstance(value, bool), "true or false"),
+    "completionMenu": ("completion_menu", _switch, "true or false"),
+    "nextEdits": ("next_edits", _switch, "true or false"),
     "unloadMinutes": ("unload_minutes", _number(10**6), "a number of minutes, or 0 for never"),
 }
 
@@ -95,7 +103,8 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool], str]] = {
 def read_settings(
     section: object, last: Settings, defaults: Settings | None = None
 ) -> tuple[Settings, list[str]]:
-    """The new settings, and what was wrong. A bad value leaves that setting as it was in `last`.
+    """The new settings, and what was wrong. A bad value leaves that setting as it was in `last`,
+    except that a bad `exclude` excludes everything.
 
     An unknown key is wrong only if it looks like a slip: editors keep their own settings in this section.
     """
@@ -104,18 +113,22 @@ def read_settings(
     if not isinstance(section, dict):
         return last, [f"{SECTION} must be an object, not {_shown(section)}; nothing changes."]
     values: dict[str, Any] = {}
-    problems = [
-        f"{SECTION}.{key} is not a setting; did you mean {meant}?"
-        for key in section
-        if key not in _RULES
-        for meant in difflib.get_close_matches(key, _RULES, n=1, cutoff=0.8)
-    ]
+    problems = []
+    for key in section:
+        for meant in () if key in _RULES else difflib.get_close_matches(key, _RULES, n=1, cutoff=0.8):
+            problems.append(f"{SECTION}.{key} is not a setting; did you mean {meant}?")
+            if meant == "exclude" and section[key]:
+                values["exclude"] = None
+                problems.append(f"Until then, {_CLOSED}.")
     for key, (name, accepts, wanted) in _RULES.items():
         value = section.get(key)
-        if value in (None, "", {}):
+        if value in (None, "", {}) or name in values:
             continue
         if accepts(value):
             values[name] = tuple(value) if isinstance(value, list) else value
+        elif key == "exclude":
+            values[name] = None
+            problems.append(f"{SECTION}.{key} must be {wanted}, not {_shown(value)}; until it is, {_CLOSED}.")
         else:
             values[name] = getattr(last, name)
             problems.append(f"{SECTION}.{key} must be {wanted}, not {_shown(value)}; it stays as it was.")

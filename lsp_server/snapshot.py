@@ -31,8 +31,6 @@ class Snapshot:
     document: Document
     path: str
     """The file that holds the document, or the nearest thing to one that its URI names."""
-    key: str
-    """The document's name in the project."""
     cells_before: tuple[Document, ...]
     cells_after: tuple[Document, ...]
     settings: Settings
@@ -82,7 +80,7 @@ class Asker:
             raise Stopped
 
         hints, head = snapshot.activity.hints, document.lines[start.line][: start.index] + typed
-        related = snapshot.project.related(snapshot.key, prefix, suffix, document.language)
+        related = snapshot.project.related(document.key, prefix, suffix, document.language)
         # The language's server also knows excluded files, so what it says stays on this machine.
         if (signature := hints.signature(start.line, head)) and not settings.choice.is_remote:
             related = (Snippet("", without_surrogates(signature) + "\n", "definition"), *related)

@@ -1,38 +1,26 @@
-"""The open documents and notebooks, and the project around them. Only the main loop changes these."""
+"""The open documents and notebooks. Only the main loop changes them."""
 
-import math
-import threading
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
-from urllib.parse import quote
 
 from lsprotocol import types
-from pygls.uris import to_fs_path, urlparse
 
-from infill.project import Project
 from lsp_server.activity import Activity
-from lsp_server.documents import Document
+from lsp_server.documents import Document, path_of
 from lsp_server.extensions import DismissParams, HintsParams
+from lsp_server.indexing import Indexing
 from lsp_server.settings import Settings
 from lsp_server.snapshot import Snapshot
 
-REINDEX_SECONDS = 120
 _CELL_SCHEME = "vscode-notebook-cell:"
 
 
 class Workspace:
-    def __init__(self, folders: Iterable[str], encoding: str) -> None:
-        self._folders = list(folders)
+    def __init__(self, indexing: Indexing, encoding: str) -> None:
+        self._indexing = indexing
         self._encoding = encoding
         self._documents: dict[str, Document] = {}
         self._notebooks: dict[str, list[types.NotebookCell]] = {}
-        self._globs: Sequence[str] = ()
-        self._project: Project | None = None
-        self._outdated = threading.Event()
-        self._indexed_at = math.inf
-        """When the last walk ended. Infinite while one runs."""
         self._activities: dict[str, Activity] = {}
         self.listeners: list[Callable[[], None]] = []
         """Called after a document changed or was closed."""
@@ -44,7 +32,7 @@ class Workspace:
     def snapshot(self, uri: str, settings: Settings) -> Snapshot | None:
         """None for a document that the editor has not opened: we never read one from disk."""
         document = self._documents.get(uri)
-        if not document or not self._project:
+        if not document or not (project := self._indexing.project_for(document)):
             return None
         notebook, cells = self._notebook_of(uri) or (uri, [uri])
         at = cells.index(uri)
@@ -54,10 +42,7 @@ class Workspace:
             return tuple(cell for cell in opened if cell.language == document.language)
 
         before, after = code(cells[:at]), code(cells[at + 1 :])
-        activity = self._activities[uri]
-        return Snapshot(
-            document, _path(notebook), _key(uri), before, after, settings, self._project, activity
-        )
+        return Snapshot(document, path_of(notebook), before, after, settings, project, self._activities[uri])
 
     def note(self, uri: str, update: Callable[[Activity, Document], Activity]) -> None:
         if document := self._documents.get(uri):
@@ -69,24 +54,9 @@ class Workspace:
     def dismiss(self, params: DismissParams) -> None:
         self.note(params.text_document.uri, lambda activity, _: activity.dismissed())
 
-    def exclude(self, globs: Sequence[str]) -> None:
-        """Nothing is indexed before the first call."""
-        if not self._project or globs != self._globs:
-            self._globs = globs
-            self._start_project()
-
-    def change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
-        removed = {folder.uri for folder in params.event.removed}
-        self._folders = [uri for uri in self._folders if uri not in removed]
-        self._folders += [folder.uri for folder in params.event.added]
-        if self._project:
-            self._start_project()
-
     def open(self, params: types.DidOpenTextDocumentParams) -> None:
         self._open(params.text_document)
-        # Files change on disk too. Catching up now, and not on a timer, keeps an idle server idle.
-        if self._project and time.monotonic() >= self._indexed_at + REINDEX_SECONDS:
-            self._index(self._project)
+        self._indexing.catch_up()
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         self._change(params.text_document, params.content_changes)
@@ -146,23 +116,16 @@ class Workspace:
 
     def _keep(self, document: Document) -> None:
         self._documents[document.uri] = document
-        self._share(document)
+        # Other URIs are mostly old revisions in a diff, or a tool's output.
+        if document.uri.startswith(("file:", "untitled:")) and not self._notebook_of(document.uri):
+            self._indexing.share(document)
         self._tell_listeners()
 
     def _close(self, uri: str) -> None:
+        self._documents.pop(uri, None)
         self._activities.pop(uri, None)
-        if self._documents.pop(uri, None) and self._project:
-            self._project.close(_key(uri))
+        self._indexing.withdraw(uri)
         self._tell_listeners()
-
-    def _share(self, document: Document) -> None:
-        """Lets other documents use this one as context.
-
-        Only files and unsaved buffers: other URIs are mostly old revisions in a diff, or a tool's output.
-        """
-        uri = document.uri
-        if self._project and uri.startswith(("file:", "untitled:")) and not self._notebook_of(uri):
-            self._project.update(_key(uri), document.text, document.language)
 
     def _notebook_of(self, uri: str) -> tuple[str, list[str]] | None:
         """The notebook's URI, and those of its code cells and of this cell, in order."""
@@ -175,33 +138,3 @@ class Workspace:
             notebook = uri.partition("#")[0]
             return notebook, [cell for cell in self._documents if cell.partition("#")[0] == notebook]
         return None
-
-    def _start_project(self) -> None:
-        roots = [Path(path) for path in map(to_fs_path, self._folders) if path]
-        self._project = Project(roots, self._globs)
-        self._outdated.set()
-        self._outdated = threading.Event()
-        for document in self._documents.values():
-            self._share(document)
-        self._index(self._project)
-
-    def _index(self, project: Project) -> None:
-        outdated = self._outdated
-
-        def walk() -> None:
-            project.index(outdated.is_set)
-            if not outdated.is_set():
-                self._indexed_at = time.monotonic()
-
-        self._indexed_at = math.inf
-        threading.Thread(target=walk, name="midfill-index", daemon=True).start()
-
-
-def _key(uri: str) -> str:
-    return to_fs_path(uri) or uri
-
-
-def _path(uri: str) -> str:
-    """A file's path. Of any other URI, the part that looks like one: `git:/a/.env` is still `.env`."""
-    _, _, path, *_ = urlparse(uri)
-    return to_fs_path(uri) or (to_fs_path(f"file://{quote(path)}") if path.startswith("/") else path) or uri

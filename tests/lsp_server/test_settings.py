@@ -24,8 +24,7 @@ def test_absent_means_the_default(section):
         ("contextTokens", "context_tokens", 10**6),
         ("deadlineMs", "deadline_ms", "soon"),
         ("minConfidence", "min_confidence", float("nan")),
-        ("exclude", "exclude", "*.pem"),
-        ("exclude", "exclude", [1]),
+        ("nextEdits", "next_edits", "no"),
         ("completionMenu", "completion_menu", "yes"),
     ],
 )
@@ -33,6 +32,27 @@ def test_a_bad_value_keeps_the_last_and_spoils_no_other(key, name, value):
     settings, [problem] = read_settings({"device": "mps", key: value}, LAST)
     assert settings == Settings(device="mps", **{name: getattr(LAST, name)})
     assert problem.startswith(f"midfill.{key} must be")
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"exclude": "priv/"},
+        {"exclude": ["a", 1]},
+        {"exclude": {"priv/": True}},
+        {"excludes": ["priv/"], "exclude": []},
+    ],
+)
+def test_a_bad_exclude_excludes_everything_until_it_is_mended(fresh, model, bad):
+    fresh.initialize(bad)
+    assert accepted(fresh, "x = ‸") == []
+    [message] = shown(fresh)
+    assert "every file is excluded" in message
+    configure(fresh, exclude=["other/"])
+    assert accepted(fresh, "y = ‸") == ["y = 1"]
+    configure(fresh, **bad)
+    assert accepted(fresh, "z = ‸") == []
+    assert [request.prefix for request in model.requests] == ["y = "]
 
 
 def test_a_section_that_is_no_object_changes_nothing():

@@ -50,11 +50,34 @@ def test_workspace_folders_are_indexed_and_followed(client, model, tmp_path_fact
 
 def test_opening_a_document_catches_up_with_the_disk(client, model, tmp_path, monkeypatch):
     here = (tmp_path / "a.py").as_uri()
-    monkeypatch.setattr("lsp_server.workspace.REINDEX_SECONDS", 0)
+    monkeypatch.setattr("lsp_server.indexing.REINDEX_SECONDS", 0)
     (tmp_path / "other.py").write_text(DEFINITION)
     until(lambda: "canary" in context(client, model, here))
     (tmp_path / "other.py").unlink()
     until(lambda: "canary" not in context(client, model, here))
+
+
+def test_files_that_the_editor_reports_are_indexed(fresh, model, tmp_path):
+    def report(name, kind):
+        changes = [{"uri": (tmp_path / name).as_uri(), "type": kind}, {"uri": "untitled:9", "type": 1}]
+        fresh.notify("workspace/didChangeWatchedFiles", {"changes": changes})
+
+    (tmp_path / "first.py").write_text(DEFINITION.replace("canary", "indexed"))
+    watches = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
+    fresh.initialize(capabilities=watches, rootUri=tmp_path.as_uri())
+    [[asked]] = [
+        each["registrations"] for each in fresh.wait(lambda: fresh.sent("client/registerCapability"))
+    ]
+    assert asked["method"] == "workspace/didChangeWatchedFiles"
+    assert asked["registerOptions"] == {"watchers": [{"globPattern": "**/*"}]}
+    here = (tmp_path / "a.py").as_uri()
+    until(lambda: "indexed" in context(fresh, model, here))
+    (tmp_path / "other.py").write_text(DEFINITION)
+    report("other.py", 1)
+    until(lambda: "canary" in context(fresh, model, here))
+    (tmp_path / "other.py").rename(tmp_path / "other.env")
+    report("other.py", 3)
+    assert "canary" not in context(fresh, model, here)
 
 
 @pytest.mark.parametrize("scheme", ["file", "git", "untitled"])

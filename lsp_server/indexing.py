@@ -1,0 +1,81 @@
+"""Keeps the project's index in step with the editor's folders, buffers and reports of changed files."""
+
+import asyncio
+import math
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from infill.project import Project
+from lsp_server.documents import Document
+
+REINDEX_SECONDS = 120
+
+
+class Indexing:
+    def __init__(self, folders: Iterable[str]) -> None:
+        self._folders = list(folders)
+        self._globs: Sequence[str] | None = ()
+        self._project: Project | None = None
+        self._buffers: dict[str, Document] = {}
+        self._unsent: Document | None = None
+        """The buffer being typed in. Its own requests bring its text, so only another's needs it sent."""
+        self._walked_at = math.inf
+
+    def project_for(self, document: Document) -> Project | None:
+        """None until the settings are known."""
+        if self._unsent and self._unsent.uri != document.uri:
+            self._send()
+        return self._project
+
+    def exclude(self, globs: Sequence[str] | None) -> None:
+        """Nothing is indexed before the first call. None excludes everything."""
+        if not self._project or globs != self._globs:
+            self._globs = globs
+            self._start()
+
+    def change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
+        removed = {folder.uri for folder in params.event.removed}
+        self._folders = [uri for uri in self._folders if uri not in removed]
+        self._folders += [folder.uri for folder in params.event.added]
+        if self._project:
+            self._start()
+
+    def change_files(self, params: types.DidChangeWatchedFilesParams) -> None:
+        if self._project:
+            # A build or a package manager can report thousands, and each is looked up on disk.
+            paths = filter(None, (to_fs_path(change.uri) for change in params.changes))
+            asyncio.get_running_loop().run_in_executor(None, self._project.files_changed, paths)
+
+    def catch_up(self) -> None:
+        """For editors that watch no files. Done on use, and not on a timer, it keeps an idle server idle."""
+        if self._project and time.monotonic() >= self._walked_at + REINDEX_SECONDS:
+            self._walked_at = time.monotonic()
+            self._project.follow()
+
+    def share(self, document: Document) -> None:
+        """Lets other documents use this one as context."""
+        self.project_for(document)
+        self._buffers[document.uri] = self._unsent = document
+
+    def withdraw(self, uri: str) -> None:
+        self._send()
+        if (document := self._buffers.pop(uri, None)) and self._project:
+            self._project.close(document.key)
+
+    def _send(self) -> None:
+        document, self._unsent = self._unsent, None
+        if document and self._project:
+            self._project.update(document.key, document.text, document.language)
+
+    def _start(self) -> None:
+        if self._project:
+            self._project.stop()
+        self._project = Project([Path(path) for path in map(to_fs_path, self._folders) if path], self._globs)
+        for document in self._buffers.values():
+            self._project.update(document.key, document.text, document.language)
+        self._walked_at = time.monotonic()
+        self._project.follow()
