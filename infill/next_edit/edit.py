@@ -1,0 +1,76 @@
+"""An edit as whole lines, and the edits between two versions of a text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from infill.next_edit.tokens import differing, shared_ends
+
+
+@dataclass(frozen=True)
+class Edit:
+    key: str
+    line: int
+    """Where `new` starts in the document as it is now."""
+    old: tuple[str, ...]
+    new: tuple[str, ...]
+
+    @property
+    def end(self) -> int:
+        return self.line + len(self.new)
+
+    @cached_property
+    def core(self) -> tuple[str, str]:
+        """The tokens that went and those that came. Two edits with one core are the same change."""
+        old, new = "\n".join(self.old), "\n".join(self.new)
+        head, tail = differing(old, new)
+        return old[head : len(old) - tail].strip(), new[head : len(new) - tail].strip()
+
+    @cached_property
+    def only_spacing(self) -> bool:
+        return "".join("".join(self.old).split()) == "".join("".join(self.new).split())
+
+    def trimmed(self) -> "Edit":
+        head, tail = shared_ends(self.old, self.new)
+        old, new = self.old[head : len(self.old) - tail], self.new[head : len(self.new) - tail]
+        return Edit(self.key, self.line + head, old, new)
+
+    def by_line(self) -> Iterator["Edit"]:
+        """Lines that changed one for one are an edit each."""
+        if len(self.old) != len(self.new):
+            yield self
+            return
+        for at, (old, new) in enumerate(zip(self.old, self.new, strict=True)):
+            if old != new:
+                yield replace(self, line=self.line + at, old=(old,), new=(new,))
+
+
+def changed_lines(key: str, before: str, after: str) -> Edit:
+    """From the first line that differs to the last. Only those are split, so a key costs little."""
+    head, tail = shared_ends(before, after)
+    start = before.rfind("\n", 0, head) + 1
+    rest = before.find("\n", len(before) - tail)
+    tail = 0 if rest < 0 else len(before) - rest
+    old, new = (tuple(text[start : len(text) - tail].split("\n")) for text in (before, after))
+    return Edit(key, before.count("\n", 0, start), old, new).trimmed()
+
+
+def separate(whole: Edit) -> list[Edit]:
+    """From the top down, so each one's line counts those before it as made."""
+    if min(len(whole.old), len(whole.new)) <= 1:
+        return [whole] if whole.old != whole.new else []
+    return [
+        Edit(whole.key, whole.line + first, whole.old[start:stop], whole.new[first:last])
+        for tag, start, stop, first, last in SequenceMatcher(None, whole.old, whole.new).get_opcodes()
+        if tag != "equal"
+    ]
+
+
+def as_diff(edits: Sequence[Edit], most_lines: int = 4) -> str:
+    return "".join(
+        f"{sign}{line[:200]}\n"
+        for edit in edits
+        for sign, lines in (("-", edit.old), ("+", edit.new))
+        for line in lines[:most_lines]
+    )

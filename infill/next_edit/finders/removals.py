@@ -1,0 +1,77 @@
+"""A definition, a parameter or an import was removed: the code that still uses it."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from infill.next_edit.brackets import Listing, opener
+from infill.next_edit.code import Code
+from infill.next_edit.edit import Edit
+from infill.next_edit.place import MOST_LINES, Place, Rule
+from infill.next_edit.scopes import Use
+from infill.next_edit.tokens import WORD
+from infill.syntax.lexing import unmatched
+
+_LATEST = 6
+"""Each costs a parse of the file as it was."""
+
+
+def learn(edits: Sequence[Edit], documents: Mapping[str, Code], renamed: Collection[str]) -> list[Rule]:
+    rules: list[Rule] = []
+    deleting = [edit for edit in edits if not edit.core[1] and documents[edit.key].holds(edit)]
+    for edit in [edit for key in documents for edit in [e for e in deleting if e.key == key][-_LATEST:]]:
+        code = documents[edit.key]
+        gone = set(WORD.findall(edit.core[0])) - set(WORD.findall(" ".join(edit.new))) - set(renamed)
+        was = code.without(edit)
+        first, stop = was.starts[edit.line], was.starts[edit.line + len(edit.old)]
+        for word in WORD.finditer(was.text, first, min(stop, first + 400)):
+            if word[0] in gone and (use := was.scopes.use(word.start())).binding:
+                inside = (
+                    bool(use.functions) and use.functions[0][0] >= edit.line and use.binding != "parameter"
+                )
+                with_its_function = bool(use.functions) and not edit.new and use.functions[0][0] >= edit.line
+                if not (inside or with_its_function) and (use.binding != "import" or use.role == "variable"):
+                    gone.remove(word[0])
+                    rules.append(Removal(edit, word[0], use))
+    return rules
+
+
+class Removal(Rule):
+    reason = "removal"
+
+    def __init__(self, edit: Edit, name: str, use: Use) -> None:
+        self.edits, self._name, self._use = [edit], name, use
+        self._local = use.functions[0][0] if use.functions and use.role == "variable" else None
+        self.words = (name,) if use.binding == "definition" and self._local is None else ()
+
+    def places(self, code: Code, near: int) -> Iterator[Place]:
+        name, own_file = self._name, code.key == self.edits[0].key
+        bindings = code.scopes.bindings([name], near)
+        for start in code.nearest(code.find(name), near, MOST_LINES):
+            use = code.scopes.use(start)
+            around = [first for first, _ in use.functions]
+            if use.role in ("prose", "keyword") or (self._local is not None and self._local not in around):
+                continue
+            if use.role != self._use.role and (self._local is not None or self._use.binding == "import"):
+                continue
+            others = [each for each in bindings if own_file or each.binding != "import"]
+            if code.scopes.home(use, others) or any(not b.functions or b.role == "member" for b in others):
+                continue  # it is still defined
+            yield from self._mendings(code, start)
+
+    def _mendings(self, code: Code, start: int) -> Iterator[Place]:
+        """Drops the item or the statement that is about nothing else. Anywhere else, the model decides."""
+        line, end = code.line_at(start), start + len(self._name)
+        text, evidence = code.lines[line], {"removal": 1.0}
+        own = rf"(?:\w+\.)*{self._name}\b"
+        bracket = opener(code.text, start)
+        listing = Listing.at(code.text, bracket, code.language) if bracket is not None else None
+        if listing and len(listing.spans) > 1:
+            for index, (first, last) in enumerate(listing.spans):
+                if first <= start < last and re.fullmatch(rf"(\w+\s*[=:]\s*)?{own}", code.text[first:last]):
+                    yield Place(code, self, *listing.removing(index), evidence | {"broken": 1})
+                    return
+        statement = re.match(rf"\s*(await |defer )?{own}|\s*[\w.]+ = {own};?$|.*\bimport {own};?$", text)
+        if statement and not unmatched(text, code.language).count and line + 1 < len(code.lines):
+            yield Place(code, self, code.starts[line], code.starts[line + 1], "", evidence | {"broken": 1})
+        elif self._use.binding != "import":
+            yield Place(code, self, start, end, "", evidence | {"broken": 1}, mask=0)

@@ -1,0 +1,127 @@
+"""A name was changed: its other uses in its scope, and its other spellings."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from infill.next_edit.brackets import name_before, opener
+from infill.next_edit.changes import changes
+from infill.next_edit.code import MAX_LINE, Code
+from infill.next_edit.edit import Edit
+from infill.next_edit.place import MOST_LINES, Place, Rule
+from infill.next_edit.scopes import Use
+from infill.next_edit.spelling import parts, respell
+from infill.next_edit.tokens import WORD, likeness, tokens
+
+
+def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> list["Rename"]:
+    found: dict[tuple[str, str], Rename] = {}
+    for edit in edits:
+        code = documents[edit.key]
+        for change in changes(edit):
+            old, new = change.removed[0], change.inserted[0]
+            if not change.kept and WORD.fullmatch(old) and WORD.fullmatch(new):
+                offset = code.starts[edit.line] + change.new_offset
+                near = code.nearest(code.find(new), edit.line, 4)
+                if near:  # the line may have changed again
+                    rename = found.setdefault((old, new), Rename(old, new))
+                    rename.add(edit, code, min(near, key=lambda at: abs(at - offset)))
+    return [rename for rename in found.values() if rename.is_meant]
+
+
+class Rename(Rule):
+    reason = "rename"
+
+    def __init__(self, old: str, new: str) -> None:
+        self.old, self.new, self.edits = old, new, []
+        self._made: list[tuple[Code, Use]] = []
+
+    def add(self, edit: Edit, code: Code, offset: int) -> None:
+        if edit not in self.edits:
+            self.edits.append(edit)
+        self._made.append((code, code.scopes.use(offset)))
+        shared = not self._homes_of(self._made) or self._parameter_of
+        self.words = (self.old,) if shared and (self._defined or len(self.edits) > 1) else ()
+
+    @property
+    def is_meant(self) -> bool:
+        """Whether the name itself changed. To use one known name in place of another is no rename."""
+        code, use = self._made[0]
+        if all(use.role == "prose" for _, use in self._made):
+            return False
+        if any(use.binding for _, use in self._made):
+            return True
+        first, last = code.scopes.home(use, self._bindings(code)) or (0, len(code.lines))
+        lines = [code.line_at(at) for at in code.find(self.new)]
+        return all(self.taught_at(code, line) for line in lines if first <= line <= last)
+
+    def places(self, code: Code, near: int) -> Iterator[Place]:
+        bindings = code.scopes.bindings((self.old, self.new), near)
+        homes = self._homes_of(self._made)
+        for start, word, spelled in self._spellings(code, near):
+            use, line = code.scopes.use(start), code.line_at(start)
+            home = code.scopes.home(use, bindings)
+            passed = use.role == "keyword" and name_before(code.text, opener(code.text, start))
+            inside = (code.key, home) in homes and use.role != "member"
+            if len(homes) == 1 and not inside and passed not in self._parameter_of:
+                continue  # a local variable's name means nothing outside its function
+            if not homes and home and use.role == "variable":
+                continue  # a local variable hides it
+            own_name = word == self.old and use.role != "prose"
+            # Once the definition is renamed, a use that is left is an error. So is one new use without it.
+            bound = inside or (bool(passed) and passed in self._parameter_of) or self._follows(code, use)
+            evidence = {
+                "rename": 1,
+                "bound": bound and own_name,
+                "local": inside,
+                "other_function": bool(homes) and not inside,
+                "imported": any(made.binding == "import" for _, made in self._made),
+                "prose": use.role == "prose",
+                "other_role": use.role != "prose" and all(use.role != made.role for _, made in self._made),
+                "defined_again": bool(use.binding) and not inside,
+                "respelled": word != self.old,
+                "part": len(parts(word)) > len(parts(self.old)),
+                "long_name": len(parts(self.old)) > 1,
+                "alike": max(likeness(code.lines[line], " ".join(edit.old)) for edit in self.edits),
+                "old_kept": any(self.old in tokens(" ".join(edit.new)) for edit in self.edits) and not inside,
+            }
+            yield Place(code, self, start, start + len(word), spelled, evidence)
+
+    def _spellings(self, code: Code, near: int) -> Iterator[tuple[int, str, str]]:
+        words = {self.old}
+        if len(longest := max(parts(self.old), key=len, default="")) > 2:
+            for spelling in {longest, longest.capitalize(), longest.upper()}:
+                offsets = [found.start() for found in re.finditer(re.escape(spelling), code.text)]
+                for at in code.nearest(offsets, near, MOST_LINES):
+                    words.update(w for w in tokens(code.lines[code.line_at(at)][:MAX_LINE]) if spelling in w)
+        coming = "_".join(parts(self.new))
+        for word in sorted(words):
+            done = word != self.old and len(coming) > len(self.old) and coming in "_".join(parts(word))
+            if not done and word != self.new and (spelled := respell(word, self.old, self.new)) != word:
+                for start in code.nearest(code.find(word), near, MOST_LINES):
+                    if len(code.lines[code.line_at(start)]) <= MAX_LINE:
+                        yield start, word, spelled
+
+    def _follows(self, code: Code, use: Use) -> bool:
+        """Whether this is the same thing as a definition or an import that was renamed."""
+        here = [made for source, made in self._made if source is code and made.binding]
+        if any(made.role == use.role for made in here) or (self._defined and use.binding == "import"):
+            return not use.binding or use.binding == "import"
+        return self._defined and not use.binding and use.role != "keyword"
+
+    def _bindings(self, code: Code) -> list[Use]:
+        return code.scopes.bindings((self.old, self.new), self.edits[-1].line)
+
+    def _homes_of(self, made: list[tuple[Code, Use]]) -> set[tuple[str, tuple[int, int]]]:
+        """The functions whose local variable was renamed."""
+        uses = [(code, use) for code, use in made if use.role == "variable"]
+        return {
+            (code.key, home) for code, use in uses if (home := code.scopes.home(use, self._bindings(code)))
+        }
+
+    @property
+    def _defined(self) -> bool:
+        return any(use.binding in ("definition", "parameter") for _, use in self._made)
+
+    @property
+    def _parameter_of(self) -> set[str]:
+        return {use.function_name for _, use in self._made if use.binding == "parameter"} - {""}

@@ -1,0 +1,187 @@
+"""What the user changed lately, as whole edits. It is kept in memory only."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from infill.next_edit.edit import Edit, as_diff, changed_lines, separate
+from infill.next_edit.offer import NextEdit, Reason
+from infill.next_edit.tokens import shared_ends
+from infill.project import Exclusions
+from infill.project.secrets import holds_credential
+from infill.request import Snippet
+from infill.text.plain import plain
+
+MAX_EDITS = 32
+MAX_DISMISSED = 256
+MAX_DOCUMENT_CHARACTERS = 2**20
+MAX_EDIT_CHARACTERS = 12_000
+"""More than that is no edit by hand."""
+_MAX_COMPARED_LINES = 2000
+_ONE_PLACE = 2
+"""Changes with at most this many lines between them are in one place."""
+_SNIPPETS = 3
+
+
+@dataclass(frozen=True)
+class Dismissal:
+    key: str
+    line: int
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class Recent:
+    """The history at one moment. Any thread may read it."""
+
+    edits: tuple[Edit, ...] = ()
+    """The oldest first."""
+    dismissed: frozenset[Dismissal] = frozenset()
+
+    def allowed(self, exclusions: Exclusions) -> list[Edit]:
+        """A file may have been excluded since it was edited."""
+        excluded = {key for key in {edit.key for edit in self.edits} if exclusions.reason(key)}
+        return [edit for edit in self.edits if edit.key not in excluded]
+
+    def snippets(self, key: str, line: int, exclusions: Exclusions) -> tuple[Snippet, ...]:
+        """The last few edits away from a line, so they stay the same while someone types on it."""
+        away = [e for e in self.allowed(exclusions) if e.key != key or not e.line <= line <= e.end]
+        # New lines alone say nothing that the code does not.
+        return as_snippets([edit for edit in away if edit.old][-_SNIPPETS:])
+
+    def is_dismissed(self, offer: NextEdit) -> bool:
+        return _dismissal(offer) in self.dismissed
+
+
+def as_snippets(edits: list[Edit]) -> tuple[Snippet, ...]:
+    safe = [edit for edit in edits if not any(map(holds_credential, edit.old + edit.new))]
+    return tuple(Snippet("", as_diff([edit]), "edit") for edit in safe)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    edit: Edit
+    caret: int
+    """The line of its last key, counted from the edit's first."""
+
+
+class History:
+    """One for a workspace. Use it from one thread."""
+
+    def __init__(self) -> None:
+        self._entries: list[_Entry] = []
+        self._dismissed: list[Dismissal] = []
+
+    def recent(self) -> Recent:
+        edits = tuple(entry.edit for entry in self._entries if not entry.edit.only_spacing)
+        return Recent(edits, frozenset(self._dismissed))
+
+    def dismiss(self, offer: NextEdit) -> None:
+        self._dismissed = [*self._dismissed, _dismissal(offer)][-MAX_DISMISSED:]
+
+    def forget(self, key: str) -> None:
+        self._entries = [entry for entry in self._entries if entry.edit.key != key]
+        self._dismissed = [each for each in self._dismissed if each.key != key]
+
+    def record(self, key: str, before: str, after: str) -> None:
+        """Notes one change of a document, from its text before to its text after."""
+        if max(len(before), len(after)) > MAX_DOCUMENT_CHARACTERS:
+            return self.forget(key)
+        before, after = plain(before), plain(after)
+        whole = changed_lines(key, before, after)
+        if max(len(whole.old), len(whole.new)) > _MAX_COMPARED_LINES:
+            return self.forget(key)
+        parts = separate(whole)
+        if all(b.line - a.end <= _ONE_PLACE for a, b in pairwise(parts)) and not _is_one_key(parts):
+            parts, by_hand = [whole][: len(parts)], _is_by_hand(whole, before, after)
+        else:
+            # Only several cursors change several places at once. Else it is a formatter, or a checkout.
+            by_hand = _is_one_key(parts)
+        changes = [line for part in parts for line in (part.by_line() if _is_one_key(parts) else [part])]
+        for change in changes:
+            self._note(change, by_hand=by_hand, cursors=len(changes))
+        del self._entries[:-MAX_EDITS]
+
+    def _note(self, change: Edit, *, by_hand: bool, cursors: int) -> None:
+        entries = self._entries
+        undone = Edit(change.key, change.line, change.new, change.old)
+        noted = None
+        if taken_back := [entry for entry in entries if entry.edit == undone]:
+            entries.remove(taken_back[-1])
+        elif by_hand:
+            edit = change
+            if going_on := [entry for entry in entries[-cursors:] if self._goes_on(entry, change)]:
+                entries.remove(going_on[-1])
+                edit = _joined(going_on[-1].edit, change)
+            if edit.old != edit.new and _size(edit) <= MAX_EDIT_CHARACTERS:
+                noted = _Entry(edit, max(change.line, change.end - 1) - edit.line)
+        elif not change.only_spacing:
+            entries[:] = [entry for entry in entries if not _overlaps(entry.edit, change)]
+        self._move(change)
+        if noted:
+            self._entries.append(noted)
+
+    def _goes_on(self, entry: _Entry, change: Edit) -> bool:
+        """Whether a change is one more key of an edit."""
+        edit, caret = entry.edit, entry.edit.line + entry.caret
+        stop = change.line + len(change.old)
+        if edit.key != change.key or change.line > min(caret + 1, edit.end) or stop < max(caret, edit.line):
+            return False
+        on_its_line = change.line <= caret < stop and _overlaps(edit, change)
+        if not on_its_line and edit.new and change.new and "".join(change.old).strip():
+            return False
+        # One that repeats another is finished. Else `a` to `b` everywhere, then `b` to `c`, would be `a` to `c`.
+        others = (other.edit for other in self._entries if other is not entry)
+        return not (edit.old and edit.new and any(other.core == edit.core for other in others))
+
+    def _move(self, change: Edit) -> None:
+        """Keeps the lines below a change true."""
+        if not (grown := len(change.new) - len(change.old)):
+            return
+        below = change.line + len(change.old)
+        for at, entry in enumerate(self._entries):
+            if entry.edit.key == change.key and entry.edit.line >= below:
+                self._entries[at] = replace(entry, edit=replace(entry.edit, line=entry.edit.line + grown))
+        for at, each in enumerate(self._dismissed):
+            if each.key == change.key and each.line >= below:
+                self._dismissed[at] = replace(each, line=each.line + grown)
+
+
+def _dismissal(offer: NextEdit) -> Dismissal:
+    return Dismissal(offer.key, offer.start[0], offer.reason)
+
+
+def _size(edit: Edit) -> int:
+    return max(sum(map(len, edit.old)), sum(map(len, edit.new)))
+
+
+def _is_by_hand(change: Edit, before: str, after: str) -> bool:
+    """A change of nearly all of a document is a paste, or the clearing before one."""
+    most = max(len(change.old), len(change.new))
+    whole_file = most > 3 and _size(change) + most > 0.9 * max(len(before), len(after))
+    return not whole_file and _size(change) <= MAX_EDIT_CHARACTERS
+
+
+def _is_one_key(parts: list[Edit]) -> bool:
+    """Whether the same character, or the same deletion, came to each of several lines."""
+    keys = []
+    for edit in (line for part in parts for line in part.by_line()):
+        if len(edit.old) != 1 or len(edit.new) != 1:
+            return False
+        head, tail = shared_ends(edit.old[0], edit.new[0])
+        keys.append(tuple(line[head : len(line) - tail] for line in (*edit.old, *edit.new)))
+    return len(keys) > 1 and len(set(keys)) == 1 and len(keys[0][1]) <= 1
+
+
+def _overlaps(edit: Edit, change: Edit) -> bool:
+    return edit.key == change.key and change.line < edit.end and edit.line < change.line + len(change.old)
+
+
+def _joined(edit: Edit, change: Edit) -> Edit:
+    """Two edits that touch, as one."""
+    first = min(edit.line, change.line)
+    above = change.old[: edit.line - first]
+    below = change.old[edit.end - change.line :]
+    between = above + edit.new + below
+    at = change.line - first
+    new = between[:at] + change.new + between[at + len(change.old) :]
+    return Edit(edit.key, first, above + edit.old + below, new).trimmed()

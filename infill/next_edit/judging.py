@@ -1,0 +1,72 @@
+"""What the parser and the model say about one place."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.steps import Steps
+from infill.next_edit.edit import Edit
+from infill.next_edit.history import as_snippets
+from infill.next_edit.place import Place
+from infill.next_edit.scopes import PARSERS
+from infill.next_edit.tokens import tokens
+from infill.request import Request
+from infill.suggesting.pipeline import Pipeline, Stop
+from infill.syntax import Checker
+
+_CONTEXT_TOKENS = 176
+"""Reading them is most of the time that an offer takes."""
+_EXAMPLES = 2
+_MASK_TOKENS = 12
+_REACH = 8000
+
+
+def parses(place: Place) -> bool:
+    """Whether the change brings no new syntax error."""
+    code = place.code
+    first, last = code.starts[place.line], code.starts[code.line_at(place.end) + 1] - 1
+    checker = Checker(PARSERS, code.text[:first], code.text[last:], code.language)
+    status = checker.check(code.text[first : place.start] + place.text + code.text[place.end : last]).status
+    return status in ("valid", "unchecked") or status == checker.check(code.text[first:last]).status
+
+
+def preference(pipeline: Pipeline, place: Place, stop: Stop) -> Steps[float | None]:
+    """How much likelier the model finds the new text than the old, in nats. None if it cannot say."""
+    text, start, end = place.code.text, place.start, place.end
+    fills = [place.text, text[start:end]]
+    if start and text[start - 1] == "\n" and all(fill[-1:] in "\n" for fill in fills):
+        # Whole lines. A model's tokens join a line break to the indentation after it.
+        start, end, fills = start - 1, end - 1, [("\n" + fill)[:-1] for fill in fills]
+    request = _request(place, text[max(0, start - _REACH) : start], text[end : end + _REACH])
+    likelihoods = yield from pipeline.judge(request, fills, stop)
+    return likelihoods[0].total - likelihoods[1].total if likelihoods else None
+
+
+def denoised(pipeline: Pipeline, place: Place, stop: Stop) -> Steps[Place | None]:
+    """The place with its mask filled in, if the model has anything new to put there."""
+    text, head, tail = place.code.text, place.text[: place.mask], place.text[place.mask :]
+    request = _request(place, text[: place.start] + head, tail + text[place.end :])
+    result = yield from pipeline.steps(
+        replace(request, max_tokens=_MASK_TOKENS, limit=2), stop, remember=False
+    )
+    old = text[place.start : place.end]
+    for suggestion in result.suggestions:
+        if (
+            (fill := suggestion.text.strip())
+            and old not in tokens(fill)
+            and suggestion.syntax != "incomplete"
+        ):
+            return replace(place, text=head + fill + tail, mask=None)
+    return None
+
+
+def _request(place: Place, prefix: str, suffix: str) -> Request:
+    examples: Sequence[Edit] = place.rule.edits[-_EXAMPLES:]
+    return Request(
+        prefix,
+        suffix,
+        language=place.code.language,
+        path=place.code.key,
+        span="line",
+        context_tokens=_CONTEXT_TOKENS,
+        related=as_snippets(list(examples)),
+    )

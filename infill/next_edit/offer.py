@@ -1,0 +1,21 @@
+"""An edit as it is offered."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Reason = Literal["rename", "repeat", "signature", "insertion", "deletion", "removal"]
+
+
+@dataclass(frozen=True)
+class NextEdit:
+    key: str
+    """The document's name in the project. It need not be open."""
+    start: tuple[int, int]
+    """A line, and an index into that line's string."""
+    end: tuple[int, int]
+    text: str
+    """With the document's own line ends."""
+    lines: tuple[str, ...]
+    """The lines from `start` to `end` as they were read, without their ends."""
+    confidence: float
+    reason: Reason

@@ -1,0 +1,70 @@
+"""What the finders have in common: a rule that edits teach, and the places where it would apply."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from infill.next_edit.code import Code
+from infill.next_edit.edit import Edit
+from infill.next_edit.offer import NextEdit, Reason
+from infill.next_edit.tokens import differing
+from infill.text.plain import BOM
+
+MOST_LINES = 40
+"""Looked at for each word of a rule, in each file."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """`text` for the characters from `start` to `end`."""
+
+    code: Code
+    rule: "Rule"
+    start: int
+    end: int
+    text: str
+    evidence: Mapping[str, float] = field(default_factory=dict)
+    """Named signs for it or against it. weights.json says what each is worth."""
+    mask: int | None = None
+    """If the rule cannot tell all of the text: where in it the model has to write the rest."""
+
+    @property
+    def line(self) -> int:
+        return self.code.line_at(self.start)
+
+    def touches(self, other: "Place") -> bool:
+        return self.code is other.code and self.start <= other.end and other.start <= self.end
+
+    def narrowed(self) -> "Place":
+        """Without the tokens that stay as they are. Whole lines that come or go stay whole."""
+        old = self.code.text[self.start : self.end]
+        if self.mask is not None or not old or not self.text:
+            return self
+        head, tail = differing(old, self.text)
+        text = self.text[head : len(self.text) - tail]
+        return replace(self, start=self.start + head, end=self.end - tail, text=text)
+
+    def offer(self, confidence: float) -> NextEdit:
+        code = self.code
+        start, end = code.point(self.start), code.point(self.end)
+        lines = code.lines[start[0] : end[0] + 1]
+        if code.bom and not start[0]:
+            lines[0] = BOM + lines[0]
+            start, end = ((line, index + (not line)) for line, index in (start, end))
+        text = self.text.replace("\n", code.line_end)
+        return NextEdit(code.key, start, end, text, tuple(lines), confidence, self.rule.reason)
+
+
+class Rule(ABC):
+    reason: Reason
+    edits: list[Edit]
+    """Those that taught it, the oldest first."""
+    words: tuple[str, ...] = ()
+    """What another file has to hold for the rule to apply there. None: it stays in its own."""
+
+    @abstractmethod
+    def places(self, code: Code, near: int) -> Iterator[Place]:
+        """In a long file, those nearest to the line `near`."""
+
+    def taught_at(self, code: Code, line: int) -> bool:
+        return any(edit.key == code.key and edit.line <= line < edit.end for edit in self.edits)

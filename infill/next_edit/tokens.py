@@ -1,0 +1,58 @@
+"""Code as words and punctuation marks, in any language."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+TOKEN = re.compile(r"\w+|\S")
+WORD = re.compile(r"[^\W\d]\w*")
+
+
+@lru_cache(maxsize=4096)
+def tokens(line: str) -> tuple[str, ...]:
+    return tuple(TOKEN.findall(line))
+
+
+def is_word(token: str) -> bool:
+    return token[:1].isalnum() or token[:1] == "_"
+
+
+def likeness(one: str, other: str) -> float:
+    """The share of their tokens that two lines have in common. A word counts as three marks."""
+    ours, theirs = set(tokens(one)), set(tokens(other))
+
+    def size(some: set[str]) -> int:
+        return sum(3 if is_word(token) else 1 for token in some)
+
+    return 2 * size(ours & theirs) / (size(ours) + size(theirs) or 1)
+
+
+def shared_ends(one: Sequence[str], other: Sequence[str]) -> tuple[int, int]:
+    """The lengths of the common start, and of the common end of what is left."""
+    head, most = 0, min(len(one), len(other))
+    step = most
+    while step:  # slices compare at the speed of memory, and a loop over items does not
+        if head + step <= most and one[head : head + step] == other[head : head + step]:
+            head += step
+        else:
+            step //= 2
+    tail, step = 0, most - head
+    while step:
+        a, b = len(one) - tail, len(other) - tail
+        if head + tail + step <= most and one[a - step : a] == other[b - step : b]:
+            tail += step
+        else:
+            step //= 2
+    return head, tail
+
+
+def differing(old: str, new: str) -> tuple[int, int]:
+    """As `shared_ends`, but neither end cuts a word."""
+    head, tail = shared_ends(old, new)
+    if any(is_word(text[head : head + 1]) for text in (old, new)):
+        while head and is_word(old[head - 1]):
+            head -= 1
+    if any(is_word(text[: len(text) - tail][-1:]) for text in (old, new)):
+        while tail and is_word(old[-tail]):
+            tail -= 1
+    return head, tail
