@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -13,22 +14,40 @@ from midfill.batch.work import Done, complete_all
 
 _RECORDS_A_TASK = 16
 """What a worker's death costs."""
+MAX_ATTEMPTS = 4
+"""Ray Data starts a dead worker again, and gives it the same task for ever. It has no setting for that."""
+
+
+class _Attempts:
+    """Runs as an actor, so that it outlives the workers."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._begun: Counter[int] = Counter()
+
+    def allow_another(self, task: int) -> bool:
+        self._begun[task] += 1
+        return self._begun[task] <= self._most
 
 
 class _Worker:
-    def __init__(self, options: Mapping[str, Any], parallel: int) -> None:
+    def __init__(self, options: Mapping[str, Any], parallel: int, attempts: Any) -> None:
         from infill.completer import Completer
 
-        self._parallel, self._failure = parallel, None
+        self._parallel, self._attempts, self._failure = parallel, attempts, None
         try:
             self._completer = Completer(**options)
         except MidfillError as error:  # were it raised, Ray would start this worker again for ever
             self._failure = ModelUnavailable(f"on a Ray worker: {error}")
 
     def __call__(self, block: Mapping[str, Any]) -> dict[str, list[bytes]]:
+        import ray
+
         records = (record for row in block["records"] for record in pickle.loads(row))
         done: list[Done] = []
         failure = self._failure
+        if not ray.get(self._attempts.allow_another.remote(int(block["task"][0]))):
+            failure = ModelUnavailable("Ray gave up: every worker that took the next records died")
         try:
             done.extend(() if failure else complete_all(records, lambda: self._completer, self._parallel))
         except ModelUnavailable as error:
@@ -68,17 +87,16 @@ def complete_on_ray(
                 failure = error
             if not chunk:
                 break
-            blocks.append(ray.put(pyarrow.table({"records": [pickle.dumps(chunk)]})))
+            blocks.append(ray.put(pyarrow.table({"task": [len(blocks)], "records": [pickle.dumps(chunk)]})))
         if blocks:
+            counter = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(_Attempts)
             results = ray.data.from_arrow_refs(blocks).map_batches(
                 _Worker,
-                fn_constructor_args=({**options, "threads": threads}, parallel),
+                fn_constructor_args=({**options, "threads": threads}, parallel, counter.remote(MAX_ATTEMPTS)),
                 compute=ray.data.ActorPoolStrategy(size=min(workers, len(blocks))),
                 batch_size=None,
                 num_cpus=threads,
                 num_gpus=gpus,
-                max_restarts=-1,
-                max_task_retries=3,
             )
             for row in results.iter_rows():
                 done, stopped = pickle.loads(row["results"])
