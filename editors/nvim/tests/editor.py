@@ -10,7 +10,7 @@ import pynvim
 
 PLUGIN = Path(__file__).resolve().parents[1]
 CURSOR = "‸"
-PATIENCE_S = 60
+PATIENCE_S = int(os.environ.get("PATIENCE_S", 60))
 
 START = """
 vim.opt.runtimepath:append(...)

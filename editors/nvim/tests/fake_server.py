@@ -22,7 +22,9 @@ def send(**message):
 
 
 def serve(log, role):
-    offered = {"completionProvider": {}} if role == "language" else {"inlineCompletionProvider": True}
+    """The roles "language" and "slow" stand for a language's own server; the first answers by itself."""
+    language = {"completionProvider": {}, "signatureHelpProvider": {}}
+    offered = language if role in ("language", "slow") else {"inlineCompletionProvider": True}
     for message in messages():
         with log.open("a", encoding="utf-8") as file:
             file.write(json.dumps(message) + "\n")
@@ -33,9 +35,9 @@ def serve(log, role):
                 send(id=message["id"], result={"capabilities": {"textDocumentSync": 1, **offered}})
             case "initialized" if role in ("ready", "loading"):
                 send(method="midfill/status", params={"state": role, "message": "a fake"})
-            case "textDocument/completion":
+            case "textDocument/completion" if role == "language":
                 send(id=message["id"], result=[{"label": "total_cost"}, {"label": "total_weight"}])
-            case "shutdown":
+            case "shutdown" | "test/ping":
                 send(id=message["id"], result=None)
             case "exit":
                 return

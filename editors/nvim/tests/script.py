@@ -24,6 +24,11 @@ class Script:
     def setup(self, role="ready", **options):
         self.editor.setup(**{"cmd": self.command(role), "debounce_ms": 0, **options})
 
+    def attach(self, role):
+        """Starts it as the language's own server."""
+        self.editor.lua("vim.lsp.start(...)", {"name": self.name, "cmd": self.command(role)})
+        until(lambda: self.received("textDocument/didOpen"))
+
     def received(self, method):
         lines = self.log.read_text(encoding="utf-8").split("\n")[:-1]
         return [message for message in map(json.loads, lines) if message.get("method") == method]
@@ -31,16 +36,17 @@ class Script:
     def request(self, method=INLINE):
         """Waits for a request that has not been taken yet, and that the editor is waiting for."""
         pending = (
-            "local client = vim.lsp.get_clients({ name = 'midfill' })[1] "
+            "local client = vim.lsp.get_clients({ name = select(2, ...) })[1] "
             "return client and vim.tbl_get(client.requests, ..., 'type') == 'pending'"
         )
 
         def latest():
             found = self.received(method)[self.taken :] if method == INLINE else self.received(method)
-            return found and self.editor.lua(pending, found[-1]["id"]) and found[-1]
+            return found and self.editor.lua(pending, found[-1]["id"], self.name) and found[-1]
 
         request = until(latest)
-        self.taken = len(self.received(INLINE))
+        if method == INLINE:
+            self.taken = len(self.received(INLINE))
         return request
 
     def notify(self, method, params):
@@ -58,10 +64,12 @@ class Script:
     def settle(self):
         """Returns after the editor's timers have run and both sides have read what was sent so far."""
         self.editor.lua(
-            "vim.wait(50) "
-            "vim.lsp.get_clients({ name = ... })[1]:request_sync('textDocument/completion', {}, 60000)",
+            "vim.wait(50) vim.lsp.get_clients({ name = ... })[1]:request_sync('test/ping', {}, 60000)",
             self.name,
         )
+
+    def reply(self, method, result):
+        self.send(id=self.request(method)["id"], result=result)
 
     def answer(self, request, *texts, covers=0):
         start = request["params"]["position"]

@@ -1,6 +1,7 @@
 """Finding, configuring and restarting the server."""
 
 import shutil
+import sys
 
 import pytest
 
@@ -24,10 +25,41 @@ def test_a_missing_command_gives_one_message(bare):
         bare.open("‸\n", name)
         bare.keys("<Tab>x")
         assert bare.saved() == "    x\n"
-    assert bare.notices() == ["Midfill: `midfill` not found; run `python3 install.py` in its clone"]
+    assert bare.notices() == ["Midfill: `midfill` not found; run :Midfill install"]
     assert bare.state() == "error"
     bare.nvim.command("checkhealth midfill")
     until(lambda: "ERROR `midfill` not found" in "".join(bare.nvim.current.buffer))
+
+
+def test_installing_says_what_is_wrong_and_then_starts_the_server(bare):
+    def told(ending):
+        bare.lua("notices = {}")
+        bare.keys(":Midfill install<CR>")
+        return until(
+            lambda: [notice for notice in bare.notices() if notice.endswith(ending)] and bare.notices()
+        )
+
+    bare.lua("require('midfill').setup()")
+    bare.open("\n")
+    until(bare.notices)
+    script = bare.folder / "clone/install.py"
+    script.write_text("import sys; print('noise', file=sys.stderr); sys.exit('No network.')")
+    assert told("again") == ["Midfill: install Python 3.11 or newer, then run :Midfill install again"]
+
+    (bare.folder / "home").mkdir()
+    (bare.folder / "home/python3").symlink_to(sys.executable)
+    assert told("log") == ["Midfill: No network. See :Midfill log"]
+
+    python, _, *arguments = Script(bare).command()
+    command = bare.folder / "clone/.venv/bin/midfill"
+    command.parent.mkdir(parents=True)
+    launcher = f'#!/bin/sh\nexec "{python}" "' + '" "'.join(arguments) + '"\n'
+    script.write_text(
+        "import pathlib, sys; assert '--lean' in sys.argv; print('Building...')\n"
+        f"command = pathlib.Path({str(command)!r}); command.write_text({launcher!r}); command.chmod(0o755)"
+    )
+    assert told("installed") == ["Midfill: Building...", "Midfill: installed"]
+    until(lambda: bare.state() == "ready")
 
 
 @pytest.mark.parametrize("place", ["home/midfill", "home/.local/bin/midfill", "clone/.venv/bin/midfill"])

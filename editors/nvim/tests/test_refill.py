@@ -7,11 +7,12 @@ from editors.nvim.tests.script import COMMAND
 TEXT = 'if x:\n    s = "😀" + größé\n    t = 2\n'
 
 
-def reply(server, text):
+def reply(server, text, **more):
     request = server.request(COMMAND)
     [asked] = request["params"]["arguments"]
     change = {"textDocument": asked["textDocument"], "edits": [{"range": asked["range"], "newText": text}]}
-    server.send(id=request["id"], result={"documentChanges": [change]})
+    server.send(id=request["id"], result={"documentChanges": [change], **more})
+    return asked
 
 
 @pytest.mark.parametrize(
@@ -74,17 +75,27 @@ def test_an_edit_meanwhile_cancels_the_request(editor, server):
     assert editor.screen() == ["b"]
 
 
+def test_code_that_looks_right_gets_alternatives_only_on_request(editor, server):
+    editor.open("a\nb\n")
+    editor.keys("V<M-Bslash>")
+    assert "alternatives" not in reply(server, "a")
+    assert editor.notices() == ["Midfill: this code looks right; <M-]> for alternatives"]
+    assert editor.screen() == ["a", "b"]
+    editor.keys("<M-]>")
+    assert reply(server, "x", alternatives=["x", "y"])["alternatives"]
+    assert editor.screen()[1:3] == ["x", "(1/2) Enter applies this, Esc discards it"]
+    editor.keys("<M-]><CR>")
+    assert editor.saved() == "y\nb\n"
+
+
 def test_every_failure_is_explained(editor, server):
     editor.open("a\nb\n")
     editor.keys("V<M-Bslash>")
     server.send(id=server.request(COMMAND)["id"], result=None)
-    editor.keys("V<M-Bslash>")
-    reply(server, "a")
     editor.keys("<C-v><M-Bslash>V<M-Bslash>")
     server.send(id=server.request(COMMAND)["id"], error={"code": -32803, "message": "too long"})
     assert editor.notices() == [
         "Midfill: no fill for this selection",
-        "Midfill: the model would write the same",
         "Midfill: select characters or lines to refill, not a block",
         "Midfill: too long",
     ]

@@ -13,6 +13,11 @@ local M = {}
 ---@field place midfill.Place Where it was offered.
 ---@field text string What goes in at that place.
 ---@field kept string The end of that line, which stays after `text`.
+---@field imports? midfill.Imports
+
+---@class midfill.Imports Lines above the place, which go in with the end of the candidate.
+---@field edits lsp.TextEdit[]
+---@field encoding string
 
 ---@class midfill.Rest
 ---@field text string What is still to go in at the cursor.
@@ -36,7 +41,13 @@ end
 ---@return midfill.Candidate
 function M.from_item(item, place, encoding)
   local stop = vim.str_byteindex(place.line, encoding, item.range["end"].character, false)
-  return { place = place, text = (item.insertText:gsub("\r\n?", "\n")), kept = place.line:sub(stop + 1) }
+  local edits = item.additionalTextEdits
+  return {
+    place = place,
+    text = (item.insertText:gsub("\r\n?", "\n")),
+    kept = place.line:sub(stop + 1),
+    imports = type(edits) == "table" and #edits > 0 and { edits = edits, encoding = encoding } or nil,
+  }
 end
 
 --- Where the bytes of `closers` are in `text`, in order. Matched from the right, as the outermost closer is last.

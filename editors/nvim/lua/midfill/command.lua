@@ -1,5 +1,8 @@
 --- The :Midfill command.
+local all_edits = require("midfill.all_edits")
 local config = require("midfill.config")
+local install = require("midfill.install")
+local next_edit = require("midfill.next_edit")
 local refill = require("midfill.refill")
 local server = require("midfill.server")
 local status = require("midfill.status")
@@ -16,6 +19,7 @@ local SETTINGS = {
   "exclude",
   "minConfidence",
   "model",
+  "nextEdits",
   "threads",
   "unloadMinutes",
 }
@@ -42,6 +46,7 @@ local function switch(enabled, filetype)
     -- Nothing is left to start it for, so this frees the model's memory.
     server.restart()
   end
+  next_edit.clear()
   suggest.clear()
   suggest.refresh()
   status.changed()
@@ -80,6 +85,7 @@ function subcommands.set(words)
   end
   config.options.settings[name] = value
   server.push_settings()
+  next_edit.clear()
 end
 
 function subcommands.refill(_, command)
@@ -93,6 +99,14 @@ function subcommands.refill(_, command)
   else
     refill.lines(command.line1, command.line2)
   end
+end
+
+function subcommands.edits()
+  all_edits.ask()
+end
+
+function subcommands.install()
+  install.run()
 end
 
 function subcommands.restart()

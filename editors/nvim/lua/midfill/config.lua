@@ -9,6 +9,7 @@ local MAX_BYTES = 5 * 1024 * 1024
 ---@field enabled boolean
 ---@field filetypes table<string, boolean> "*" stands for those not named.
 ---@field debounce_ms integer
+---@field language_hints boolean
 ---@field keys table<string, string|false>
 ---@field settings table<string, any> Passed to the server, which checks them.
 local defaults = {
@@ -22,6 +23,7 @@ local defaults = {
     text = false,
   },
   debounce_ms = 40,
+  language_hints = true,
   keys = {
     accept = "<Tab>",
     accept_word = "<M-Right>",
@@ -84,6 +86,7 @@ local rules = {
   enabled = { is("boolean"), "true or false" },
   filetypes = { is_map(is("boolean")), "a table such as { yaml = false }" },
   debounce_ms = { is_duration, "a whole number of at least 0" },
+  language_hints = { is("boolean"), "true or false" },
   keys = { is_keys, "false, or a table with a key or false for any of " .. table.concat(actions, ", ") },
   settings = { is_settings, 'a table such as { effort = "fast" }' },
 }

@@ -2,6 +2,9 @@
 local ahead = require("midfill.ahead")
 local buffers = require("midfill.buffers")
 local config = require("midfill.config")
+local hints = require("midfill.hints")
+local install = require("midfill.install")
+local next_edit = require("midfill.next_edit")
 local refill = require("midfill.refill")
 local server = require("midfill.server")
 local suggest = require("midfill.suggest")
@@ -56,10 +59,19 @@ function M.create()
   on("ModeChanged", suggest.clear, "i*:[^i]*")
   on({ "BufLeave", "WinLeave" }, suggest.clear)
 
+  on("ModeChanged", hints.forget, "i*:[^i]*")
+
+  on({ "TextChanged", "TextChangedI", "TextChangedP" }, next_edit.text_changed)
+  on({ "CursorMoved", "CursorMovedI", "WinScrolled" }, next_edit.draw)
+  on({ "ModeChanged", "CompleteChanged", "CompleteDone" }, vim.schedule_wrap(next_edit.draw))
+  on("BufLeave", next_edit.clear)
+
   on({ "CursorMoved", "BufEnter" }, ahead.moved)
 
   on("TextChanged", refill.dismiss_if_stale)
   on({ "InsertEnter", "BufLeave" }, refill.dismiss)
+
+  on("VimLeavePre", install.stop)
 end
 
 return M

@@ -5,6 +5,7 @@ local M = {}
 
 local source = vim.fs.abspath(debug.getinfo(1, "S").source:sub(2))
 local clone = vim.fs.normalize(vim.fs.dirname(source) .. "/../../../..")
+M.clone = clone
 
 -- An editor started from a desktop often lacks the shell's PATH.
 local places = {
@@ -37,7 +38,7 @@ function M.find()
     end
   end
   -- Short enough for 80 columns, so that it needs no Enter.
-  return nil, "`midfill` not found; run `python3 install.py` in its clone"
+  return nil, "`midfill` not found; run :Midfill install"
 end
 
 return M

@@ -9,6 +9,10 @@ local function refill()
   return require("midfill.refill")
 end
 
+local function next_edit()
+  return require("midfill.next_edit")
+end
+
 --- Starts Midfill. Calling it again replaces the options at once.
 ---@param options? table See :help midfill-options.
 function M.setup(options)
@@ -31,15 +35,16 @@ function M.setup(options)
   else
     server.restart()
   end
+  next_edit().clear()
   suggest().clear()
   suggest().refresh()
   status.changed()
 end
 
---- Accepts the suggestion or the refill that is shown. Safe in an expression mapping.
+--- Accepts the suggestion, the refill or the next edit that is shown. Safe in an expression mapping.
 ---@return boolean accepted
 function M.accept()
-  return suggest().accept("all") or refill().accept()
+  return suggest().accept("all") or refill().accept() or next_edit().accept()
 end
 
 ---@return boolean accepted
@@ -55,15 +60,19 @@ end
 ---@return boolean dismissed
 function M.dismiss()
   local had_suggestion, had_refill = suggest().dismiss(), refill().dismiss()
-  return had_suggestion or had_refill
+  return had_suggestion or had_refill or next_edit().dismiss()
 end
 
 function M.next()
-  suggest().cycle(1)
+  if not refill().cycle(1) then
+    suggest().cycle(1)
+  end
 end
 
 function M.previous()
-  suggest().cycle(-1)
+  if not refill().cycle(-1) then
+    suggest().cycle(-1)
+  end
 end
 
 --- Asks for suggestions now, however unsure the model is, and even where automatic ones are off.

@@ -24,17 +24,28 @@ function M.resume()
 end
 
 --- Setting 'undolevels' closes the undo step (:help undo-close-block).
-function M.close_undo_step()
+local function close_undo_step()
   vim.go.undolevels = vim.go.undolevels
 end
 
+--- Applies a server's edits, in any buffer.
+---@param buf integer
+---@param edits lsp.TextEdit[]
+---@param encoding string
+function M.apply(buf, edits, encoding)
+  vim.api.nvim_buf_call(buf, close_undo_step)
+  vim.lsp.util.apply_text_edits(edits, buf, encoding)
+  vim.api.nvim_buf_call(buf, close_undo_step)
+end
+
 ---@param rest midfill.Rest
-function M.insert(rest)
+---@param imports? midfill.Imports
+function M.insert(rest, imports)
   if vim.fn.pumvisible() == 1 then
     -- An open menu would put its own idea of the word back.
     vim.fn.complete(vim.fn.col("."), {})
   end
-  M.close_undo_step()
+  close_undo_step()
   -- A paste is not indented, wrapped or auto-closed, and `.` repeats it. It ends at the first covered
   -- character, which `.` would otherwise double.
   local pasted = rest.text:sub(1, (rest.covered[1] or #rest.text + 1) - 1)
@@ -47,7 +58,10 @@ function M.insert(rest)
     vim.api.nvim_buf_set_text(0, row - 1, col, row - 1, col + #rest.covered, lines)
     vim.api.nvim_win_set_cursor(0, { row + #lines - 1, (#lines == 1 and col or 0) + #lines[#lines] })
   end
-  M.close_undo_step()
+  if imports then
+    vim.lsp.util.apply_text_edits(imports.edits, vim.api.nvim_get_current_buf(), imports.encoding)
+  end
+  close_undo_step()
 end
 
 return M

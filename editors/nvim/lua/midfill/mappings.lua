@@ -8,8 +8,8 @@ local MODES = {
   accept_word = "i",
   accept_line = "i",
   dismiss = { "i", "n" },
-  next = "i",
-  previous = "i",
+  next = { "i", "n" },
+  previous = { "i", "n" },
   trigger = "i",
   refill = { "x", "n" },
 }

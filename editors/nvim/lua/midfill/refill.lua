@@ -2,8 +2,10 @@
 local Loan = require("midfill.loan")
 local Slot = require("midfill.request")
 local config = require("midfill.config")
+local diff = require("midfill.diff")
 local ghost = require("midfill.ghost")
 local insertion = require("midfill.insertion")
+local next_edit = require("midfill.next_edit")
 local status = require("midfill.status")
 
 local M = {}
@@ -12,8 +14,16 @@ local namespace = vim.api.nvim_create_namespace("midfill.refill")
 local slot = Slot.new("refill")
 local loan = Loan.new("n")
 
----@type { buf: integer, tick: integer, edits: lsp.TextEdit[]?, encoding: string? }?
-local job
+---@class midfill.Refill
+---@field buf integer
+---@field tick integer
+---@field selection integer[] The arguments of `refill`.
+---@field edit? lsp.TextEdit
+---@field encoding? string
+---@field differs? boolean A change is on show.
+---@field alternatives? string[]
+---@field index? integer Of the alternative in `edit`.
+local job ---@type midfill.Refill?
 
 --- An edit is for one version of the text.
 local function is_stale()
@@ -48,7 +58,7 @@ function M.accept()
   local ready = job
   if
     not ready
-    or not ready.edits
+    or not ready.differs
     or ready.buf ~= vim.api.nvim_get_current_buf()
     or not config.is_editable(0)
   then
@@ -56,90 +66,43 @@ function M.accept()
   end
   insertion.when_allowed(function()
     M.dismiss()
-    insertion.close_undo_step()
-    vim.lsp.util.apply_text_edits(ready.edits, ready.buf, ready.encoding)
-    insertion.close_undo_step()
+    insertion.apply(ready.buf, { ready.edit }, ready.encoding)
   end)
   return true
 end
 
-local function edited(lines, edits, encoding)
-  local scratch = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_lines(scratch, 0, -1, true, lines)
-  vim.lsp.util.apply_text_edits(vim.deepcopy(edits), scratch, encoding)
-  local result = vim.api.nvim_buf_get_lines(scratch, 0, -1, true)
-  vim.api.nvim_buf_delete(scratch, { force = true })
-  return result
+local function on_key(by)
+  return function()
+    return M.cycle(by)
+  end
 end
 
---- Shows the edit as a diff in place: old lines marked, new ones under them.
----@return boolean differs
-local function preview()
-  local old = vim.api.nvim_buf_get_lines(job.buf, 0, -1, true)
-  local new = edited(old, job.edits, job.encoding)
-  local hunks = vim.text.diff(table.concat(old, "\n") .. "\n", table.concat(new, "\n") .. "\n", {
-    result_type = "indices",
-  })
+--- Shows the chosen fill as a diff, or says that the code looks right if that would change nothing.
+local function show()
+  local keys = config.options.keys
   vim.api.nvim_buf_clear_namespace(job.buf, namespace, 0, -1)
-  local added_rows, last_line = 0, 0
-  for i, hunk in ipairs(hunks) do
-    local old_start, old_count, new_start, new_count = unpack(hunk)
-    for row = old_start - 1, old_start + old_count - 2 do
-      vim.api.nvim_buf_set_extmark(
-        job.buf,
-        namespace,
-        row,
-        0,
-        { end_col = #old[row + 1], hl_group = "MidfillOld" }
-      )
-    end
-    local added = ghost.virtual_lines(vim.list_slice(new, new_start, new_start + new_count - 1), "MidfillNew")
-    if i == #hunks then
-      table.insert(added, { { "Enter applies this, Esc discards it", "MidfillNote" } })
-    end
-    local under = old_start + math.max(old_count - 1, 0) - 1
-    vim.api.nvim_buf_set_extmark(job.buf, namespace, math.max(under, 0), 0, {
-      virt_lines = added,
-      virt_lines_above = under < 0,
-    })
-    added_rows = added_rows + #added
-    last_line = under + 1
+  local count = job.alternatives and ("(%d/%d) "):format(job.index, #job.alternatives) or ""
+  local note = count .. "Enter applies this, Esc discards it"
+  local reach = diff.draw_lines(job.buf, namespace, { job.edit }, job.encoding, note)
+  loan:give_back()
+  local bindings = { { "<Esc>", M.dismiss }, { keys.next, on_key(1) }, { keys.previous, on_key(-1) } }
+  job.differs = reach ~= nil
+  if not reach then
+    status.notify(
+      "this code looks right" .. (keys.next and ("; %s for alternatives"):format(keys.next) or "")
+    )
+    return loan:take(bindings)
   end
-  if #hunks > 0 and last_line + added_rows - vim.fn.line(".") > ghost.room_below() then
+  if reach - vim.fn.line(".") > ghost.room_below() then
     vim.cmd.normal({ "zz", bang = true })
   end
-  return #hunks > 0
+  loan:take(vim.list_extend(bindings, { { "<CR>", M.accept }, { keys.accept, M.accept } }))
 end
 
-local function on_reply(problem, result, client)
-  local change = result and result.documentChanges[1]
-  if is_stale() then
-    problem = "the text changed, so it was not refilled"
-  elseif change then
-    job.edits, job.encoding = change.edits, client.offset_encoding
-    if preview() then
-      loan:give_back()
-      local keys = config.options.keys
-      return loan:take({
-        { "<CR>", M.accept },
-        { keys.accept, M.accept },
-        { "<Esc>", M.dismiss },
-      })
-    end
-  end
-  M.dismiss()
-  status.notify(problem or (change and "the model would write the same" or "no fill for this selection"))
-end
-
---- Rows count from 0, columns are bytes, and the end is exclusive.
-local function refill(start_row, start_col, end_row, end_col)
-  M.dismiss()
-  local buf = vim.api.nvim_get_current_buf()
-  if not config.is_editable(buf) then
-    return status.notify("this buffer cannot be refilled")
-  end
-  local first, last = line_at(buf, start_row), line_at(buf, end_row)
-  job = { buf = buf, tick = vim.api.nvim_buf_get_changedtick(buf) }
+local function ask(alternatives)
+  local buf, start_row, start_col, end_row, end_col = job.buf, unpack(job.selection)
+  job.differs = false
+  vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
   vim.api.nvim_buf_set_extmark(buf, namespace, start_row, start_col, {
     end_row = end_row,
     end_col = end_col,
@@ -149,12 +112,61 @@ local function refill(start_row, start_col, end_row, end_col)
   loan:take({ { "<Esc>", M.dismiss } })
   slot:send(buf, "workspace/executeCommand", function(client)
     local range = {
-      start = Slot.position(client, first, start_row, start_col),
-      ["end"] = Slot.position(client, last, end_row, end_col),
+      start = Slot.position(client, line_at(buf, start_row), start_row, start_col),
+      ["end"] = Slot.position(client, line_at(buf, end_row), end_row, end_col),
     }
     local document = { uri = vim.uri_from_bufnr(buf), version = vim.lsp.util.buf_versions[buf] }
-    return { command = "midfill.refill", arguments = { { textDocument = document, range = range } } }
-  end, on_reply)
+    local argument = { textDocument = document, range = range, alternatives = alternatives }
+    return { command = "midfill.refill", arguments = { argument } }
+  end, function(problem, result, client)
+    local change = result and result.documentChanges[1]
+    if is_stale() then
+      problem = "the text changed, so it was not refilled"
+    elseif change then
+      local shown = job.edit and job.edit.newText
+      job.edit, job.encoding = change.edits[1], client.offset_encoding
+      if alternatives then
+        job.alternatives, job.index = result.alternatives or { job.edit.newText }, 0
+        -- The first may be the one that the user has just passed over.
+        return M.cycle(job.alternatives[1] == shown and 2 or 1)
+      end
+      return show()
+    end
+    M.dismiss()
+    status.notify(problem or (alternatives and "no alternative" or "no fill for this selection"))
+  end)
+end
+
+--- Moves through the alternatives, which the first call asks for.
+---@return boolean taken
+function M.cycle(by)
+  M.dismiss_if_stale()
+  if not job or not job.edit then
+    return false
+  elseif job.alternatives then
+    job.index = (job.index - 1 + by) % #job.alternatives + 1
+    job.edit.newText = job.alternatives[job.index]
+    show()
+  elseif not slot:is_pending() then
+    ask(true)
+  end
+  return true
+end
+
+--- Rows count from 0, columns are bytes, and the end is exclusive.
+local function refill(start_row, start_col, end_row, end_col)
+  M.dismiss()
+  local buf = vim.api.nvim_get_current_buf()
+  if not config.is_editable(buf) then
+    return status.notify("this buffer cannot be refilled")
+  end
+  next_edit.clear()
+  job = {
+    buf = buf,
+    tick = vim.api.nvim_buf_get_changedtick(buf),
+    selection = { start_row, start_col, end_row, end_col },
+  }
+  ask()
 end
 
 --- Refills whole lines, counted from 1. The first keeps its indent.

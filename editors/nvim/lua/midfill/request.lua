@@ -3,12 +3,12 @@ local server = require("midfill.server")
 local status = require("midfill.status")
 
 ---@class midfill.Slot
----@field private name string
+---@field private name? string
 ---@field private pending? { client?: vim.lsp.Client, id?: integer, finish: function }
 local Slot = {}
 Slot.__index = Slot
 
----@param name string
+---@param name? string Without one, the status does not show its work.
 ---@return midfill.Slot
 function Slot.new(name)
   local self = setmetatable({ name = name }, Slot)

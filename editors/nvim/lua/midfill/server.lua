@@ -118,7 +118,8 @@ end
 local function start(buf)
   local cmd, problem = executable.find()
   if not cmd then
-    return status.fail(problem)
+    -- After a failed set-up, the user has already been told more than this.
+    return status.server().state ~= "error" and status.fail(problem)
   end
   local folder = buffers.folder_of(buf)
   local id = vim.lsp.start({
@@ -184,6 +185,13 @@ function M.attach_all()
   end
 end
 
+--- For notifications that are of no use later: with no server ready, they are dropped.
+function M.notify(method, params)
+  if client and client.initialized then
+    client:notify(method, params)
+  end
+end
+
 function M.push_settings()
   if client then
     client.settings = { midfill = settings() }
@@ -193,13 +201,23 @@ function M.push_settings()
   end
 end
 
-function M.restart()
+--- Ends the server, and starts none until `resume` or `restart`.
+function M.suspend()
   local old = client
-  client, hold, crashes, waiting = nil, nil, 0, {}
+  client, hold, crashes, waiting = nil, {}, 0, {}
   if old then
     old:stop(true)
   end
   call_each(listeners.gone)
+end
+
+function M.resume()
+  hold = nil
+end
+
+function M.restart()
+  M.suspend()
+  M.resume()
   status.set_server("off", "not started")
   M.attach_all()
 end

@@ -46,10 +46,10 @@ function M.server()
   return server
 end
 
----@param job string
+---@param job? string
 ---@param working boolean
 function M.set_working(job, working)
-  if (busy[job] or false) ~= working then
+  if job and (busy[job] or false) ~= working then
     busy[job] = working or nil
     M.changed()
   end

@@ -4,7 +4,9 @@ local Slot = require("midfill.request")
 local candidate = require("midfill.candidate")
 local config = require("midfill.config")
 local ghost = require("midfill.ghost")
+local hints = require("midfill.hints")
 local insertion = require("midfill.insertion")
+local next_edit = require("midfill.next_edit")
 local server = require("midfill.server")
 local status = require("midfill.status")
 
@@ -20,6 +22,7 @@ local TriggerKind = vim.lsp.protocol.InlineCompletionTriggerKind
 local offer ---@type midfill.Offer?
 local seen ---@type midfill.Place? Where the cursor was when last looked at.
 local note ---@type string? Shown until the cursor moves.
+local late_names ---@type string[]? From the language's server, while a request was on its way.
 
 local slot = Slot.new("suggestion")
 local loan = Loan.new("i")
@@ -59,13 +62,28 @@ local function accepting(unit)
   end
 end
 
+--- Which of the alternatives is shown, and the import that would come with it.
+local function describe(now)
+  local found, index = fitting(now)
+  local parts = { #found > 1 and ("(%d/%d)"):format(index, #found) or nil }
+  for _, edit in ipairs(offer.chosen.imports and offer.chosen.imports.edits or {}) do
+    table.insert(parts, "+ " .. vim.trim(edit.newText):gsub("%s+", " "))
+  end
+  return #parts > 0 and table.concat(parts, " ") or nil
+end
+
+local function give_back_keys()
+  loan:give_back()
+  next_edit.make_way(false)
+end
+
 local function draw()
   local now, rest = candidate.here(), visible()
-  local found, index = fitting(now)
-  ghost.draw(now, rest, note or (rest and #found > 1 and ("(%d/%d)"):format(index, #found)) or nil)
+  ghost.draw(now, rest, note or (rest and describe(now)))
   if not rest then
-    return loan:give_back()
+    return give_back_keys()
   end
+  next_edit.make_way(true)
   local keys = config.options.keys
   loan:take({
     { keys.accept, accepting("all") },
@@ -78,14 +96,14 @@ end
 local function stop_asking()
   timer:stop()
   slot:cancel()
-  note = nil
+  note, late_names = nil, nil
 end
 
 function M.clear()
   stop_asking()
   offer, seen = nil, nil
   ghost.clear()
-  loan:give_back()
+  give_back_keys()
 end
 
 local function step(by)
@@ -111,6 +129,8 @@ local function extend_offer(candidates, now)
   end
   offer.has_alternatives = true
 end
+
+local reconsider
 
 ---@param kind integer
 ---@param by? integer Keep what is shown, and move this far through the alternatives.
@@ -146,13 +166,33 @@ local function ask(kind, by)
       status.count_shown((vim.uv.hrtime() - sent_at) / 1e6)
     end
     draw()
+    if late_names then
+      reconsider(late_names)
+    end
   end)
 end
 
 --- A macro that accepted a suggestion would do something else when replayed.
 local function may_ask()
   local buf = vim.api.nvim_get_current_buf()
-  return is_inserting() and config.is_automatic(buf) and vim.fn.reg_recording() == "" and not vim.o.paste
+  return is_inserting()
+    and config.is_automatic(buf)
+    and vim.fn.reg_recording() == ""
+    and not vim.o.paste
+    -- Ghost text would take the next Tab from a run of next edits.
+    and not next_edit.is_leading()
+end
+
+--- The language's server has named what may stand here. Asks again, unless what is shown is among that.
+function reconsider(names)
+  late_names = slot:is_pending() and names or nil
+  local rest, by_hand = visible(), offer and offer.has_alternatives
+  if late_names or timer:is_active() or not may_ask() then
+    return
+  elseif not rest or not (by_hand or hints.agrees(names, candidate.here(), rest.text)) then
+    offer = nil
+    ask(TriggerKind.Automatic)
+  end
 end
 
 local function ask_soon()
@@ -186,6 +226,9 @@ function M.update()
     if before and is_mere_move(before, now) then
       offer = nil
     else
+      if may_ask() then
+        hints.follow(now, reconsider)
+      end
       local found, index = fitting(now)
       if #found > 0 then
         offer.chosen = found[index]
@@ -220,8 +263,10 @@ function M.accept(unit)
   insertion.when_allowed(function()
     rest = visible()
     if rest then
-      offer = unit ~= "all" and offer or nil
-      insertion.insert(candidate.head(rest, unit))
+      local head = candidate.head(rest, unit)
+      local imports = head.text == rest.text and offer.chosen.imports or nil
+      offer = head.text ~= rest.text and offer or nil
+      insertion.insert(head, imports)
       M.update()
     end
   end)
@@ -231,6 +276,9 @@ end
 ---@return boolean dismissed
 function M.dismiss()
   local was_visible = visible() ~= nil
+  if was_visible then
+    server.notify("midfill/dismiss", { textDocument = { uri = vim.uri_from_bufnr(0) } })
+  end
   M.clear()
   seen = is_inserting() and candidate.here() or nil
   return was_visible
@@ -238,6 +286,7 @@ end
 
 function M.trigger()
   if is_inserting() and config.is_editable(0) then
+    hints.follow(candidate.here(), reconsider)
     ask(TriggerKind.Invoked)
   end
 end

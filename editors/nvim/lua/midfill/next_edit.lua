@@ -1,0 +1,256 @@
+--- The edit that follows from the user's last ones: when to ask, what to show, jumping and applying.
+local Loan = require("midfill.loan")
+local Proposal = require("midfill.proposal")
+local Slot = require("midfill.request")
+local config = require("midfill.config")
+local diff = require("midfill.diff")
+local insertion = require("midfill.insertion")
+local server = require("midfill.server")
+local status = require("midfill.status")
+
+local M = {}
+
+--- Long enough that half a name, between two keys, is not offered at its other uses.
+local TYPING_REST_MS = 300
+
+local namespace = vim.api.nvim_create_namespace("midfill.next_edit")
+local slot = Slot.new()
+local loans = { i = Loan.new("i"), n = Loan.new("n") }
+local timer = assert(vim.uv.new_timer())
+
+---@type { proposal: midfill.Proposal, buf: integer, version: integer, row: integer }? With where it was asked.
+local offer
+local asked ---@type table? The buffer and version that the last change left.
+local landed ---@type table? Where the last jump or edit left the cursor.
+local drawn_in ---@type integer?
+local ghost_shown = false
+
+local function mode()
+  return vim.api.nvim_get_mode().mode:sub(1, 1)
+end
+
+local function state()
+  local buf = vim.api.nvim_get_current_buf()
+  return { buf = buf, version = vim.lsp.util.buf_versions[buf] }
+end
+
+local function whereabouts()
+  return { state(), vim.api.nvim_win_get_cursor(0) }
+end
+
+--- Whether the cursor is where a jump or an edit put it, with nothing typed since.
+function M.is_leading()
+  return vim.deep_equal(landed, whereabouts())
+end
+
+local function plugin_says(name, question, ...)
+  local plugin = package.loaded[name]
+  return type(plugin) == "table" and plugin[question] and plugin[question](...)
+end
+
+--- In Insert mode, everything else that Tab does comes first.
+local function is_tab_claimed()
+  if mode() ~= "i" then
+    return mode() ~= "n"
+  end
+  local indenting = vim.api.nvim_get_current_line():sub(1, vim.fn.col(".") - 1):find("^%s*$")
+  return ghost_shown
+    or (indenting and not M.is_leading())
+    or vim.fn.pumvisible() == 1
+    or vim.snippet.active({ direction = 1 })
+    or plugin_says("blink.cmp", "is_visible")
+    or plugin_says("cmp", "visible")
+    or plugin_says("luasnip", "locally_jumpable", 1)
+end
+
+local function current()
+  local now = state()
+  return offer and offer.buf == now.buf and offer.version == now.version and offer.proposal or nil
+end
+
+local function first_row(proposal)
+  return math.min(proposal.sent.range.start.line, vim.api.nvim_buf_line_count(0) - 1)
+end
+
+local function is_in_sight(row)
+  return row + 1 >= vim.fn.line("w0") and row + 1 <= vim.fn.line("w$") and vim.fn.foldclosed(row + 1) == -1
+end
+
+local function is_here(proposal)
+  return proposal:buf() == offer.buf
+end
+
+local function is_at_cursor(proposal)
+  return is_here(proposal)
+    and first_row(proposal) == vim.fn.line(".") - 1
+    and is_in_sight(first_row(proposal))
+end
+
+local function erase()
+  if drawn_in and vim.api.nvim_buf_is_valid(drawn_in) then
+    vim.api.nvim_buf_clear_namespace(drawn_in, namespace, 0, -1)
+  end
+  drawn_in = nil
+  loans.i:give_back()
+  loans.n:give_back()
+end
+
+local function draw_change(proposal)
+  local row, from = proposal:point("start")
+  local end_row, to = proposal:point("end")
+  if row == end_row and not proposal.sent.text:find("[\r\n]") then
+    diff.draw_inline(offer.buf, namespace, row, from, to, proposal.sent.text)
+  else
+    diff.draw_lines(offer.buf, namespace, { proposal:edit() }, proposal.encoding)
+  end
+end
+
+local function draw_note(row, text)
+  local key = config.options.keys.accept
+  local note = ("%s %s"):format(key and key:gsub("^<(.*)>$", "%1") or "Accept", text)
+  vim.api.nvim_buf_set_extmark(offer.buf, namespace, row, 0, { virt_text = { { note, "MidfillNote" } } })
+end
+
+--- Follows the cursor, the mode and the window.
+function M.draw()
+  erase()
+  local proposal, keys = current(), config.options.keys
+  if is_tab_claimed() then
+    return
+  elseif not proposal then
+    -- Between one edit and the next, a quick Tab must not put a tab into the code.
+    if slot:is_pending() and M.is_leading() then
+      loans[mode()]:take({ { keys.accept, M.accept } })
+    end
+    return
+  end
+  drawn_in = offer.buf
+  local row, cursor = first_row(proposal), vim.fn.line(".") - 1
+  if is_here(proposal) and is_in_sight(row) then
+    draw_change(proposal)
+    draw_note(row, row == cursor and "applies" or "jumps here")
+  elseif is_in_sight(offer.row) then
+    local place = is_here(proposal) and ("line %d"):format(row + 1) or proposal:name()
+    draw_note(cursor, ("jumps to an edit in %s"):format(place))
+  else
+    -- The user has gone to read something else.
+    return
+  end
+  -- In Insert mode, Esc is how a change ends, and the edit should still be there after it.
+  loans[mode()]:take({ { keys.accept, M.accept }, { mode() == "n" and "<Esc>" or keys.dismiss, M.dismiss } })
+end
+
+--- Ghost text borrows the same keys, so it says so before it takes them, and after it gives them back.
+function M.make_way(shown)
+  if ghost_shown ~= shown then
+    ghost_shown = shown
+    M.draw()
+  end
+end
+
+function M.clear()
+  timer:stop()
+  slot:cancel()
+  offer = nil
+  erase()
+end
+
+--- The parameters of `midfill/nextEdit` for the cursor.
+---@param client vim.lsp.Client
+function M.params(client)
+  local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
+  params.textDocument.version = state().version
+  return params
+end
+
+local function ask()
+  local now = state()
+  -- A macro that took an edit would do something else when replayed.
+  local may_ask = config.options.settings.nextEdits ~= false
+    and config.is_automatic(now.buf)
+    and vim.fn.reg_recording() == ""
+  if not may_ask or not vim.deep_equal(asked, now) or not server.attach(now.buf) then
+    return
+  end
+  slot:send(now.buf, "midfill/nextEdit", M.params, function(_, result, client)
+    local proposal = result and result.edits[1] and Proposal.new(result.edits[1], client.offset_encoding)
+    if proposal and vim.deep_equal(now, state()) and (proposal:buf() ~= now.buf or proposal:holds()) then
+      offer = { proposal = proposal, buf = now.buf, version = now.version, row = vim.fn.line(".") - 1 }
+    end
+    M.draw()
+  end)
+end
+
+function M.text_changed()
+  if not vim.deep_equal(asked, state()) then
+    M.clear()
+    asked = state()
+    timer:start(mode() == "i" and TYPING_REST_MS or config.options.debounce_ms, 0, vim.schedule_wrap(ask))
+  end
+end
+
+local function land(row, col)
+  vim.api.nvim_win_set_cursor(0, { math.min(row + 1, vim.api.nvim_buf_line_count(0)), col })
+  asked, landed = state(), whereabouts()
+end
+
+local function jump(proposal)
+  local buf = proposal:buf()
+  vim.cmd.normal({ "m'", bang = true })
+  if not is_here(proposal) then
+    vim.bo[buf].buflisted = true
+    -- As `:hide buffer`, so that unsaved changes are no obstacle.
+    vim.cmd.buffer({ buf, mods = { hide = true, keepjumps = true } })
+    -- Opening it on the server gives it a version.
+    server.attach(buf)
+  end
+  local row, col = proposal:point("start")
+  vim.api.nvim_win_set_cursor(0, { first_row(proposal) + 1, 0 })
+  if vim.fn.foldclosed(".") ~= -1 then
+    vim.cmd(".foldopen!")
+  end
+  land(row, col)
+  offer = { proposal = proposal, buf = buf, version = state().version, row = row }
+end
+
+local function apply(proposal)
+  local row, col = proposal:point("start")
+  local lines = vim.split(proposal.sent.text:gsub("\r?\n$", ""), "\r?\n")
+  M.clear()
+  insertion.apply(proposal:buf(), { proposal:edit() }, proposal.encoding)
+  land(row + #lines - 1, (#lines == 1 and col or 0) + #lines[#lines])
+  ask()
+end
+
+--- Jumps to the edit that is shown, or applies it if the cursor is there.
+---@return boolean taken
+function M.accept()
+  local proposal = drawn_in and current()
+  if is_tab_claimed() or not proposal then
+    return not is_tab_claimed() and slot:is_pending() and M.is_leading()
+  end
+  insertion.when_allowed(function()
+    if not proposal:holds() then
+      M.clear()
+      return status.notify("the text changed, so that edit was dropped")
+    end
+    (is_at_cursor(proposal) and apply or jump)(proposal)
+    M.draw()
+  end)
+  return true
+end
+
+---@return boolean dismissed
+function M.dismiss()
+  local proposal = drawn_in and current()
+  if proposal then
+    server.notify("midfill/dismiss", {
+      textDocument = { uri = vim.uri_from_bufnr(offer.buf) },
+      edit = proposal.sent,
+    })
+    M.clear()
+  end
+  return proposal ~= nil
+end
+
+return M
