@@ -6,57 +6,34 @@ The variants of one task share its encoded context where they can, so the times 
 """
 
 import argparse
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
 from dataclasses import replace
-from unittest.mock import patch
 
-from engine.backends.pytorch import devices
+from engine.backends import devices
 from engine.checkpoints import download
 from engine.steps import finish
-from infill.models.context import Context
-from infill.models.interface import Control
-from infill.models.local import effort
-from infill.models.local import model as model_module
+from infill.models.local.config import DecodingConfig
+from infill.models.local.effort import BUDGETS
 from infill.models.local.model import LocalModel
-from infill.models.local.precedents import Precedents
 from infill.request import Request, Result
 from infill.suggesting.pipeline import Pipeline
-from infill.syntax.lint_site import LintSite
 from midfill.bench.figures import Row, percentile, table
 from midfill.cli import evaluate, options
 from midfill.evaluation.runner import Outcome, run_tasks
 from midfill.evaluation.task import Task
 
-Change = Callable[[], AbstractContextManager[object]]
-
-
-def _policy(**changes: object) -> Change:
-    budget = effort.BUDGETS["balanced"]
-    changed = replace(budget, policy=replace(budget.policy, **changes))  # type: ignore[arg-type]
-    return lambda: patch.dict(effort.BUDGETS, balanced=changed)
-
-
-def _with_precedents(context: Context, control: Control, **kwargs: bool) -> effort.Budget:
-    return replace(effort.budget(context, control, **kwargs), precedents=True)
-
-
-def _with_rivals(context: Context, control: Control, **kwargs: bool) -> effort.Budget:
-    with patch.object(effort, "_MUCH_CODE", math.inf):
-        policy = effort.budget(context, control, **kwargs).policy
-    return replace(effort.budget(context, control, **kwargs), policy=policy)
-
-
-DECODING: dict[str, Change] = {
-    "no precedents": lambda: patch.object(Precedents, "reweigh", lambda *_: None),
-    "precedents on every line": lambda: patch.object(model_module, "budget", _with_precedents),
-    "no lint": lambda: patch.object(LintSite, "faults", lambda *_: {}),
-    "no rivals": _policy(width=1, margin=0, patience=0),
-    "rivals on every line": lambda: patch.object(model_module, "budget", _with_rivals),
-    "no drafts": _policy(draft=0),
-    "the surest mask first": _policy(order="confidence"),
+BALANCED = BUDGETS["balanced"]
+DECODING: dict[str, Callable[[DecodingConfig], DecodingConfig]] = {
+    "no copy prior": lambda config: config.without("copy_prior"),
+    "the copy prior on every line": lambda config: replace(config, rules=config.rules | {"copy_prior"}),
+    "no lint": lambda config: config.without("lint"),
+    "one beam": lambda config: replace(config, width=1, margin=0, patience=0),
+    "all beams on every line": lambda config: replace(
+        config, width=BALANCED.width, margin=max(config.margin, BALANCED.margin), patience=BALANCED.patience
+    ),
+    "no drafts": lambda config: replace(config, draft=0),
+    "the surest mask first": lambda config: replace(config, order="confidence"),
 }
 
 
@@ -79,9 +56,11 @@ def variants(task: Task, adapted: LocalModel, bare: LocalModel) -> Iterator[tupl
         )
     yield "everything", run(adapted, task)
     if not task.automatic:
+        usual = adapted.adjust
         for name, change in DECODING.items():
-            with change():
-                yield name, run(adapted, task)
+            adapted.adjust = change
+            yield name, run(adapted, task)
+        adapted.adjust = usual
         yield "no adapter", run(bare, task)
         if task.related:
             yield "no project", run(adapted, replace(task, related=()))
@@ -111,7 +90,7 @@ options.add_model_options(parser)
 parser.set_defaults(holes=["line"])
 args = parser.parse_args()
 tasks, checkpoint = evaluate.load_tasks(args), download.fetch(args.model, lambda *_: None)
-device = devices.prepare(args.device, args.threads, args.seed)
+device = devices.choose(args.device, args.threads)
 models = [LocalModel(checkpoint, name, device) for name in (args.adapter, "none")]
 for kind in dict.fromkeys(task.kind for task in tasks):
     results = defaultdict(list)

@@ -7,7 +7,7 @@ import argparse
 
 import psutil
 
-from engine.backends.pytorch import devices
+from engine.backends import devices
 from engine.checkpoints import download
 from engine.steps import finish
 from infill.models.local.model import LocalModel
@@ -23,7 +23,7 @@ def main() -> None:
     args = parser.parse_args()
     requests = [task.request({"span": "line"}) for task in evaluate.load_tasks(args)]
     checkpoint = download.fetch(args.model, lambda *_: None)
-    device, means = devices.prepare(args.device, args.threads, args.seed), []
+    device, means = devices.choose(args.device, args.threads), []
     for plain in (False, True):
         pipeline = Pipeline(LocalModel(checkpoint, args.adapter, device, plain=plain))
         resident = psutil.Process().memory_info().rss / 1e6

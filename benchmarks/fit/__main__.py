@@ -1,4 +1,4 @@
-"""python -m benchmarks.fit precedent|calibration FOLDER...
+"""python -m benchmarks.fit copy_prior|calibration FOLDER...
 
 Fit them in that order. Each goes into infill/models/local/fitted.json. Use no package that is evaluated on.
 """
@@ -7,14 +7,14 @@ import argparse
 import json
 from pathlib import Path
 
-from benchmarks.fit import calibration, precedent
+from benchmarks.fit import calibration, copy_prior
 from benchmarks.fit.common import holes
-from engine.backends.pytorch import devices
+from engine.backends import devices
 from engine.checkpoints import download
 from infill.models.local import fitted
 from infill.models.local.model import LocalModel
 
-PARTS = {"precedent": precedent, "calibration": calibration}
+PARTS = {"copy_prior": copy_prior, "calibration": calibration}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("part", choices=PARTS)
@@ -28,7 +28,7 @@ args = parser.parse_args()
 
 part = PARTS[args.part]
 tasks = holes(args.folders, part.HOLES, args.sample, args.alone)
-checkpoint, device = download.fetch("base", lambda *_: None), devices.prepare("auto", 0, 0)
+checkpoint, device = download.fetch("base", lambda *_: None), devices.choose("auto", 0)
 model = LocalModel(checkpoint, args.adapter, device)
 found = part.fit([row for task in tasks for row in part.observe(model, task)])
 numbers = {**json.loads(fitted.PATH.read_bytes()), args.part: found}

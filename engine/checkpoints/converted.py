@@ -19,7 +19,7 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from engine.atomic import replacing
+from engine.checkpoints.atomic import atomic_write
 
 Named = Iterable[tuple[str, NDArray[Any]]]
 _VERSION = 2
@@ -55,7 +55,7 @@ class Converted:
         # Of several editor windows that open at once, one converts.
         with suppress(OSError), FileLock(self._folder / "lock"):
             if not (found := _mapped(path)):
-                for left in self._folder.glob("*.partial"):  # by a process that was killed
+                for left in self._folder.glob(".*.tmp"):  # by a process that was killed
                     left.unlink()
                 _write(path, make())
                 found = _mapped(path)
@@ -64,7 +64,7 @@ class Converted:
 
 def _write(path: Path, arrays: Named) -> None:
     index, checksum = {}, 0
-    with replacing(path) as file:
+    with atomic_write(path) as draft, draft.open("wb") as file:
 
         def append(data: bytes) -> int:
             nonlocal checksum

@@ -12,9 +12,9 @@ masks after it, as in pretraining, which is worth nearly as much as computing it
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import torch
+import numpy as np
 
-from engine.backends.pytorch.attention import Canvas, Hole, KeysValues, pick
+from engine.backends.interface import Canvas, Hole, RowCache
 
 REACH = 10
 """The suffix always seems this far from the first mask, so that the model cannot count its way to the end."""
@@ -62,7 +62,7 @@ Path = tuple[int, ...]
 
 
 class Rows:
-    """Builds one pass after another over a hole. Settled tokens form a tree, so that rivals share a stem."""
+    """Builds one pass after another over a hole. Settled tokens form a tree, so that beams share a stem."""
 
     def __init__(self, hole: Hole, layout: Layout) -> None:
         self.layout, self._hole = layout, hole
@@ -70,7 +70,7 @@ class Rows:
 
     def clear(self) -> None:
         """Forget all rows, the settled ones too."""
-        self._settled: KeysValues | None = None
+        self._settled: RowCache | None = None
         self._offsets: list[int] = []
         self._paths: dict[Tokens, Path] = {}
         """By all the tokens that their rows have seen."""
@@ -94,7 +94,15 @@ class Rows:
         return rows
 
     def block(self, known: Sequence[int], rest: Sequence[int]) -> range:
-        """Add `rest`, which starts with a mask, after `known`. Says at which of this pass's states it is."""
+        """Add `rest`, which starts with a mask, after `known`. Says at which of this pass's rows it is.
+
+        With `live` = 2 and three masks, where capitals are rows that an earlier block settled:
+
+            known        rows added       they also see
+            a b c        a b c _ _ _      nothing; a and b are now settled for whatever starts with a b c
+            a b c d      c d _ _ _        A B
+            a b c d e    d e _ _ _        A B C
+        """
         known, live = tuple(known), self.layout.live
         self._asked.append(known)
         starts = (known[:length] for length in range(len(known) - bool(live), 0, -1))
@@ -115,13 +123,15 @@ class Rows:
         return range(len(self) - len(tokens), len(self))
 
     def canvas(self) -> Canvas:
-        visible = torch.zeros(len(self._tokens), len(self._offsets), dtype=torch.bool)
-        for flags, sees in zip(visible.numpy(), self._sees, strict=True):
+        visible = np.zeros((len(self._tokens), len(self._offsets)), bool)
+        for flags, sees in zip(visible, self._sees, strict=True):
             flags[list(sees)] = True
         return Canvas(self._hole, self._tokens, self._offsets, self._reach, visible, self._settled)
 
-    def advance(self, computed: KeysValues) -> None:
+    def advance(self, computed: RowCache | None) -> None:
         """After a pass: keep the settled rows that lead to its blocks, and forget all others."""
+        if computed is None:
+            return self.clear()
         starts = {known[:length] for known in self._asked for length in range(len(known) + 1)}
         paths = {known: path for known, path in self._paths.items() if known in starts}
         kept = sorted({row for path in paths.values() for row in path})
@@ -129,7 +139,7 @@ class Rows:
         self.clear()
         self._ready = {known: tuple(renumber[row] for row in path) for known, path in paths.items()}
         self._paths, self._offsets = dict(self._ready), [offsets[row] for row in kept]
-        self._settled = pick(computed, kept) if kept else None
+        self._settled = computed[:, :, :, kept] if kept else None
 
     def _add(self, path: Path, tokens: Sequence[int], reach: int) -> Path:
         """Rows that see `path` and each other, with the suffix `reach` off. Returns what they see."""

@@ -1,4 +1,4 @@
-"""A span on its way from masks to tokens, and the rules by which a pass commits tokens. No torch here."""
+"""A span on its way from masks to tokens, and the rules by which a pass commits tokens."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-Probabilities = NDArray[np.float32]
+from engine.backends.interface import Probabilities as Probabilities
+
 Order = Literal["left", "confidence"]
 WORTH_A_GUESS = 0.2
 _NEGLIGIBLE = 1e-4
@@ -32,7 +32,9 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class Span:
+class Beam:
+    """One way to fill the span, as far as it has got."""
+
     tokens: tuple[int | None, ...] = ()
     """None is a mask."""
     chances: tuple[float, ...] = ()
@@ -58,8 +60,8 @@ class Span:
     def log_probability(self) -> float:
         return sum(math.log(max(chance, 1e-30)) for chance in (*self.chances, self.closing or 1.0))
 
-    def remasked(self, start: int, stop: int) -> "Span":
-        """The same span with [start, stop) to be denoised again."""
+    def remasked(self, start: int, stop: int) -> "Beam":
+        """The same beam with [start, stop) to be denoised again."""
         count = len(self.tokens[start:stop])
         return replace(
             self,
@@ -68,43 +70,43 @@ class Span:
             guess=(),
         )
 
-    def head(self, length: int) -> "Span":
+    def head(self, length: int) -> "Beam":
         """The first tokens, free to grow again."""
-        return Span(self.tokens[:length], self.chances[:length])
+        return Beam(self.tokens[:length], self.chances[:length])
 
-    def put(self, at: int, token: int, chance: float) -> "Span":
+    def put(self, at: int, token: int, chance: float) -> "Beam":
         masks = max(0, at - len(self.tokens))
         tokens, chances = (*self.tokens, *[None] * masks), (*self.chances, *[1.0] * masks)
-        return Span(
+        return Beam(
             (*tokens[:at], token, *tokens[at + 1 :]),
             (*chances[:at], chance, *chances[at + 1 :]),
             self.closing,
         )
 
-    def commit(self, at: int, token: int, chance: float, prediction: Prediction) -> "Span":
+    def commit(self, at: int, token: int, chance: float, prediction: Prediction) -> "Beam":
         if token != prediction.end:
             return self.put(at, token, chance)
         padded = self.put(at, token, chance)
-        return Span(padded.tokens[:at], padded.chances[:at], chance)
+        return Beam(padded.tokens[:at], padded.chances[:at], chance)
 
 
 def successors(
-    span: Span, masks: Sequence[tuple[int, Prediction]], order: Order, threshold: float, width: int
-) -> Iterator[Span]:
-    """What a span may become, given a prediction for each masked position.
+    beam: Beam, masks: Sequence[tuple[int, Prediction]], order: Order, threshold: float, width: int
+) -> Iterator[Beam]:
+    """What a beam may become, given a prediction for each masked position.
 
     One mask is always committed, in each of its `width` likeliest ways: the first mask, or the surest one.
-    The likeliest of those spans also takes every other token of which the model is sure. If that ends it,
-    the likeliest way to go on is offered too, since the guide may object to the end.
+    The likeliest of those beams also takes every other token of which the model is sure. If that ends it,
+    the likeliest way to go on is offered too, since the guide may penalize the end.
     """
     tops = [(at, *top[0], prediction) for at, prediction in masks if (top := prediction.best(1))]
     if not tops:
         return
     pivot = tops[0] if order == "left" else max(tops, key=lambda top: top[2])
     for token, chance in pivot[3].best(width)[1:]:
-        yield span.commit(pivot[0], token, chance, pivot[3])
+        yield beam.commit(pivot[0], token, chance, pivot[3])
 
-    best, rest = span.commit(*pivot), [top for top in tops if top is not pivot]
+    best, rest = beam.commit(*pivot), [top for top in tops if top is not pivot]
     while rest and not best.done:
         at, token, chance, prediction = rest[0]
         if chance >= threshold and (best.closing is None or at < len(best.tokens)):

@@ -5,11 +5,12 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.decoding.denoiser import Denoiser, Task
-from engine.decoding.span import Probabilities
+from engine.backends.interface import Probabilities
+from engine.decoding.denoiser import Denoiser, Guide
 from engine.steps import finish
 from infill.models.context import Context
 from infill.models.interface import Control
+from infill.models.local.guide import TextGuide
 from infill.models.local.model import LocalModel
 from infill.request import Effort, Request
 from midfill.bench.figures import Row
@@ -20,8 +21,8 @@ LENGTHS = (8, 32, 128)
 class _Endless:
     """The usual guide, but nothing is ever enough."""
 
-    def __init__(self, task: Task) -> None:
-        self._guide = task.guide
+    def __init__(self, guide: Guide) -> None:
+        self._guide = guide
 
     def reweigh(self, tokens: Sequence[int], probabilities: Probabilities, unseen: int = 0) -> None:
         self._guide.reweigh(tokens, probabilities, unseen)
@@ -32,7 +33,7 @@ class _Endless:
     def enough(self, tokens: Sequence[int]) -> bool:
         return False
 
-    def cost(self, tokens: Sequence[int]) -> float:
+    def penalty(self, tokens: Sequence[int]) -> float:
         return 0
 
 
@@ -43,10 +44,13 @@ def by_length(model: LocalModel, requests: Sequence[Request], effort: Effort) ->
     for request in requests:
         context = Context(request.prefix[-8000:], request.suffix[:4000], True, related=request.related)
         for length in LENGTHS:
-            setup = model.set_up(context, control)
-            task = replace(setup.search.task, guide=_Endless(setup.search.task), closers=[])
-            policy = replace(setup.policy, width=1, max_tokens=length + len(task.typed))
-            denoiser = Denoiser(setup.passes, model.vocabulary.special, setup.rows, task, policy)
+            read = finish(model.read(context, control))
+            assert read, "there is no deadline"
+            rows, slot, config = read
+            guide = TextGuide(slot, config)
+            endless = replace(guide.constraints, guide=_Endless(guide), closers=[])
+            config = replace(config, width=1, max_tokens=length + len(endless.typed))
+            denoiser = Denoiser(model.passes, model.vocabulary.special, rows, endless, config)
             began = time.perf_counter()
             finish(denoiser.run(lambda: True))
             found[length].append(((time.perf_counter() - began) * 1000, denoiser.passes))

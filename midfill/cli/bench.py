@@ -91,7 +91,7 @@ def _measure_in_process(args: argparse.Namespace, tasks: Sequence[Task]) -> dict
         "one_request": [figures.throughput(completer, requests, 1)],
         "batch": [figures.throughput(completer, requests, _TOGETHER)],
     }
-    model = completer._pipeline.model
+    model = completer.pipeline.model
     if isinstance(model, LocalModel) and model.vocabulary.special.expand is None:
         report["by_length"] = by_length(model, requests[:_LONG_REQUESTS], args.effort)
     return report

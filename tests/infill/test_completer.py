@@ -3,18 +3,25 @@
 import ast
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
-from engine.backends.pytorch.network import Network
 from engine.steps import finish, in_turn
-from infill import Request, Snippet
+from infill import Completer, Request, Snippet
 from infill.models.context import Context
 from infill.models.interface import Control
+from infill.models.loading import DEFAULT_MODEL
 
 pytestmark = pytest.mark.model
 
 POINT = "class Point:\n    def __init__(self, x, y, z):\n        self.x = x\n        self.y = y\n        ‸\n"
+
+
+@pytest.fixture(scope="module")
+def base():
+    """For what is particular to a bidirectional model."""
+    return Completer("base")
 
 
 def ask(completer, text, *, stop=None, trace=None, **options):
@@ -90,13 +97,35 @@ def test_requests_that_share_passes_get_the_same_answers(completer):
     ]
 
 
-def test_after_preparing_neither_typing_nor_a_new_line_reads_the_context_again(completer, monkeypatch):
-    prefix = POINT.replace("z):", "z, w):").partition("‸")[0]
-    completer.prepare(Request(prefix, "\n", language="python"))
-    monkeypatch.setattr(Network, "encoding", pytest.fail)
+def test_after_preparing_neither_typing_nor_a_new_line_reads_the_context_again(base, monkeypatch):
+    prefix, backend, read = (
+        POINT.replace("z):", "z, w):").partition("‸")[0],
+        base.pipeline.model.passes.backend,
+        [],
+    )
+    encode = backend.encode
+    monkeypatch.setattr(backend, "encode", lambda *context: read.append(context) or encode(*context))
+    base.prepare(Request(prefix, "\n", language="python"))
+    assert len(read) == 1
     for typed, expected in [("self.z ", "= z"), ("self.z = z\n        self.w ", "= w")]:
         request = Request(prefix + typed, "\n", language="python", automatic=True)
-        assert completer.complete(request).completion == expected
+        assert base.complete(request).completion == expected
+    assert len(read) == 1
+
+
+def test_a_deadline_cuts_the_reading_short_and_what_was_read_is_kept(base):
+    def pauses(steps):
+        return sum(1 for _ in steps)
+
+    def prepared(name, asked_first):
+        context, late = Context(f"{name} = 1\nx = ", "\n", False), iter([False] * 5)
+        control = Control("fast", None, None, 1, 0.0, lambda _: None, bool, bool, bool)
+        if asked_first:
+            hurried = replace(control, overdue=lambda: next(late, True))
+            assert finish(base.pipeline.model.propose(context, hurried)).candidates == []
+        return pauses(base.pipeline.model.prepare(context, control))
+
+    assert prepared("first", True) == prepared("second", False) - 5 > 10
 
 
 def test_steps_deadline_and_stop_end_the_decoding(completer):
@@ -109,11 +138,11 @@ def test_steps_deadline_and_stop_end_the_decoding(completer):
     assert None in seen[0]
 
 
-def test_a_candidate_that_fails_the_check_is_masked_there_and_denoised_again(completer):
+def test_a_candidate_that_fails_the_check_is_masked_there_and_denoised_again(base):
     def propose(fault):
         never = lambda *_: False  # noqa: E731
         control = Control("fast", None, None, 1, 0.0, fault, never, never, never)
-        return finish(completer._pipeline.model.propose(Context(*POINT.split("‸"), False), control))
+        return finish(base.pipeline.model.propose(Context(*POINT.split("‸"), False), control))
 
     plain = propose(lambda text: None)
     mended = propose(
@@ -126,7 +155,12 @@ def test_a_candidate_that_fails_the_check_is_masked_there_and_denoised_again(com
     assert any(text.startswith("self.z =") and not text.startswith("self.z = z") for text in new)
 
 
-def test_importing_the_api_does_not_import_torch():
-    subprocess.run(
-        [sys.executable, "-c", "import infill, sys; assert 'torch' not in sys.modules"], check=True
-    )
+@pytest.mark.parametrize("model", dict.fromkeys([DEFAULT_MODEL, "base"]))
+def test_completing_on_the_cpu_imports_neither_torch_nor_transformers(model):
+    program = f"""
+import sys
+from infill import Completer, Request
+assert Completer({model!r}, device="cpu").complete(Request("import ma", "\\nprint(math.pi)\\n")).completion
+assert not {{"torch", "transformers"}} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

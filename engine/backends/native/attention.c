@@ -30,7 +30,7 @@ static inline Int plane(const Attention *at, Int part, Int head, Int rows) {
 
 // Stores one row's rotated keys and its values in the canvas.
 void keep(const Attention *at, const Canvas *canvas, const float *qkv, Int row) {
-    Int width = at->width, every = at->heads * width, rows = canvas->settled + canvas->count;
+    Int width = at->width, every = at->heads * width, rows = canvas->rows;
     const float *key = qkv + ((canvas->first + row) * 3 + 1) * every;
     float *own = canvas->own + (canvas->settled + row) * width;
     for (Int head = 0; head < at->heads; head++, key += width) {
@@ -97,22 +97,23 @@ static void score(Seen *seen, Seen *end, const Attention *at, const Canvas *canv
 void attend(const Attention *at, const Canvas *canvas, Int head, Int row, const float *qkv, float *out,
             float *room) {
     Int width = at->width, every = at->heads * width, count = least(TILE, canvas->count - row);
-    Int length = canvas->length, rows = canvas->settled + canvas->count,
-        reach = at->local ? at->window : length + rows;
+    Int length = canvas->length, rows = canvas->rows, reach = at->local ? at->window : length + rows;
     const float *q = qkv + (canvas->first + row) * 3 * every + head * width;
-    const float *around = canvas->context + plane(at, 0, head, length) * width;
-    const int32_t *own = canvas->places + canvas->settled + row;
+    Stretch kept = canvas->context ? canvas->context[at->depth] : (Stretch){canvas->own, 0, 0};
+    const float *around = kept.keys + (head * kept.length - kept.first) * width;
+    Int here = canvas->settled + row;
+    const int32_t *own = canvas->places + here;
     Seen *first = (Seen *)(room + width * (TILE + 8)), *end = first;
 
-    end = list(end, at, own, count, around, length * every, most(0, canvas->start - reach), canvas->start, 0,
-               0, 0);
+    end = list(end, at, own, count, around, kept.length * every, most(0, canvas->start - reach),
+               canvas->start, 0, 0, 0);
     end = list(end, at, own, count, canvas->own + plane(at, 0, head, rows) * width, rows * every,
-               canvas->visible ? 0 : most(0, row - reach),
-               canvas->visible ? rows : least(rows, row + TILE + reach), canvas->places,
+               canvas->visible ? 0 : most(0, here - reach),
+               canvas->visible ? rows : least(rows, here + TILE + reach), canvas->places,
                canvas->visible ? canvas->visible + row : 0, canvas->count);
     score(first, end, at, canvas, 0, row, q, room);
     Seen *suffix = end;
-    end = list(end, at, canvas->moved + row, count, around, length * every, canvas->stop,
+    end = list(end, at, canvas->moved + row, count, around, kept.length * every, canvas->stop,
                least(length, canvas->stop + reach), 0, 0, 0);
     score(suffix, end, at, canvas, 1, row, q, room);
 

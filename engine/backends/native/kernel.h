@@ -1,5 +1,5 @@
 // What the kernel's files share. It is freestanding: no C library, no allocation, and no threads of its own.
-// The structs are mirrored in structs.py. Shapes are named as in network.py.
+// The structs are mirrored in structs.py. Shapes are named as in backends/interface.py.
 
 #include "vector.h"
 
@@ -95,13 +95,21 @@ void quantize(const float *x, Int inputs, Quantized *to, Int row);
 void multiply(Member *me, const Quantized *x, const Matrix *matrix, float *out, int add);
 
 // attention.c
+
+// One layer's keys and values [2, H, length, D] for a context's tokens from `first` on.
 typedef struct {
-    const float *context;    // [L, 2, H, S, D]
+    const float *keys;
+    Int first, length;
+} Stretch;
+
+typedef struct {
+    const Stretch *context;  // [L]; or null, while the context itself is encoded
     Int length, start, stop; // S, and the hole
-    float *own;              // [L, 2, H, P + T, D]; the P settled rows are there already
+    float *own;              // [L, 2, H, rows, D]; the P settled rows are there already
+    Int rows;                // P + T; more if a long context is encoded T rows at a time
     Int settled, count;      // P, T
     Int first;               // where its T rows start among those of the pass
-    const int32_t *places;   // [P + T], and 16 more of padding
+    const int32_t *places;   // [rows], and 16 more of padding
     const int32_t *moved;    // [T], padded: where each row stands as the suffix sees it
     const uint8_t *visible;  // [P + T, T], padded; or null for all
     const float *rotation;   // [global and local, own and moved, T, D]: cosines, then sines

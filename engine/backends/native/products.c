@@ -70,3 +70,9 @@ EXPORT void product(Team *team, const float *x, Quantized *room, const Matrix *m
     multiply(&me, room, matrix, out, 0);
     wait_for(team, me.end);
 }
+
+#ifdef _WIN32
+// What a C library would bring.
+int _fltused;
+int DllMainCRTStartup(void *module, unsigned reason, void *reserved) { return 1; }
+#endif

@@ -27,17 +27,21 @@ class Team(Structure):
     _fields_ = (("counters", c_int64 * 32), ("nap", c_void_p), ("vnni", c_int64))
 
 
-class Canvas(Structure):
+class StretchStruct(Structure):
+    _fields_ = _fields(c_void_p, "keys") + _fields(c_int64, "first length")
+
+
+class CanvasStruct(Structure):
     _fields_ = (
         *_fields(c_void_p, "context"),
         *_fields(c_int64, "length start stop"),
         *_fields(c_void_p, "own"),
-        *_fields(c_int64, "settled count first"),
+        *_fields(c_int64, "rows settled count first"),
         *_fields(c_void_p, "places moved visible rotation"),
     )
 
 
-class Layer(Structure):
+class LayerStruct(Structure):
     _fields_ = (
         *_fields(c_void_p, "attention_norm mlp_norm"),
         *_fields(Matrix, "qkv out up down"),
@@ -45,13 +49,13 @@ class Layer(Structure):
     )
 
 
-class Head(Structure):
+class HeadStruct(Structure):
     _fields_ = _fields(c_void_p, "final_norm dense norm") + _fields(Matrix, "vocabulary")
 
 
-class Pass(Structure):
+class PassStruct(Structure):
     _fields_ = (
-        *_fields(c_void_p, "x wide mixed"),
+        *_fields(c_void_p, "x qkv wide mixed"),
         *_fields(Quantized, "quantized"),
         *_fields(c_void_p, "canvases"),
         *_fields(c_int64, "tiles heads head_width window"),

@@ -1,40 +1,15 @@
-"""What a canvas sees of its context. Shapes are named as in network.py."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""What a canvas sees of its context. Shapes are named as in backends/interface.py."""
 
 import torch
 from torch import Tensor
 
+from engine.backends.interface import Canvas
+from engine.backends.interface import Hole as Hole
 from engine.checkpoints.architecture import Shape
 
 KeysValues = Tensor
 """[L, 2, H, tokens, D]: each layer's rotated keys, and its values."""
 Rotation = tuple[Tensor, Tensor]
-
-
-@dataclass(frozen=True)
-class Hole:
-    """An encoded context, in which the placeholder tokens [start, stop) stand for the missing span."""
-
-    context: KeysValues
-    start: int
-    stop: int
-
-
-@dataclass(frozen=True)
-class Canvas:
-    """Rows to compute inside a hole."""
-
-    hole: Hole
-    tokens: Sequence[int]
-    offsets: Sequence[int]
-    """The distance from the hole's start, of the P settled rows and then of the T new ones."""
-    reach: Sequence[int]
-    """How far off each new row sees the suffix. This is how a hole can be of unknown length."""
-    visible: Tensor
-    """[T, P + T]: which rows each new row attends to, besides the context."""
-    settled: KeysValues | None = None
 
 
 class View:
@@ -60,7 +35,7 @@ class View:
 
         seen = [
             own[:, None] - torch.arange(self.before.start, self.before.stop, device=device) <= window,
-            canvas.visible.to(device) & ((own[:, None] - every).abs() <= window),
+            torch.from_numpy(canvas.visible).to(device) & ((own[:, None] - every).abs() <= window),
             torch.arange(self.after.start, self.after.stop, device=device) - moved[:, None] <= window,
         ]
         self.widths = [part.shape[1] for part in seen]
@@ -91,12 +66,6 @@ def rotation(shape: Shape, positions: Tensor, local: bool) -> Rotation:
 def rotate(x: Tensor, by: Rotation) -> Tensor:
     cos, sin = by
     return torch.addcmul(x * cos, x.roll(x.shape[-1] // 2, -1), sin)
-
-
-def pick(rows: KeysValues, kept: list[int]) -> KeysValues:
-    if rows.device.type == "cpu":  # torch would wake threads that then spin while the kernel needs the cores
-        return torch.from_numpy(rows.numpy().take(kept, 3))
-    return rows[:, :, :, kept]
 
 
 def as_bias(allowed: Tensor) -> Tensor:

@@ -14,7 +14,6 @@ from engine.checkpoints.adapter import Adapter
 from engine.checkpoints.converted import Converted, Named
 from engine.checkpoints.download import Checkpoint
 from engine.checkpoints.tensors import Tensors
-from engine.errors import MidfillError
 
 MakeLinear = Callable[[str], Linear]
 _STORAGE = {"int8": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
@@ -91,8 +90,6 @@ class Loader:
             bias = self.tensor("decoder", "bias").to(self.device)
             if adapter:
                 bias[end] = float(adapter.tensors["end.bias"][0])
-        elif adapter:
-            raise MidfillError(f"adapters are for ModernBERT, which {self.checkpoint.name} is not")
 
         # The largest first, while there is most room for its conversion.
         stock = Converted(self._tensors.identity)

@@ -1,8 +1,4 @@
-"""The forward pass in two halves: encode a context once, then run small canvases against it.
-
-Shapes: L layers, S context tokens, T canvas rows, P settled rows, H heads, D a head's width, W the
-model's width.
-"""
+"""Every bidirectional family in torch's operators: the reference, and what training and GPUs use."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
-from engine.backends.pytorch.attention import Canvas, KeysValues, View, as_bias, rotate, rotation
+from engine.backends.interface import Canvas, Hole, Probabilities
+from engine.backends.pytorch.attention import KeysValues, View, as_bias, rotate, rotation
 from engine.backends.pytorch.linear import Linear
 from engine.checkpoints.architecture import Shape
+from engine.steps import Steps
 
 Attend = Callable[[int, Tensor], Tensor]
 """A layer's number and its queries, keys and values [3, H, rows, D] -> [H, rows, D]"""
@@ -61,6 +58,21 @@ class Network:
     @property
     def device(self) -> torch.device:
         return self.embedding.device
+
+    @torch.no_grad()
+    def encode(self, tokens: Sequence[int], start: int, stop: int) -> Steps[Hole]:
+        context = self.room(len(tokens))
+        # Nothing reads the last layer's output, so that is never computed.
+        for _ in zip(self.context_layers, self.encoding(tokens, context), strict=False):
+            yield
+        return Hole(context, start, stop)
+
+    @torch.inference_mode()
+    def predict(
+        self, canvases: Sequence[Canvas], wanted: Sequence[list[int]]
+    ) -> tuple[Probabilities, list[KeysValues]]:
+        states, computed = self.run(canvases)
+        return self.probabilities(states, wanted), computed
 
     def room(self, tokens: int) -> KeysValues:
         """Not filled yet. numpy asks for huge pages, which are far quicker to get and to read."""
@@ -122,7 +134,7 @@ class Network:
         logits = self.head.vocabulary(features)
         return logits if self.head.bias is None else logits.add_(self.head.bias)
 
-    def probabilities(self, states: Tensor, wanted: Sequence[list[int]]) -> NDArray[np.float32]:
+    def probabilities(self, states: Tensor, wanted: Sequence[list[int]]) -> Probabilities:
         """At several canvases' rows. Each by itself: an fp32 product rounds differently for more rows."""
         features = torch.cat([self.features(states[rows]) for rows in wanted])
         return self.logits(features).softmax(1).cpu().numpy()

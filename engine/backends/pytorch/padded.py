@@ -3,17 +3,19 @@
 Canvases are padded to one size, so that one fused attention serves them all. A lone canvas is padded to one
 of a few sizes, for each of which the whole pass is recorded as a CUDA graph.
 
-Shapes as in network.py, and: B canvases, N columns for the context and then the settled rows.
+Shapes as in backends/interface.py, and: B canvases, N columns for the context and then the settled rows.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from engine.backends.pytorch.attention import Canvas, KeysValues, View, rotate
+from engine.backends.interface import Canvas, Probabilities
+from engine.backends.pytorch.attention import KeysValues, View, rotate
 from engine.backends.pytorch.network import Network
 
 Forward = Callable[[], tuple[Tensor, Tensor]]
@@ -37,6 +39,14 @@ class Padded:
     def __init__(self, network: Network, record: Record | None = None) -> None:
         self._network, self._record = network, record
         self._graphs: dict[tuple[int, int], tuple[_Inputs, Forward]] = {}
+        self.encode = network.encode
+
+    @torch.inference_mode()
+    def predict(
+        self, canvases: Sequence[Canvas], wanted: Sequence[list[int]]
+    ) -> tuple[Probabilities, list[KeysValues]]:
+        states, computed = self.run(canvases)
+        return self._network.probabilities(states, wanted), computed
 
     def run(self, canvases: Sequence[Canvas]) -> tuple[Tensor, list[KeysValues]]:
         """As `Network.run`."""
@@ -123,6 +133,10 @@ class Padded:
             return mixed.transpose(0, 1).flatten(1, 2)
 
         return self._network.canvas_pass(inputs.tokens.flatten(), attend), torch.stack(new)
+
+
+def for_gpu(network: Network) -> Padded:
+    return Padded(network, partial(cuda_graph, network.device) if network.device.type == "cuda" else None)
 
 
 def cuda_graph(device: torch.device, forward: Forward) -> Forward:

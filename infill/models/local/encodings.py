@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from engine.backends.pytorch.attention import Hole
+from engine.backends.interface import Hole
 from engine.decoding.layout import Layout, Rows
 from engine.decoding.passes import Encoding, Passes
 from infill.models.context import Context
@@ -34,7 +34,7 @@ class Encodings:
         """With `stale`, a context from a few lines ago will do: what was written since goes on the canvas."""
         window = fit(context, budget, self._vocabulary, self._layout)
         entry = next((each for each in self._entries if each.window.tokens == window.tokens), None)
-        if stale and not (entry and entry.encoding.done):
+        if stale and not (entry and entry.encoding.hole):
             for earlier in reversed(self._entries):
                 if (since := _written_since(earlier, context, budget)) is not None:
                     lead, typed = heal(earlier.window.carried, since, self._vocabulary)
@@ -58,7 +58,7 @@ class Encodings:
 
 
 def _written_since(entry: _Entry, context: Context, budget: int) -> str | None:
-    if not entry.encoding.done or (entry.budget, entry.after) != (budget, context.after[:_ANCHOR]):
+    if not entry.encoding.hole or (entry.budget, entry.after) != (budget, context.after[:_ANCHOR]):
         return None
     anchor, before = entry.window.above[-_ANCHOR:], context.before
     at = before.rfind(anchor, max(0, len(before) - len(anchor) - _WRITTEN_SINCE))

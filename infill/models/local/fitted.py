@@ -17,9 +17,9 @@ def _all() -> dict[str, Any]:
 
 
 @cache
-def precedent() -> list[NDArray[np.float64]]:
+def copy_prior() -> list[NDArray[np.float64]]:
     """A network with one hidden layer: its weights, its bias, the output's weights, and a direct path."""
-    return [np.array(part) for part in _all()["precedent"]]
+    return [np.array(part) for part in _all()["copy_prior"]]
 
 
 def calibration() -> list[float]:

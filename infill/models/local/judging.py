@@ -4,12 +4,13 @@ import codecs
 import math
 from collections.abc import Sequence
 
+from engine.backends.interface import Probabilities
 from engine.decoding.layout import Rows
 from engine.decoding.passes import Passes
-from engine.decoding.span import Probabilities
 from engine.steps import Steps
 from infill.models.interface import Likelihood
 from infill.models.local.canonical import canonical
+from infill.models.local.slot import Slot
 from infill.models.local.vocabulary import Vocabulary
 from infill.models.local.window import Window
 
@@ -17,14 +18,8 @@ _After = dict[tuple[int, ...], Probabilities]
 """The next token's probabilities, after each start of a span."""
 
 
-def likelihoods(
-    passes: Passes,
-    rows: Rows,
-    window: Window,
-    vocabulary: Vocabulary,
-    closers: Sequence[int],
-    fills: Sequence[str],
-) -> Steps[list[Likelihood]]:
+def likelihoods(passes: Passes, rows: Rows, slot: Slot, fills: Sequence[str]) -> Steps[list[Likelihood]]:
+    window, vocabulary = slot.window, slot.vocabulary
     typed = tuple(token for token, _ in window.typed)
     spans = [_span(fill, window, vocabulary) for fill in fills]
     starts = dict.fromkeys(span[:length] for span in (typed[:-1], *spans) for length in range(len(span) + 1))
@@ -38,7 +33,7 @@ def likelihoods(
     found = []
     for fill, span in zip(fills, spans, strict=True):
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        text, skipped, owed = "", len(vocabulary.spell(typed)), -_log(given)
+        text, skipped, owed = "", slot.typed, -_log(given)
         tokens: list[tuple[int, float]] = []
         for at, token in enumerate(span):
             piece, owed = vocabulary.pieces[token], owed + _log(after[span[:at]][token])
@@ -47,7 +42,7 @@ def likelihoods(
                 text += new
                 tokens.append((_length_in(fill, text), min(owed, 0.0)))
                 owed = 0.0
-        found.append(Likelihood(tuple(tokens), min(owed + _log(after[span][list(closers)].sum()), 0.0)))
+        found.append(Likelihood(tuple(tokens), min(owed + _log(after[span][slot.closers].sum()), 0.0)))
     return found
 
 

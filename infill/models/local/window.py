@@ -10,6 +10,7 @@ from infill.request import Snippet
 
 _LEAD_CHARACTERS = 160
 _HEALED_TOKENS = 3
+_SNIPPETS = 2
 _SUFFIX_SHARE, _OUTLINE_SHARE, _SNIPPET_SHARE = 0.27, 0.14, 0.25
 _CHARACTERS_A_TOKEN = 8
 """More than code ever averages. It bounds how much text is tokenized."""
@@ -57,7 +58,8 @@ def fit(context: Context, budget: int, vocabulary: Vocabulary, layout: Layout) -
 
 
 def snippet_header(snippets: Sequence[Snippet], room: int, vocabulary: Vocabulary) -> list[int]:
-    texts = [snippet.text.strip("\n") for snippet in snippets[:2] if snippet.text.strip()]
+    read = [snippet for snippet in snippets if snippet.kind != "typed"][:_SNIPPETS]
+    texts = [snippet.text.strip("\n") for snippet in read if snippet.text.strip()]
     lines = [line for text in texts for line in (*text.split("\n"), "")]
     return _joined(_while_they_fit(lines, room, vocabulary), vocabulary)
 
@@ -103,10 +105,10 @@ def heal(
         # Space is split differently when something follows it.
         *tokens, last = vocabulary.encode(line + "x")
         tokens += vocabulary.encode(vocabulary.pieces[last][:-1].decode(errors="replace"))
-    # One token for the very same text is a rival too: a blank line is one before an indent, else two.
+    # One token for the very same text counts too: a blank line is one before an indent, else two.
     tails = (tokens[at:] for at in range(max(0, len(tokens) - _HEALED_TOKENS), len(tokens)))
-    rivals = [[t for t in vocabulary.starting_with(vocabulary.spell(tail)) if t != tail[0]] for tail in tails]
-    while rivals and not rivals[0]:
-        del rivals[0]
-    split = len(tokens) - len(rivals)
-    return carried + tokens[:split], list(zip(tokens[split:], rivals, strict=True))
+    longer = [[t for t in vocabulary.starting_with(vocabulary.spell(tail)) if t != tail[0]] for tail in tails]
+    while longer and not longer[0]:
+        del longer[0]
+    split = len(tokens) - len(longer)
+    return carried + tokens[:split], list(zip(tokens[split:], longer, strict=True))

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from infill.models.context import Context
 from infill.models.interface import Control
-from infill.models.local.effort import budget
+from infill.models.local.effort import BUDGETS, configure
 from infill.request import Snippet
 
 MUCH = "x = 1\n" * 1000
@@ -11,33 +13,41 @@ MUCH = "x = 1\n" * 1000
 def spent(before="x = 1\n", related=(), multiline=False, effort="balanced", wanted=1, gate=0.0, adapted=True):
     context = Context(before, "\n", multiline, related=related)
     control = Control(effort, None, None, wanted, gate, lambda _: None, bool, bool, bool)
-    return budget(context, control, adapted=adapted, elastic=False)
+    return configure(context, control, adapted=adapted, elastic=False)
 
 
 def width(*args, **kwargs):
-    return spent(*args, **kwargs).policy.width
+    return spent(*args, **kwargs).width
 
 
-def test_a_line_gets_rivals_only_where_there_is_little_code_to_repeat():
+def test_a_line_gets_beams_only_where_there_is_little_code_to_repeat():
     assert width() > 1
     assert width(MUCH) == width(related=(Snippet("other.py", MUCH),)) == 1
 
 
 @pytest.mark.parametrize("asked", [{"multiline": True}, {"effort": "best"}, {"wanted": 3}])
-def test_blocks_alternatives_and_the_best_effort_keep_their_rivals(asked):
+def test_blocks_alternatives_and_the_best_effort_keep_their_beams(asked):
     assert width(MUCH, **asked) > 1
 
 
-def test_no_rival_is_computed_that_could_not_pass_the_gate():
+def test_no_beam_is_computed_that_could_not_pass_the_gate():
     assert width(effort="best", gate=0.5) == 1
 
 
-def test_precedents_are_weighed_unless_a_short_file_stands_alone_with_no_gate():
-    assert not spent().precedents
-    assert spent(MUCH).precedents
-    assert spent(related=(Snippet("other.py", "y = 2"),)).precedents
-    assert spent(gate=0.5).precedents
+def test_the_copy_prior_applies_unless_a_short_file_stands_alone_with_no_gate():
+    assert "copy_prior" not in spent().rules
+    assert "copy_prior" in spent(MUCH).rules
+    assert "copy_prior" in spent(related=(Snippet("other.py", "y = 2"),)).rules
+    assert "copy_prior" in spent(gate=0.5).rules
 
 
-def test_precedents_are_never_weighed_without_an_adapter():
-    assert not spent(MUCH, gate=0.5, adapted=False).precedents
+def test_the_copy_prior_never_applies_without_an_adapter():
+    assert "copy_prior" not in spent(MUCH, gate=0.5, adapted=False).rules
+
+
+@pytest.mark.parametrize(
+    "change", [{"width": 0}, {"threshold": 2}, {"order": "right"}, {"repairs": -1}, {"rules": {"typo"}}]
+)
+def test_a_config_is_checked_when_it_is_built(change):
+    with pytest.raises(ValueError, match=next(iter(change)).removesuffix("s")):
+        replace(BUDGETS["fast"], **change)

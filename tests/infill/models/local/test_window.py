@@ -7,9 +7,9 @@ from engine.decoding.layout import MODERNBERT
 from infill import Snippet
 from infill.models.context import Context
 from infill.models.local import window as windows
-from infill.models.local.clues import clues_in
-from infill.models.local.precedents import Precedents
-from infill.models.local.recall import Recall
+from infill.models.local.copying.hints import hints_in
+from infill.models.local.copying.matching import Matching
+from infill.models.local.copying.prior import CopyPrior
 from infill.models.local.vocabulary import Vocabulary
 
 
@@ -98,6 +98,11 @@ def test_imports_and_signatures_above_the_window_come_along_once(vocabulary):
 def test_a_draft_continues_a_line_that_has_stood_before_at_any_indent(vocabulary):
     related = (Snippet("other.py", "if ok:\n        log.warning(reason, code)\n"),)
     around = context("x = 1\n‸", related=related)
-    drafts = Precedents(Recall(vocabulary), around, clues_in(around), vocabulary.encode("x = 1\n"))
+    drafts = CopyPrior(Matching(vocabulary), around, hints_in(around), vocabulary.encode("x = 1\n"))
     assert vocabulary.spell(drafts.draft(vocabulary.encode("log.warning("))) == b"reason, code)"
     assert drafts.draft(vocabulary.encode("print(")) == []
+
+
+def test_the_model_reads_the_first_two_snippets_that_do_not_change_with_each_key(vocabulary):
+    related = [Snippet("a.py", "typed = 0", "typed"), *(Snippet("a.py", f"n{n} = 0") for n in range(3))]
+    assert vocabulary.spell(windows.snippet_header(related, 99, vocabulary)) == b"n0 = 0\n\nn1 = 0\n\n"

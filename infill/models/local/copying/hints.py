@@ -22,7 +22,7 @@ _KEYWORDS = re.compile(
 
 
 @dataclass(frozen=True)
-class Clues:
+class Hints:
     needed: set[str]
     """The names that are used below before anything has defined them."""
     unused: set[str]
@@ -31,14 +31,14 @@ class Clues:
     indent: str
 
 
-def clues_in(context: Context) -> Clues:
+def hints_in(context: Context) -> Hints:
     above = context.before[: context.before.rfind("\n") + 1][-4000:]
     below = [*filter(str.strip, context.after[:2000].split("\n")[1:])][:_NEAR]
     return _between(above, "\n".join(below), context.language)
 
 
 @lru_cache(maxsize=2)  # they stay the same while someone types on a line
-def _between(lines_above: str, lines_below: str, language: str | None) -> Clues:
+def _between(lines_above: str, lines_below: str, language: str | None) -> Hints:
     code_above, code_below = code_only(lines_above, language), code_only(lines_below, language)
     defined, needed = set(_names(code_above)), set[str]()
     for line in code_below.split("\n"):
@@ -48,7 +48,7 @@ def _between(lines_above: str, lines_below: str, language: str | None) -> Clues:
     unused = {name for name, count in recent.items() if count == 1} - set(_names(code_below))
     previous = lines_above.rstrip().rpartition("\n")[2]
     indent = indentation(lines_below if _OPENS.search(previous) else previous)
-    return Clues(needed, unused, "".join(_FUNCTION.findall(code_above)[-1:]), indent)
+    return Hints(needed, unused, "".join(_FUNCTION.findall(code_above)[-1:]), indent)
 
 
 def _names(code: str) -> list[str]:

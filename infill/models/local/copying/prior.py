@@ -1,6 +1,6 @@
-"""Code repeats itself. This finds where the last few tokens have stood before, and what came next there.
+"""Finds where the last few tokens have stood before, and what came next there.
 
-It sees far more text than the model does. A small fitted network says how much each precedent is worth.
+It sees far more text than the model does. A small fitted network says how much each match is worth.
 """
 
 from collections.abc import Sequence
@@ -8,12 +8,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.decoding.span import Probabilities
+from engine.backends.interface import Probabilities
 from infill.models.context import Context
 from infill.models.local import fitted
-from infill.models.local.clues import Clues
-from infill.models.local.passages import GAP, Numbers, Passages
-from infill.models.local.recall import NOTHING, Recall, Tokens
+from infill.models.local.copying.hints import Hints
+from infill.models.local.copying.matching import NOTHING, Matching, TokenArray
+from infill.models.local.copying.passages import GAP, Numbers, Passages
 
 _LONGEST_MATCH = GAP
 _DECAY = 0.85 ** np.arange(_LONGEST_MATCH)
@@ -21,25 +21,25 @@ _IN_THE_RUNNING = 1e-3
 _DRAFT_MATCH, _DRAFT_SHARE = 3, 0.6
 
 
-class Precedents:
+class CopyPrior:
     """For one request. Its methods take the tokens of the span so far."""
 
-    def __init__(self, recall: Recall, context: Context, clues: Clues, history: Sequence[int]) -> None:
-        self._recall, self._history = recall, list(history[-3 * _LONGEST_MATCH :])
-        self._passages = Passages(recall, context)
-        self._names = np.zeros((3, len(recall.twin)), bool)
-        for flags, names in zip(self._names, (clues.needed, clues.unused), strict=False):
-            flags[recall.first_tokens(names)] = True
-        self._names[2, recall.encode(" " + clues.function)] = True
+    def __init__(self, matching: Matching, context: Context, hints: Hints, history: Sequence[int]) -> None:
+        self._matching, self._history = matching, list(history[-3 * _LONGEST_MATCH :])
+        self._passages = Passages(matching, context)
+        self._names = np.zeros((3, len(matching.twin)), bool)
+        for flags, names in zip(self._names, (hints.needed, hints.unused), strict=False):
+            flags[matching.first_tokens(names)] = True
+        self._names[2, matching.encode(" " + hints.function)] = True
 
-    def features(self, tokens: Sequence[int], p: Probabilities, unseen: int) -> tuple[Tokens, Numbers]:
-        """The tokens that have a precedent or are in the running, and a row of evidence for each."""
-        recall, history = self._recall, self._recent(tokens)
+    def features(self, tokens: Sequence[int], p: Probabilities, unseen: int) -> tuple[TokenArray, Numbers]:
+        """The tokens that follow a match or are in the running, and a row of evidence for each."""
+        matching, history = self._matching, self._recent(tokens)
         places, matches = self._places(history)
         following = self._passages.text[places]
-        likely = recall.plain(np.flatnonzero(p > _IN_THE_RUNNING))
-        found = np.unique(np.concatenate([following, likely, [recall.newline]]))
-        which, size, twins = found.searchsorted(following), len(found), recall.twin[found]
+        likely = matching.plain(np.flatnonzero(p > _IN_THE_RUNNING))
+        found = np.unique(np.concatenate([following, likely, [matching.newline]]))
+        which, size, twins = found.searchsorted(following), len(found), matching.twin[found]
         lengths, loose = matches.cumprod(1).sum(1), matches @ _DECAY
 
         def most(values: Numbers) -> Numbers:
@@ -52,7 +52,7 @@ class Precedents:
             return total
 
         belief = p[found].astype(float)
-        belief[found == recall.newline] = p[recall.line_ends].sum()
+        belief[found == matching.newline] = p[matching.line_ends].sum()
         exact, likeness, near = lengths > 0, np.exp(loose), self._passages.near[:, places]
         written, setting = self._written(history), self._passages.setting[:, places]
         same_line = (lengths > written) * 1.0
@@ -76,10 +76,10 @@ class Precedents:
             *np.log1p(counts + self._passages.counts[:, twins] * (twins != found)) / 2,
             counts[0] > 0,
             *self._names[:, found],
-            found == recall.newline,
-            recall.wordlike[found],
-            (recall.unspaced(found)[:, None] == history[:6]).any(1),
-            recall.unspaced(found) == history[0],
+            found == matching.newline,
+            matching.wordlike[found],
+            (matching.unspaced(found)[:, None] == history[:6]).any(1),
+            matching.unspaced(found) == history[0],
         ]
         common = [
             np.log1p(lengths.max(initial=0)),
@@ -87,7 +87,7 @@ class Precedents:
             np.log(len(self._passages.text) / 1000),
             written == 0,
             np.log1p(written) / 2,
-            history[0] >= 0 and recall.wordlike[history[0]],
+            history[0] >= 0 and matching.wordlike[history[0]],
             unseen > 0,
             unseen > 1,
         ]
@@ -95,16 +95,16 @@ class Precedents:
 
     def reweigh(self, tokens: Sequence[int], p: Probabilities, unseen: int) -> None:
         found, features = self.features(tokens, p, unseen)
-        hidden, bias, output, direct = fitted.precedent()
+        hidden, bias, output, direct = fitted.copy_prior()
         gain = np.exp(np.minimum(np.tanh(features @ hidden + bias) @ output + features @ direct, 25))
-        ending, spaces = found == self._recall.newline, p[self._recall.spaces]
+        ending, spaces = found == self._matching.newline, p[self._matching.spaces]
         p[found[~ending]] *= gain[~ending]
-        p[self._recall.line_ends] *= gain[ending].prod()
-        # Precedents know nothing of indentation, so it keeps its share.
-        p[self._recall.spaces] *= max(p.sum() - spaces.sum(), 1e-6) / max(1 - spaces.sum(), 1e-6)
+        p[self._matching.line_ends] *= gain[ending].prod()
+        # Matches know nothing of indentation, so it keeps its share.
+        p[self._matching.spaces] *= max(p.sum() - spaces.sum(), 1e-6) / max(1 - spaces.sum(), 1e-6)
 
     def draft(self, tokens: Sequence[int]) -> list[int]:
-        """The rest of the line after the best precedent, if that is a good one."""
+        """The rest of the line after the best match, if that is a good one."""
         places, matches = self._places(history := self._recent(tokens))
         lengths = matches.cumprod(1).sum(1)
         lengths = lengths + 2 * (lengths > self._written(history)) * self._passages.setting[:, places].sum(0)
@@ -116,21 +116,21 @@ class Precedents:
         ).sum():
             return []
         rest: list[int] = self._passages.text[best : best + _LONGEST_MATCH].tolist()
-        ends = (at for at, token in enumerate(rest) if token in (NOTHING, self._recall.newline))
+        ends = (at for at, token in enumerate(rest) if token in (NOTHING, self._matching.newline))
         return rest[: next(ends, None)]
 
-    def _written(self, history: Tokens) -> int:
+    def _written(self, history: TokenArray) -> int:
         """How many tokens the cursor's line has."""
-        return int(np.append(history == self._recall.newline, True).argmax())
+        return int(np.append(history == self._matching.newline, True).argmax())
 
-    def _recent(self, tokens: Sequence[int]) -> Tokens:
+    def _recent(self, tokens: Sequence[int]) -> TokenArray:
         """The last first, and padded with what matches nothing."""
-        history = self._recall.unspaced(self._recall.plain([*self._history, *tokens]))[
+        history = self._matching.unspaced(self._matching.plain([*self._history, *tokens]))[
             : -_LONGEST_MATCH - 1 : -1
         ]
         return np.concatenate([history, np.full(_LONGEST_MATCH - len(history), NOTHING - 1)])
 
-    def _places(self, history: Tokens) -> tuple[Tokens, NDArray[np.bool_]]:
+    def _places(self, history: TokenArray) -> tuple[TokenArray, NDArray[np.bool_]]:
         """What follows the last token, or the two before it and another; and what matches before each."""
         text = self._passages.unspaced
         fits = (text[2:-1] == history[0]) | ((text[1:-2] == history[1]) & (text[:-3] == history[2]))

@@ -12,10 +12,10 @@ from engine.decoding.layout import Rows
 from engine.decoding.passes import Encoding
 from engine.steps import finish
 from infill.models.local.canonical import canonical, canonical_context
-from infill.models.local.clues import clues_in
+from infill.models.local.copying.hints import hints_in
+from infill.models.local.copying.prior import CopyPrior
 from infill.models.local.effort import BUDGETS
 from infill.models.local.model import LocalModel
-from infill.models.local.precedents import Precedents
 from infill.models.local.window import fit as fit_window
 from midfill.evaluation.task import Task
 
@@ -35,27 +35,27 @@ class Step(NamedTuple):
 
 @torch.no_grad()
 def observe(model: LocalModel, task: Task) -> Iterator[list[Step]]:
-    vocabulary, layout, recall = model.vocabulary, model.layout, model.recall
+    vocabulary, layout, matching = model.vocabulary, model.layout, model.matching
     context = canonical_context(situate(task)[0])
     window = fit_window(context, BUDGETS["balanced"].context_tokens, vocabulary, layout)
     left = vocabulary.spell([*window.lead, *(token for token, _ in window.typed)]).decode()
-    line = [*vocabulary.encode(canonical(left + task.answer)), recall.newline][:30]
+    line = [*vocabulary.encode(canonical(left + task.answer)), matching.newline][:30]
     rows = Rows(Encoding(model.passes, window.tokens, *window.hole).finish(), layout)
     blocks = {at: rows.block(line[:at], [vocabulary.mask] * layout.masks) for at in range(1, len(line))}
     masks = [
         (at + n, n, row) for at, block in blocks.items() for n, row in enumerate(block[: len(line) - at])
     ]
     predicted = finish(model.passes.predict(rows, [row for _, _, row in masks]))
-    precedents, steps = Precedents(recall, context, clues_in(context), window.tokens[: window.hole[0]]), []
+    prior, steps = CopyPrior(matching, context, hints_in(context), window.tokens[: window.hole[0]]), []
     followed = True
     for (at, unseen, _), p in zip(masks, predicted, strict=True):
         # Decoding reads a later mask only after the likeliest tokens of those before it.
         wanted = followed or not unseen
         followed = wanted and p[line[at]] > p.max() * EXPECTED
-        if wanted and line[at] not in recall.spaces:
-            tokens, features = precedents.features(line[:at], p, unseen)
-            p[recall.newline] = p[recall.line_ends].sum()
-            p /= max(1 - p[recall.spaces].sum(), 1e-6)
+        if wanted and line[at] not in matching.spaces:
+            tokens, features = prior.features(line[:at], p, unseen)
+            p[matching.newline] = p[matching.line_ends].sum()
+            p /= max(1 - p[matching.spaces].sum(), 1e-6)
             evidence = map(torch.tensor, (tokens == line[at], p[tokens], features))
             steps.append(Step(unseen, float(p[line[at]]), *evidence))
     yield steps

@@ -1,5 +1,5 @@
 from infill.models.context import Context
-from infill.models.local.objections import Objections
+from infill.models.local.scorers import SCORERS
 
 GAP = "def f(xs):\n    total = 0\n‸\n    return total\n"
 LOOP = "    for x in xs:\n        total += x"
@@ -7,7 +7,7 @@ LOOP = "    for x in xs:\n        total += x"
 
 def cost(fill, language="python", **about):
     context = Context(*GAP.split("‸"), True, language=language, **about)
-    return Objections(context).cost(fill)
+    return sum(scorer(fill) for make in SCORERS.values() if (scorer := make(context)))
 
 
 def test_a_fill_costs_more_the_more_is_wrong_with_it():

@@ -16,6 +16,7 @@ typedef struct {
 // One call's rows, and room for what is computed on the way.
 typedef struct {
     float *x;            // [rows, W]
+    float *qkv;          // [rows, 3 * W]; it may be `wide` unless a layer is run in halves
     float *wide, *mixed; // [rows, the widest product], [rows, W]
     Quantized quantized;
     const Canvas *canvases;
@@ -54,30 +55,34 @@ static float *own_room(Pass *pass) {
     return pass->room + pass->room_size * __atomic_fetch_add(&pass->members, 1, __ATOMIC_RELAXED);
 }
 
-// Takes `x` through the layers [from, to). With `keys_only`, the last stops once its keys and values are
-// kept.
-EXPORT void layers(Team *team, Pass *pass, const Layer *stack, Int from, Int to, Int keys_only) {
+// A layer's halves: up to where its keys and values are kept, and from there on.
+enum { KEYS = 1, REST = 2 };
+
+// Takes `x` through `count` layers, or through one half of a single layer.
+EXPORT void layers(Team *team, Pass *pass, const Layer *stack, Int count, Int halves) {
     Member member = join(team), *me = &member;
     Quantized *quantized = &pass->quantized;
     Int rows = quantized->rows, width = stack->qkv.inputs, tiles = pass->tiles;
     float *room = own_room(pass);
 
-    for (Int depth = from; depth < to; depth++) {
+    for (Int depth = 0; depth < count; depth++) {
         const Layer *layer = stack + depth;
         Attention at = {depth, layer->local, pass->window, pass->heads, pass->head_width};
-        normalize_rows(me, pass, pass->x, layer->attention_norm, width, room);
-        multiply(me, quantized, &layer->qkv, pass->wide, 0);
-        SHARED_ROWS(me, row, rows) {
-            const Canvas *canvas = pass->canvases;
-            while (row >= canvas->first + canvas->count) canvas++;
-            keep(&at, canvas, pass->wide, row - canvas->first);
+        if (halves & KEYS) {
+            normalize_rows(me, pass, pass->x, layer->attention_norm, width, room);
+            multiply(me, quantized, &layer->qkv, pass->qkv, 0);
+            SHARED_ROWS(me, row, rows) {
+                const Canvas *canvas = pass->canvases;
+                while (row >= canvas->first + canvas->count) canvas++;
+                keep(&at, canvas, pass->qkv, row - canvas->first);
+            }
         }
-        if (keys_only && depth == to - 1) break;
+        if (!(halves & REST)) break;
         SHARED(me, task, tiles * at.heads) {
             const Canvas *canvas = pass->canvases;
             Int tile = task % tiles;
             while (tile >= parts(canvas->count, TILE)) tile -= parts(canvas++->count, TILE);
-            attend(&at, canvas, task / tiles, tile * TILE, pass->wide, pass->mixed, room);
+            attend(&at, canvas, task / tiles, tile * TILE, pass->qkv, pass->mixed, room);
         }
         normalize_rows(me, pass, pass->mixed, 0, width, room);
         multiply(me, quantized, &layer->out, pass->x, 1);
@@ -120,9 +125,3 @@ EXPORT void head(Team *team, Pass *pass, const Head *head, float *out) {
     SHARED(me, row, rows) softmax(out + row * size, size);
     wait_for(team, me->end);
 }
-
-#ifdef _WIN32
-// What a C library would bring.
-int _fltused;
-int DllMainCRTStartup(void *module, unsigned reason, void *reserved) { return 1; }
-#endif

@@ -5,16 +5,15 @@ import pytest
 import torch
 from transformers import ModernBertForMaskedLM
 
+from engine.backends.interface import Hole
 from engine.backends.pytorch import devices
-from engine.backends.pytorch.attention import Canvas, Hole
 from engine.backends.pytorch.linear import Dense, Int8, quantize
 from engine.backends.pytorch.loading import Loader
 from engine.checkpoints import download
 from engine.decoding.layout import BY_FORMAT, MODERNBERT, Rows
 from infill.models.local.vocabulary import Vocabulary
+from tests.engine.reference import CPU, encode, logits, some_tokens, whole
 from tests.engine.tiny import tiny_checkpoint
-
-CPU = torch.device("cpu")
 
 
 @pytest.fixture(autouse=True)
@@ -27,29 +26,6 @@ def no_gradients():
 def tiny(tmp_path_factory):
     checkpoint, model = tiny_checkpoint(tmp_path_factory.mktemp("tiny"))
     return Loader(checkpoint, CPU, "fp32").network(None, 2), model, checkpoint
-
-
-def whole(network, tokens):
-    """The last states, and every layer's keys and values."""
-    context = network.room(len(tokens))
-    return [*network.encoding(tokens, context)][-1], context
-
-
-def encode(network, tokens):
-    return whole(network, tokens)[1]
-
-
-def logits(network, tokens, start, stop):
-    """tokens[start:stop] as a canvas at its true place."""
-    count = stop - start
-    hole = Hole(encode(network, tokens), start, stop)
-    everything = torch.ones(count, count, dtype=torch.bool)
-    canvas = Canvas(hole, tokens[start:stop], range(count), range(count, 0, -1), everything)
-    return network.logits(network.features(network.run([canvas])[0]))
-
-
-def some_tokens(count, seed=0):
-    return random.Random(seed).choices(range(3, 64), k=count)
 
 
 @pytest.mark.parametrize(("start", "stop"), [(0, 50), (20, 25), (1, 30), (45, 49)])
@@ -146,7 +122,7 @@ def test_without_an_int8_kernel_it_runs_in_full_precision(tiny, monkeypatch):
 def real():
     checkpoint = download.fetch("base", lambda *_: None)
     vocabulary = Vocabulary(checkpoint)
-    return checkpoint, vocabulary, vocabulary.encode((Path(__file__).parent / "sample.txt").read_text())
+    return checkpoint, vocabulary, vocabulary.encode((Path(__file__).parents[1] / "sample.txt").read_text())
 
 
 @pytest.mark.model

@@ -9,14 +9,14 @@ import torch
 from huggingface_hub import hf_hub_download
 from transformers import AutoModelForCausalLM
 
-from engine.backends.pytorch import devices
+from engine.backends import devices
 from engine.backends.pytorch.loading import Loader
 from engine.checkpoints import download
 from engine.checkpoints.families import PRESETS, Family
 from infill import Completer, MidfillError, Request
 from infill.models.local.vocabulary import Vocabulary
 from midfill.cli import main
-from tests.engine.test_network import CPU, logits, some_tokens
+from tests.engine.reference import CPU, logits, some_tokens
 from tests.engine.tiny import save_as, tiny_decoder
 
 OPEN = [name for name, preset in PRESETS.items() if preset.family.layers != "modernbert"]
@@ -93,10 +93,10 @@ def test_a_block_causal_model_is_refused_by_its_name_alone(monkeypatch):
 def test_a_model_too_large_for_the_memory_is_refused(monkeypatch):
     config = {"d_model": 4096, "n_layers": 32, "n_heads": 32, "mlp_hidden_size": 12288, "vocab_size": 126464}
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=16e9))
-    devices.require_room(CPU, "llada", config)
+    devices.require_room("cpu", "llada", config)
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=8e9))
     with pytest.raises(MidfillError, match=r"needs about 10\.\d GB in int8, and cpu has 8\.0 GB"):
-        devices.require_room(CPU, "llada", config)
+        devices.require_room("cpu", "llada", config)
 
 
 def test_models_lists_every_preset(capsys):

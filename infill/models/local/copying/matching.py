@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from infill.models.local.vocabulary import Vocabulary
 
-Tokens = NDArray[np.int64]
+TokenArray = NDArray[np.int64]
 NOTHING = -1
 _MOST_NAMES = 40
 
 
-class Recall:
+class Matching:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary, pieces = vocabulary, vocabulary.pieces
         self.newline = vocabulary.newline
@@ -37,23 +37,23 @@ class Recall:
         self.twin[lone] = np.flatnonzero(lone)
         self.encode = lru_cache(maxsize=64)(self._encode)
 
-    def plain(self, tokens: Sequence[int] | Tokens) -> Tokens:
-        plain: Tokens = self._plain[np.array(tokens, dtype=np.int64)]
+    def plain(self, tokens: Sequence[int] | TokenArray) -> TokenArray:
+        plain: TokenArray = self._plain[np.array(tokens, dtype=np.int64)]
         plain = plain[plain != NOTHING]
         repeated = plain == self.newline
         repeated[1:] &= plain[:-1] == self.newline
         repeated[:1] = False
-        single: Tokens = plain[~repeated]
+        single: TokenArray = plain[~repeated]
         return single
 
-    def unspaced(self, tokens: Tokens) -> Tokens:
+    def unspaced(self, tokens: TokenArray) -> TokenArray:
         """One number for both twins."""
-        unspaced: Tokens = np.minimum(tokens, self.twin[tokens])
+        unspaced: TokenArray = np.minimum(tokens, self.twin[tokens])
         return unspaced
 
     def first_tokens(self, names: Iterable[str]) -> list[int]:
         texts = (space + name for name in sorted(names)[:_MOST_NAMES] for space in ("", " "))
         return [token for text in texts for token in self.vocabulary.encode(text)[:1]]
 
-    def _encode(self, text: str) -> Tokens:
+    def _encode(self, text: str) -> TokenArray:
         return self.plain(self.vocabulary.encode(text))

@@ -1,10 +1,10 @@
-"""The text in which precedents are looked for, and for each of its tokens what its place is worth."""
+"""The text in which matches are looked for, and for each of its tokens what its place is worth."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from infill.models.context import Context
-from infill.models.local.recall import NOTHING, Recall, Tokens
+from infill.models.local.copying.matching import NOTHING, Matching, TokenArray
 
 Numbers = NDArray[np.float64]
 GAP = 16
@@ -14,11 +14,13 @@ GAP = 16
 class Passages:
     """The snippets, the best last; then the file below the cursor, and above it."""
 
-    def __init__(self, recall: Recall, context: Context) -> None:
-        self._recall, size = recall, len(recall.twin) + 1
-        snippets = [recall.encode("\n" + snippet.text[:8000]) for snippet in context.related[:32]]
-        below = recall.encode(context.after[:4000])
-        above = recall.encode(context.before[: context.before.rfind("\n") + 1][-8000:])
+    def __init__(self, matching: Matching, context: Context) -> None:
+        self._matching, size = matching, len(matching.twin) + 1
+        # The prior was fitted to what the project's search finds, and knows where the found line stands.
+        found = [snippet for snippet in context.related if snippet.kind in ("similar", "typed")]
+        snippets = [matching.encode("\n" + snippet.text[:8000]) for snippet in found[:32]]
+        below = matching.encode(context.after[:4000])
+        above = matching.encode(context.before[: context.before.rfind("\n") + 1][-8000:])
         parts = [(text, 0, np.full(len(text), _worth(rank))) for rank, text in enumerate(snippets)][::-1]
         parts += [(below, 1, _nearness(len(below))), (above, 2, _nearness(len(above))[::-1])]
 
@@ -30,15 +32,15 @@ class Passages:
             starts.append(at + GAP)
             at += GAP + len(text)
             self.text[starts[-1] : at], self.near[kind, starts[-1] : at] = text, nearness
-        self.unspaced = recall.unspaced(self.text)
+        self.unspaced = matching.unspaced(self.text)
         self.counts = np.array([np.bincount(self.text % size, each, size) for each in (None, *self.near)])
         """For each token of the vocabulary: how often it occurs, plainly and weighted by each of `near`."""
         self.setting = self._settings(above, below, starts[:-2][::-1])
         """How alike the lines above the token's own are to those above the cursor, the same below, and how
         well its line ranks among those that the project's search found."""
 
-    def _settings(self, above: Tokens, below: Tokens, snippets: list[int]) -> Numbers:
-        newline, text = self._recall.newline, self.unspaced + 1  # NOTHING becomes 0
+    def _settings(self, above: TokenArray, below: TokenArray, snippets: list[int]) -> Numbers:
+        newline, text = self._matching.newline, self.unspaced + 1  # NOTHING becomes 0
         ends = (text == newline + 1) | (text == 0)
         lines, counts = np.cumsum(ends) - ends, np.bincount(text, None, self.counts.shape[1])
         rarity = ~ends / np.sqrt(counts[text])
@@ -47,7 +49,7 @@ class Passages:
         for side, step, tokens in ((0, 1, above[::-1][:200]), (1, -1, below[:200])):
             ours = [part[part != newline] for part in np.split(tokens, np.flatnonzero(tokens == newline))]
             for distance, line in enumerate([part for part in ours if len(part)][:2], 1):
-                line = self._recall.unspaced(line) + 1
+                line = self._matching.unspaced(line) + 1
                 shared = np.bincount(lines, rarity * (np.bincount(line, None, len(counts))[text] > 0))
                 size = (np.maximum(counts[line], 1) ** -0.5).sum()
                 likeness = np.minimum(shared, size) / np.maximum(sizes, size)

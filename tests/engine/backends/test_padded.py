@@ -5,11 +5,11 @@ from functools import partial
 import pytest
 import torch
 
-from engine.backends.pytorch.attention import Hole
+from engine.backends.interface import Hole
 from engine.backends.pytorch.loading import Loader
 from engine.backends.pytorch.padded import Padded, cuda_graph
 from engine.decoding.layout import MODERNBERT, Rows
-from tests.engine.test_network import encode, some_tokens
+from tests.engine.reference import encode, some_tokens
 from tests.engine.tiny import tiny_checkpoint
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")

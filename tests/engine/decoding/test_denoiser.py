@@ -7,14 +7,15 @@ import numpy as np
 import pytest
 import torch
 
-from engine.backends.pytorch.attention import Hole
+from engine.backends.interface import Hole
 from engine.backends.pytorch.loading import Loader
-from engine.decoding.denoiser import Denoiser, Policy, Task
+from engine.backends.pytorch.uncached import Uncached
+from engine.decoding.config import BeamConfig
+from engine.decoding.denoiser import Constraints, Denoiser
 from engine.decoding.layout import BY_FORMAT, MODERNBERT, Rows, Special
-from engine.decoding.passes import Passes, PlainPasses
-from engine.decoding.span import Prediction, Span, successors
+from engine.decoding.passes import Passes
+from engine.decoding.span import Beam, Prediction, successors
 from engine.steps import finish
-from tests.engine.test_network import encode
 from tests.engine.tiny import tiny_checkpoint
 
 SPECIAL = Special(end=2, mask=1)
@@ -34,7 +35,7 @@ class Guide:
     def enough(self, tokens):
         return False
 
-    def cost(self, tokens):
+    def penalty(self, tokens):
         return 0
 
 
@@ -43,7 +44,7 @@ class Scripted(Denoiser):
 
     def __init__(self, script, policy, **task):
         task = {"lead": [], "guide": Guide(), "closers": [END, NEWLINE], "banned": [0, 1, END], **task}
-        super().__init__(None, SPECIAL, Rows(Hole([], 0, 3), MODERNBERT), Task(**task), policy)
+        super().__init__(None, SPECIAL, Rows(Hole([], 0, 3), MODERNBERT), Constraints(**task), policy)
         self.script = script
 
     def _predict_rows(self, rows):
@@ -77,14 +78,14 @@ def best(denoiser, **options):
 @pytest.mark.parametrize("tokens", [(), (10,), tuple(range(10, 21))])
 @pytest.mark.parametrize("order", ["left", "confidence"])
 def test_it_finds_the_length_and_commits_several_tokens_a_pass(tokens, order):
-    denoiser = Scripted(sentence(tokens), Policy(masks=4, order=order))
+    denoiser = Scripted(sentence(tokens), BeamConfig(masks=4, order=order))
     span = best(denoiser)
     assert (span.tokens, span.done) == (tokens, True)
     assert denoiser.passes == len(tokens) // 4 + 1
 
 
 def test_unsure_tokens_wait_for_a_later_pass():
-    denoiser = Scripted(sentence((10, 11, 12), far=0.1), Policy())
+    denoiser = Scripted(sentence((10, 11, 12), far=0.1), BeamConfig())
     assert best(denoiser).tokens == (10, 11, 12)
     assert denoiser.passes == 4
 
@@ -96,40 +97,45 @@ def test_in_confidence_order_a_later_token_can_come_first():
         )
 
     seen = []
-    span = best(Scripted(script, Policy(order="confidence", masks=3)), watch=lambda s: seen.append(s.tokens))
+    span = best(
+        Scripted(script, BeamConfig(order="confidence", masks=3)), watch=lambda s: seen.append(s.tokens)
+    )
     assert seen[0] == (None, None, 12)
     assert span.tokens == (10, 11, 12)
 
 
 def test_a_remasked_token_is_denoised_again_between_its_neighbours():
-    wrong = Span((10, 40, 41, 13), (1.0,) * 4, closing=1.0)
-    span = best(Scripted(sentence((10, 11, 12, 50)), Policy()), starts=[wrong.remasked(1, 3)])
+    wrong = Beam((10, 40, 41, 13), (1.0,) * 4, closing=1.0)
+    span = best(Scripted(sentence((10, 11, 12, 50)), BeamConfig()), starts=[wrong.remasked(1, 3)])
     assert (span.tokens, span.done) == ((10, 11, 12, 13), True)
 
 
 def test_a_right_draft_is_verified_in_one_pass_and_a_wrong_one_is_left():
     tokens = (10, 11, 12, 13, 14)
-    right = Scripted(sentence(tokens, far=0.1), Policy(), guide=Guide(tokens))
+    right = Scripted(sentence(tokens, far=0.1), BeamConfig(), guide=Guide(tokens))
     assert (best(right).tokens, right.passes) == (tokens, 1)
-    assert best(Scripted(sentence(tokens, far=0.1), Policy(), guide=Guide((10, 11, 30, 31)))).tokens == tokens
+    assert (
+        best(Scripted(sentence(tokens, far=0.1), BeamConfig(), guide=Guide((10, 11, 30, 31)))).tokens
+        == tokens
+    )
 
 
 def test_healing_keeps_to_what_was_typed():
     def script(offset, distance):
         return {40: 0.9, 11: 0.08, 10: 0.02} if offset == 0 else {NEWLINE: 1.0}
 
-    span = best(Scripted(script, Policy(), typed=[(10, [11, 12])]))
+    span = best(Scripted(script, BeamConfig(), typed=[(10, [11, 12])]))
     assert span.tokens == (11,)
     assert span.chances[0] == pytest.approx(0.8)
 
 
 def test_banned_tokens_are_never_written():
-    span = best(Scripted(lambda offset, _: {END: 1.0} if offset else {1: 0.9, 10: 0.1}, Policy()))
+    span = best(Scripted(lambda offset, _: {END: 1.0} if offset else {1: 0.9, 10: 0.1}, BeamConfig()))
     assert span.tokens == (10,)
 
 
 def test_stopping_returns_what_there_is():
-    denoiser = Scripted(sentence(tuple(range(10, 30))), Policy(masks=4))
+    denoiser = Scripted(sentence(tuple(range(10, 30))), BeamConfig(masks=4))
     span = finish(denoiser.run(lambda: denoiser.passes < 2))[0]
     assert (len(span.tokens), span.done) == (8, False)
 
@@ -138,15 +144,15 @@ def test_a_span_that_never_closes_is_capped_and_an_unlikely_one_given_up():
     def script(offset, distance):
         return {10: 0.5, 11: 0.3, 12: 0.2}
 
-    assert len(best(Scripted(script, Policy(max_tokens=9, draft=0))).tokens) == 9
+    assert len(best(Scripted(script, BeamConfig(max_tokens=9, draft=0))).tokens) == 9
     # A third token would fall below the floor, which the second pass already foresees.
-    assert best(unlikely := Scripted(script, Policy(floor=0.2, draft=0))).chances == (0.5, 0.5)
+    assert best(unlikely := Scripted(script, BeamConfig(floor=0.2, draft=0))).chances == (0.5, 0.5)
     assert unlikely.passes == 2
 
 
-def test_the_rivals_of_the_committed_token_are_offered():
+def test_the_alternatives_to_the_committed_token_are_offered():
     p = np.array([0, 0, 0.1, 0, 0.6, 0.3], dtype=np.float32)
-    spans = successors(Span(), [(0, Prediction(p, END))], "left", 0.9, 3)
+    spans = successors(Beam(), [(0, Prediction(p, END))], "left", 0.9, 3)
     assert {(span.tokens, span.done) for span in spans} == {((4,), False), ((5,), False), ((), True)}
 
 
@@ -154,16 +160,14 @@ def test_the_rivals_of_the_committed_token_are_offered():
 def test_the_cached_path_decodes_as_the_plain_one_does(tmp_path, layout):
     network = Loader(tiny_checkpoint(tmp_path)[0], torch.device("cpu"), "fp32").network(None, END)
     context = [0, *range(5, 25), 1, 1, 1, *range(30, 45), 2]
-    task = Task([7, 8], Guide(), [END, NEWLINE], [0, 1, END])
-    policy = Policy(width=3, margin=6, lead=-4.5, max_tokens=8)
-    reference = PlainPasses(network, context, 21, 24)
-    cached, plain = (
-        finish(Denoiser(passes, SPECIAL, Rows(hole, layout), task, policy).run(lambda: True))
-        for passes, hole in [
-            (Passes(network), Hole(encode(network, context), 21, 24)),
-            (reference, reference.hole),
-        ]
-    )
+    task = Constraints([7, 8], Guide(), [END, NEWLINE], [0, 1, END])
+    policy = BeamConfig(width=3, margin=6, head_start=-4.5, max_tokens=8)
+
+    def decode(backend):
+        rows = Rows(finish(backend.encode(context, 21, 24)), layout)
+        return finish(Denoiser(Passes(backend), SPECIAL, rows, task, policy).run(lambda: True))
+
+    cached, plain = decode(network), decode(Uncached(network))
     assert len(cached) > 1
     assert [span.tokens for span in cached] == [span.tokens for span in plain]
     assert cached[0].chances == pytest.approx(plain[0].chances, rel=1e-3)
@@ -174,7 +178,7 @@ def test_a_long_draft_after_a_wrong_turn_does_not_overtake_the_right_span():
         return {10: 0.9, 20: 0.1} if offset == 0 else {30 + offset: 1.0} if offset < 7 else {NEWLINE: 1.0}
 
     guide = Guide((20, 31, 32, 33, 34, 35))
-    assert best(Scripted(script, Policy(masks=1), guide=guide)).tokens[0] == 10
+    assert best(Scripted(script, BeamConfig(masks=1), guide=guide)).tokens[0] == 10
 
 
 def test_later_masks_wait_when_the_guide_has_overruled_the_model():
@@ -185,19 +189,19 @@ def test_later_masks_wait_when_the_guide_has_overruled_the_model():
     def script(offset, distance):
         return {10: 0.99, 20: 0.01} if offset == 0 else {END: 1.0} if distance or offset > 1 else {21: 1.0}
 
-    assert best(Scripted(script, Policy(), guide=Contrary())).tokens == (20, 21)
+    assert best(Scripted(script, BeamConfig(), guide=Contrary())).tokens == (20, 21)
 
 
 def test_where_the_model_turns_off_a_draft_the_same_pass_goes_on():
     script = sentence((10, 11, 12))
-    denoiser = Scripted(script, Policy(), guide=Guide((10, 30, 31)))
+    denoiser = Scripted(script, BeamConfig(), guide=Guide((10, 30, 31)))
     assert (best(denoiser).tokens, denoiser.passes) == ((10, 11, 12), 1)
 
 
 @pytest.mark.parametrize(("patience", "found"), [(0, [(10,)]), (2, [(10,), (11, 12)])])
-def test_a_dropped_rival_is_taken_up_when_the_guide_objects_to_the_leader(patience, found):
+def test_a_dropped_beam_is_taken_up_when_the_guide_penalizes_the_leader(patience, found):
     class Objecting(Guide):
-        def cost(self, tokens):
+        def penalty(self, tokens):
             return 5 * (tokens[:1] == (10,))
 
     class Branching(Scripted):
@@ -209,20 +213,20 @@ def test_a_dropped_rival_is_taken_up_when_the_guide_objects_to_the_leader(patien
                 p[token] = chance
             return super()._predict(span, at, p, before)
 
-    denoiser = Branching(sentence(()), Policy(patience=patience), guide=Objecting())
+    denoiser = Branching(sentence(()), BeamConfig(patience=patience), guide=Objecting())
     assert [span.tokens for span in finish(denoiser.run(lambda: True))] == found
 
 
 def test_a_span_can_go_on_past_an_end_that_a_later_mask_was_sure_of():
     class WantsTwo(Guide):
-        def cost(self, tokens):
+        def penalty(self, tokens):
             return 5 * (len(tokens) < 2)
 
     def script(offset, distance):
         return [{10: 1.0}, {END: 0.9, 11: 0.1}, {END: 1.0}][min(offset, 2)]
 
     def closed(guide):
-        denoiser = Scripted(script, Policy(), guide=guide)
+        denoiser = Scripted(script, BeamConfig(), guide=guide)
         return [span.tokens for span in finish(denoiser.run(lambda: True))], denoiser.passes
 
     assert closed(Guide()) == ([(10,)], 1)

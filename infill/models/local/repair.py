@@ -1,0 +1,53 @@
+"""Where the best fills do not parse, one is masked again at its fault, and denoised from there."""
+
+from collections.abc import Sequence
+
+from engine.backends.interface import Probabilities
+from engine.decoding.span import Beam
+from infill.models.interface import Candidate
+from infill.models.local.slot import Slot
+
+_CHECKED = 6
+"""How far down the ranking to look for a sound candidate before repairing the best one."""
+
+
+class Repair:
+    """For one request."""
+
+    def __init__(self, slot: Slot) -> None:
+        self._slot = slot
+        self._tried: list[Beam] = []
+        self._ruled_out: dict[tuple[int, ...], list[int]] = {}
+        """The tokens that may not follow each start."""
+
+    def starts(self, ranked: Sequence[tuple[Beam, Candidate]]) -> list[Beam]:
+        """The beams to denoise next. None if a candidate is sound, or no other is left to mend."""
+        fault, best = self._slot.control.fault, ranked[:_CHECKED]
+        if any(candidate.text.strip() and fault(candidate.text) is None for _, candidate in best):
+            return []
+        for beam, candidate in best:
+            if (at := fault(candidate.text)) is not None and beam not in self._tried:
+                self._tried.append(beam)
+                return self._remasked(beam, candidate, at)
+        return []
+
+    def rule_out(self, tokens: Sequence[int], probabilities: Probabilities, unseen: int) -> None:
+        """The rule that keeps a repair from making the same mistake again."""
+        probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
+
+    def _remasked(self, beam: Beam, failed: Candidate, fault: int) -> list[Beam]:
+        """Rule out the token at the fault. Then try both: mend just that spot, and redo all from there."""
+        tokens = beam.known
+        healed = len(tokens) - len(failed.heads)
+        at = healed + sum(length <= fault for length, _ in failed.heads)
+        self._ruled_out.setdefault(tokens[:at], []).extend(tokens[at : at + 1] or self._slot.closers)
+        first = min(len(tokens), max(healed, len(self._slot.window.typed)))
+        if at < first:
+            return [Beam()]
+        starts = [beam.head(at), *([beam.remasked(at, at + 2)] if beam.done and at + 2 < len(tokens) else [])]
+        # The parser often notices late, so the least sure token before the fault is a suspect too.
+        if at > first:
+            doubted = min(range(first, at), key=beam.chances.__getitem__)
+            self._ruled_out.setdefault(tokens[:doubted], []).append(tokens[doubted])
+            starts.append(beam.head(doubted))
+        return starts
