@@ -38,7 +38,10 @@ def has_torch() -> bool:
 
 def require_torch(what: str) -> None:
     if not has_torch():
-        raise MidfillError(f"{what} needs torch, which this install leaves out; `python3 install.py` adds it")
+        raise MidfillError(
+            f"{what} needs torch, which this install leaves out; add it with `python3 install.py` "
+            f"in Midfill's folder, or `{sys.executable} -m pip install torch transformers`"
+        )
 
 
 def require_room(device: str, name: str, config: dict[str, Any]) -> None:

@@ -163,9 +163,14 @@ def _whole(path: Path) -> Path | None:
 def _download(repo: str, revision: str | None, progress: Progress, name: str) -> Path | None:
     from huggingface_hub import hf_hub_download
 
-    bar = _reporter(progress if name.endswith(".safetensors") else lambda *_: None)
+    from engine.checkpoints.resume import fetch_blob
+
+    weights = name.endswith(".safetensors")
+    bar = _reporter(progress if weights else lambda *_: None, name)
     for again in (False, True):
         try:
+            if weights and not again:
+                fetch_blob(repo, revision, name, bar)
             # The hub client locks each file, so two processes may do this at once.
             path = hf_hub_download(repo, name, revision=revision, tqdm_class=bar, force_download=again)
         except Exception as error:
@@ -204,9 +209,13 @@ def _explain(repo: str, name: str, error: BaseException) -> str:
     )
 
 
-def _reporter(progress: Progress) -> Any:
-    """A progress bar class for the hub client that draws nothing and calls `progress`."""
+def _reporter(progress: Progress, name: str) -> Any:
+    """A progress bar class for the hub client that draws nothing, and tells what share has come."""
     from tqdm import tqdm
+
+    shard = re.search(r"(\d+)-of-0*([1-9]\d*)", name)
+    number, count = map(int, shard.groups()) if shard else (1, 1)
+    furthest = 0.0  # the client may run two bars for one file
 
     class Reporter(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **options: Any) -> None:
@@ -214,6 +223,8 @@ def _reporter(progress: Progress) -> Any:
             super().__init__(*args, **{**options, "disable": False, "file": io.StringIO()})
 
         def display(self, *_: Any, **__: Any) -> None:
-            progress("downloading", self.n / self.total if self.total else None)
+            nonlocal furthest
+            furthest = max(furthest, self.n / self.total if self.total else 0)
+            progress("downloading", (max(number, 1) - 1 + furthest) / count)
 
     return Reporter

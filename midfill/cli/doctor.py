@@ -9,6 +9,8 @@ from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
 
+from engine.backends import devices
+from engine.backends.native import team
 from engine.checkpoints import download
 from engine.errors import MidfillError
 from infill.models.remote.endpoint import endpoint
@@ -16,7 +18,7 @@ from infill.request import Request
 from midfill.cli import options, version
 from midfill.cli.terminal import Exit, count
 
-_PACKAGES = ("torch", "transformers", "tokenizers", "huggingface-hub", "tree-sitter", "pygls")
+_PACKAGES = ("numpy", "tokenizers", "huggingface-hub", "tree-sitter", "pygls")
 # The first pays for one-time set-up. The second shares no text with it, so that no cache answers for it.
 _WARM_UP = Request("import sys\n\nfor name in ", ":\n    print(name)\n", language="python", span="line")
 _SAMPLE = Request(
@@ -37,6 +39,7 @@ def run(args: argparse.Namespace) -> int:
         "install": _install,
         "command": _command,
         "packages": _packages,
+        "kernel": _kernel,
         "grammars": _grammars,
         "cache": lambda: _cache(args.model),
     }
@@ -71,10 +74,19 @@ def _command() -> str:
 
 
 def _packages() -> str:
+    names = (*_PACKAGES, *(("torch", "transformers") if devices.has_torch() else ()))
     try:
-        return ", ".join(f"{name} {metadata.version(name)}" for name in _PACKAGES)
+        found = ", ".join(f"{name} {metadata.version(name)}" for name in names)
+        return found if devices.has_torch() else f"{found}; no torch, which only training and GPUs need"
     except metadata.PackageNotFoundError as error:
         raise MidfillError(f"{error.name} is not installed; install Midfill again") from None
+
+
+def _kernel() -> str:
+    if team.library():
+        return f"the {team.instructions()} build"
+    devices.require_torch("running without the compiled kernel")
+    return "not built, so torch does its work, more slowly; install Midfill again"
 
 
 def _grammars() -> str:

@@ -29,18 +29,22 @@ class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests += 1
         body = self.server.files.get(self.path.rpartition("/")[2]) if MODEL in self.path else None
-        self.send_response(404 if body is None else 200)
-        self.send_header("Content-Length", str(len(body or b"")))
+        start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
+        self.send_response(404 if body is None else 206 if start else 200)
+        self.send_header("Content-Length", str(len(body or b"") - start))
         self.send_header("ETag", f'"{hashlib.sha256(body or b"").hexdigest()}"')
         if body is None and MODEL in self.path:
             self.send_header("X-Error-Code", "EntryNotFound")
         self.send_header("X-Repo-Commit", "a" * 40)
         self.end_headers()
-        return body or b""
+        return (body or b"")[start:]
 
     def do_GET(self):
-        self.wfile.write(self.do_HEAD()[: self.server.cut])
-        self.server.cut = self.server.cut and 0  # the client goes on for as long as it gets something
+        weights = self.path.endswith(".safetensors")
+        sent = self.wfile.write(self.do_HEAD()[: self.server.cut if weights else None])
+        if weights:
+            self.server.sent += sent
+            self.server.cut = self.server.cut and 0  # the client goes on for as long as it gets something
 
     def log_message(self, *_):
         pass
@@ -49,7 +53,7 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.files, server.requests, server.cut = dict(FILES), 0, None
+    server.files, server.requests, server.sent, server.cut = dict(FILES), 0, 0, None
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     address = f"http://127.0.0.1:{server.server_port}"
     monkeypatch.setattr(constants, "ENDPOINT", address)
@@ -58,6 +62,7 @@ def hub(tmp_path, monkeypatch):
     )
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10)
+    monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 10_000)
     monkeypatch.setattr("time.sleep", lambda seconds: None)  # the client's back-off
     yield server
     server.shutdown()
@@ -93,12 +98,37 @@ def test_a_cache_that_lost_its_blobs_is_filled_again(hub):
     assert whole(fetch())
 
 
-def test_a_broken_download_says_so_and_the_next_try_works(hub):
-    hub.cut = 1000
+def interrupted(hub, cache):
+    hub.cut = 120_000
     with pytest.raises(MidfillError, match="check the connection"):
         fetch()
     hub.cut = None
+    (draft,) = cache.rglob("*.incomplete")
+    return draft
+
+
+def test_a_broken_download_says_so_and_the_next_try_fetches_only_the_rest(hub, tmp_path):
+    draft = interrupted(hub, tmp_path)
+    draft.with_name(f"{draft.stem}.1234abcd.incomplete").touch()  # as the hub client leaves them when killed
     assert whole(fetch())
+    assert hub.sent == len(FILES["model.safetensors"])
+    assert not list(tmp_path.rglob("*.incomplete"))
+
+
+def test_a_damaged_start_is_not_built_upon(hub, tmp_path):
+    draft = interrupted(hub, tmp_path)
+    draft.write_bytes(draft.read_bytes()[:-9] + b"?" * 9)
+    assert whole(fetch())
+
+
+def test_progress_never_goes_back_with_two_bars_or_a_second_shard():
+    shares = []
+    for name in ("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"):
+        bar = download._reporter(lambda _, share: shares.append(share), name)
+        with bar(total=10, mininterval=0) as written, bar(total=10, mininterval=0) as received:
+            for each, size in ((received, 8), (written, 2), (written, 8)):
+                each.update(size)
+    assert shares == sorted(shares) and {0.4, 0.5, 0.9, 1.0} <= set(shares)
 
 
 def test_two_starts_at_once_both_get_the_model(hub):
