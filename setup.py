@@ -17,12 +17,14 @@ class WithKernel(build_py):
         try:
             BUILD["compile_into"](KERNEL if self.editable_mode else Path(self.build_lib, KERNEL))
         except (OSError, subprocess.CalledProcessError) as error:
+            if BUILD["FOR_ALL"]:
+                raise
             self.warn(f"Midfill will run without its kernel, and more slowly: {error}")
 
 
 class ForThisPlatform(Distribution):
     def has_ext_modules(self) -> bool:
-        return True
+        return not BUILD["FOR_ALL"]
 
 
 setup(cmdclass={"build_py": WithKernel}, distclass=ForThisPlatform)

@@ -1,5 +1,6 @@
 """Compiles the kernel while the package is installed, with the C compiler in the `ziglang` wheel.
 
+With MIDFILL_KERNELS=all it compiles for every system, for one wheel that serves them all.
 setup.py runs this file by itself, so it imports nothing of the package.
 """
 
@@ -9,6 +10,7 @@ import platform
 import subprocess
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,18 +40,21 @@ TUNED = {
     "aarch64": Build("neon", "baseline+dotprod", ("ASIMDDP",)),
 }
 _ARCHITECTURE = {"amd64": "x86_64", "arm64": "aarch64"}.get(name := platform.machine().lower(), name)
+FOR_ALL = os.environ.get("MIDFILL_KERNELS") == "all"
 
 
-def builds() -> list[Build]:
+def builds(architecture: str = _ARCHITECTURE) -> list[Build]:
     """The fastest first. Both are made, since a wheel may run on an older processor than built it."""
-    return [TUNED[_ARCHITECTURE], PORTABLE] if _ARCHITECTURE in TUNED else [PORTABLE]
+    return [TUNED[architecture], PORTABLE] if architecture in TUNED else [PORTABLE]
 
 
-def library_name(build: Build | None = None) -> str:
+def library_name(
+    build: Build | None = None, architecture: str = _ARCHITECTURE, system: str = sys.platform
+) -> str:
     """The name follows the source, so an outdated build is never loaded."""
     source = b"".join(path.read_bytes() for path in sorted(FOLDER.glob("*.[ch]")))
-    suffix = SYSTEMS.get(sys.platform, SYSTEMS["linux"])[1]
-    return f"compiled-{(build or builds()[0]).instructions}-{hashlib.sha256(source).hexdigest()[:12]}{suffix}"
+    digest, suffix = hashlib.sha256(source).hexdigest()[:12], SYSTEMS.get(system, SYSTEMS["linux"])[1]
+    return f"compiled-{architecture}-{(build or builds(architecture)[0]).instructions}-{digest}{suffix}"
 
 
 def compile_for(target: str, build: Build, output: Path, *more: str | Path) -> None:
@@ -65,13 +70,14 @@ def compile_for(target: str, build: Build, output: Path, *more: str | Path) -> N
 
 
 def compile_into(folder: Path) -> None:
-    known = _ARCHITECTURE in TUNED and sys.platform in SYSTEMS
-    target = f"{_ARCHITECTURE}-{SYSTEMS[sys.platform][0]}" if known else "native"
     for old in folder.glob("compiled-*"):
         old.unlink()
-    for build in builds():
-        compile_for(target, build, folder / library_name(build))
+    for architecture, system in product(TUNED, SYSTEMS) if FOR_ALL else [(_ARCHITECTURE, sys.platform)]:
+        known = architecture in TUNED and system in SYSTEMS
+        target = f"{architecture}-{SYSTEMS[system][0]}" if known else "native"
+        for build in builds(architecture):
+            compile_for(target, build, folder / library_name(build, architecture, system))
 
 
 if __name__ == "__main__":
-    compile_into(FOLDER)
+    compile_into(Path(sys.argv[1]) if sys.argv[1:] else FOLDER)

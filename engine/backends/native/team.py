@@ -33,12 +33,18 @@ def instructions() -> str | None:
 @cache
 def _loaded() -> tuple[ctypes.CDLL | None, str | None]:
     for each in build.builds():
-        if all(map(_FEATURES.get, each.needs)):
+        if all(map(_has, each.needs)):
             try:
                 return ctypes.CDLL(str(build.FOLDER / build.library_name(each))), each.instructions
             except OSError:
                 continue
     return None, None
+
+
+def _has(feature: str) -> bool:
+    if sys.platform == "win32" and feature == "ASIMDDP":  # not every numpy asks Windows
+        return bool(ctypes.WinDLL("kernel32").IsProcessorFeaturePresent(43))
+    return bool(_FEATURES.get(feature))
 
 
 def set_threads(count: int) -> None:
