@@ -56,11 +56,10 @@ class Use(NamedTuple):
         return is_type(definition) or (self.is_call and (self.is_member or in_this_file or not is_nested))
 
 
-def defined_names(data: bytes, family: str) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
-    """The hash of each name that `data` defines, and an offset in the definition's first line."""
+def defined_names(data: bytes, family: str) -> tuple[list[bytes], list[int]]:
+    """Each name that `data` defines, and the offset of the definition's first line."""
     found = list(_DEFINITION.get(family, _DEFINITION[""]).finditer(b"\n" + data))
-    names = (match[match.lastindex or 0] for match in found)
-    return name_hashes(names, family), np.array([match.start() for match in found], np.intp)
+    return [match[match.lastindex or 0] for match in found], [match.start() for match in found]
 
 
 def name_hashes(names: Iterable[bytes], family: str) -> NDArray[np.uint32]:
@@ -73,9 +72,8 @@ def names_used(lines: Sequence[str], family: str) -> list[Use]:
     text = "\n".join([*lines, ""])
     found = reversed(_USE.findall(text))
     uses = list(dict.fromkeys(Use(name, bool(dot), bool(call)) for dot, name, call in found if name))
-    defined = set(defined_names(text.encode(errors="replace"), family)[0].tolist())
-    hashes = name_hashes((use.name.encode() for use in uses), family).tolist()
-    return [use for use, each in zip(uses, hashes, strict=True) if each not in defined]
+    defined, _ = defined_names(text.encode(errors="replace"), family)
+    return [use for use in uses if use.name.encode() not in defined]
 
 
 def is_type(line: str) -> bool:

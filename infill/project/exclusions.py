@@ -33,7 +33,7 @@ class Exclusions:
         """`globs` is None if the setting is there but is not valid. Then everything is excluded."""
         self._is_closed = globs is None or isinstance(globs, str)
         # A shell remembers the links that led to the current folder, and the system does not.
-        folders = [Path(each).absolute() for each in (*roots, os.environ.get("PWD") or os.sep)]
+        folders = [Path(each).absolute() for each in (*roots, Path(os.environ.get("PWD") or os.sep))]
         names = [through_links(folder, DiskView()) for folder in folders]
         self._roots = {name for each in names[:-1] for name in each}
         self._aliases = [each for each in names if len(each) > 1]

@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
@@ -18,8 +19,8 @@ DEFINITIONS, MAX_DEFINITION_CHARACTERS = 3, 500
 MAX_NAMESAKES = 3
 """A name with more definitions, such as `get`, says nothing of which is meant."""
 _LINES_OF_A_TYPE = 150
-
-_Namer = Callable[[IndexedText], str | None]
+MAX_NAMES = 20
+_BEGUN_WORD = re.compile(r"\b[A-Za-z_]\w+\Z")
 
 
 class Retrieval:
@@ -29,30 +30,40 @@ class Retrieval:
         vicinity: Vicinity,
         key: str,
         family: str,
-        name_of: _Namer,
+        name_of: Callable[[IndexedText], str | None],
     ) -> None:
         self._searcher, self._key, self._family = searcher, key, family
+        self._name_of = name_of = cache(name_of)
         self._excerpts: dict[int, Excerpt] = {}
         self._totals = search.tally(searcher.vote(search.query_around(vicinity, family)))
         best = search.best_lines(self._totals)
-        self._quoter = Quoter(cache(name_of))
+        self._quoter = Quoter(name_of)
         short = (Excerpt(searcher.place(line), 1, SHORT_LINES_AFTER) for line in best)
         self._short = self._quoter.quote(short, SHORT_SNIPPETS, "similar")
         self._further = copy.copy(self._quoter).quote(map(self._excerpt, best), FURTHER_SNIPPETS, "similar")
-        self._definitions = list(itertools.islice(self._defining(vicinity, name_of), DEFINITIONS))
+        self._definitions = list(itertools.islice(self._defining(vicinity), DEFINITIONS))
 
     def snippets(self, typed: str) -> tuple[Snippet, ...]:
         totals = search.tally(self._totals, self._searcher.vote(search.query_typed(typed, self._family)))
         excerpts = map(self._excerpt, search.best_lines(totals))
         with_typed = copy.copy(self._quoter).quote(excerpts, TYPED_SNIPPETS, "typed")
-        return (*self._short, *with_typed, *self._further, *self._definitions)
+        return (*self._short, *with_typed, *self._names(typed), *self._further, *self._definitions)
+
+    def _names(self, typed: str) -> list[Snippet]:
+        """The project's names that the word at the cursor may become, one on each line."""
+        names: dict[str, None] = {}
+        if word := _BEGUN_WORD.search(typed):
+            for name, document in self._searcher.names_from(word[0], self._family):
+                if len(names) < MAX_NAMES and name not in names and self._name_of(document) is not None:
+                    names[name] = None
+        return [Snippet("", "".join(f"{name}\n" for name in names), "typed")] if names else []
 
     def _excerpt(self, line: int) -> Excerpt:
         if line not in self._excerpts:
             self._excerpts[line] = Excerpt(self._searcher.place(line), 1, LINES_AFTER)
         return self._excerpts[line]
 
-    def _defining(self, vicinity: Vicinity, name_of: _Namer) -> Iterator[Snippet]:
+    def _defining(self, vicinity: Vicinity) -> Iterator[Snippet]:
         """The definitions of the names above the cursor, the nearest name first."""
         seen = set()
         uses = definitions.names_used(vicinity.above, self._family)
@@ -67,7 +78,7 @@ class Retrieval:
                 seen.add(head)
                 after = _LINES_OF_A_TYPE if definitions.is_type(head) else definitions.MAX_SIGNATURE_LINES
                 whole = Excerpt(place, 0, after).text
-                if whole.startswith(head) and (name := name_of(place.text)) is not None:
+                if whole.startswith(head) and (name := self._name_of(place.text)) is not None:
                     text = "\n".join([*definitions.in_brief(whole), ""])
                     if text := text[: text.rfind("\n", 0, MAX_DEFINITION_CHARACTERS) + 1]:
                         yield Snippet(name, text, "definition")

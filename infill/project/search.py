@@ -26,6 +26,7 @@ TYPED_WEIGHT, JUST_TYPED_WEIGHT = 3.0, 10.0
 MAX_VOTES = 6000
 MAX_VOTES_OF_ONE_FEATURE = 1000
 MAX_PLACES = 96
+_NAMES_OF_A_SEGMENT = 200
 _VOTE_BITS = 20
 _Table = NDArray[np.intp]
 """[segment, feature]"""
@@ -125,6 +126,12 @@ class Searcher:
             runs = (np.arange(start, stop) for start, stop in segment.find(search_keys(hashes)).T)
             shared = set.intersection(*(segment.documents_at(segment.lines_at(run)) for run in runs))
             yield from (segment.documents[document] for document in sorted(shared.difference(hidden)))
+
+    def names_from(self, start: str, family: str) -> Iterator[tuple[str, IndexedText]]:
+        for segment, hidden in self._views:
+            for name, document in segment.names_from(start.encode(), _NAMES_OF_A_SEGMENT):
+                if document not in hidden and segment.documents[document].family == family:
+                    yield name.decode(), segment.documents[document]
 
     def place(self, line: int) -> Place:
         position = bisect.bisect_right(self._bases, line) - 1

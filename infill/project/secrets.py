@@ -2,6 +2,8 @@
 
 Three kinds of evidence: a value is given to a name such as `password`; a value stands where a protocol puts
 one, as in a URL; or a word is too random for a person to have chosen it.
+
+Scanners' rules are made for few alarms, and pass most passwords. Here a false alarm only costs a line.
 """
 
 import itertools
@@ -33,10 +35,10 @@ _BINDING = re.compile(
 )
 _STATEMENT = re.compile(
     r"""(?P<quote>"{3}|'{3}|['"`])(?P<literal>(?:\\.|(?!(?P=quote))[^\\\n]|(?<=['"]{3})\n)*+)(?P=quote)?
-    | (?P<open>[(\[]) | (?P<close>[)\]}]) | (?P<end>;|,|(?<![=:\\+|?(\[>])\n(?!\s*(?:[+?:]|\|\|)))""",
+    | (?P<open>[(\[]) | (?P<close>[)\]}]) | (?P<end>;|,|(?<![=:\\+|?(\[])(?<!=>)\n(?!\s*(?:[+?:]|\|\|)))""",
     re.VERBOSE,
 )
-_BARE = re.compile(r"""[ \t]*(?:\$\{\w+:-)?([^\s'"`$%{<(\[*&|>?][^\s'"`;<]{2,}+)""")
+_BARE = re.compile(r"""[ \t]*(?:\$\{\w+:-|\\['"])?([^\s'"`$%{<(\[*&|>?\\][^\s'"`;<]{2,}+)""")
 _NO_VALUE = re.compile(r"(?i)(?:true|false|null|none|nil|str|string)\W*$|[\w.:>-]+[(\[]")
 _LOOKUP = re.compile(r"[A-Z_]+$|[A-Za-z_. :-]*(?i:pass|pwd|secret|token|key|auth)[A-Za-z_. :-]*$")
 _PLACEHOLDER = re.compile(r"(?:\w+ )?(?:[$#]?\{+[^{}]*\}+|\$\w+|%\w|<[^<>]*>)$|\W*$")
@@ -52,6 +54,11 @@ _BY_PLACE = re.compile(
 _SCHEME = re.compile(r"B(?:earer|asic) (?![A-Za-z][a-z]*\b(?!['\"_.-]))([\w.~+/=-]{6,})")
 _LONG_WORD = re.compile(r"(?<![\w+/-])[\w+/-]{20,}+", re.ASCII)
 _PLAIN_NAME = re.compile(r"(?:(?:[A-Z]?[a-z]{3,}+|[A-Z]{3,}+|[a-z]{2}(?=[A-Z_]))[_/-]*+)++")
+# The best-known issuers' tokens count even if one happens to read like words.
+_ISSUED = re.compile(
+    r"\b(?:A[KS]IA[A-Z0-9]{16}\b|(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|[sr]k_live_|AIza|eyJ)[\w-]{17}"
+    r"|(?:sk-|hf_|npm_|pypi-)[\w-]{0,20}[A-Za-z0-9]{24})"
+)
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 # In any other language, a value needs no quotes.
 _QUOTING_LANGUAGES = frozenset(
@@ -152,11 +159,16 @@ def _literals(text: str, start: int, depth: int) -> Iterator[re.Match[str]]:
 
 def _is_random(word: str) -> bool:
     """A name, or a path, changes between letters and digits or between cases far less often."""
-    return not _PLAIN_NAME.fullmatch(word) and any(
-        len(part) >= 16
-        and (runs := _RUN.findall(part))
-        and len(part) < 3.4 * len(runs)
-        and sum(len(run) for run in runs if len(run) > 3 and run[1:].islower()) < len(part) / 2
-        for part in (word, *re.split("[_/-]", word))
-        if not part.isupper() or part.isalnum()
-    )
+    if _ISSUED.search(word):
+        return True
+    if _PLAIN_NAME.fullmatch(word):
+        return False
+    whole = [] if word.islower() or word.isupper() else [word]
+    for part in (*whole, *(part for part in re.split("[_/-]", word) if len(part) >= 16)):
+        runs = _RUN.findall(part)
+        in_words = sum(len(run) for run in runs if len(run) > 3 and run[1:].islower())
+        if len(part) < 3.4 * len(runs) and in_words < len(part) / 2:
+            return True
+        if part.isalnum() and sum(map(str.isdigit, runs)) >= 4:
+            return True
+    return False

@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from infill.project.definitions import defined_names
+from infill.project.definitions import defined_names, name_hashes
 from infill.project.disk_view import Stamp
 from infill.project.features import features
 
 MARGIN = 16
 """Unused line numbers around each document, so that a match near one's edge never points into another."""
+_NAME_BYTES = 48
 _LINE_BITS = np.uint64(32)
 _LEAST_AND_GREATEST = np.array([[0], [2**32 - 1]], np.uint64)
 
@@ -45,17 +46,25 @@ class Segment:
 
     def __init__(self, documents: Iterable[IndexedText]) -> None:
         self.documents: list[IndexedText] = []
-        self._ends = []
+        self._ends: list[NDArray[np.int32]] = []
         entries = [np.zeros(0, np.uint64)]
+        owners: list[tuple[bytes, int]] = []
         firsts = [MARGIN]
         for document in documents:
             self.documents.append(document)
             found = features(document.data, document.family)
             entries.append(_entries(found.hashes, found.lines + firsts[-1]))
             names, offsets = defined_names(document.data, document.family)
-            entries.append(_entries(names, found.ends.searchsorted(offsets) + firsts[-1]))
+            defining = found.ends.searchsorted(offsets) + firsts[-1]
+            entries.append(_entries(name_hashes(names, document.family), defining))
+            *_, folder, file = ["", *document.key.split(os.sep)]  # noqa: PTH206 (it may be a URI)
+            modules = (each.encode() for each in (folder, file.partition(".")[0]) if each.isidentifier())
+            owners += [(name, len(self._ends)) for name in {*names, *modules} if len(name) <= _NAME_BYTES]
             self._ends.append(found.ends.astype(np.int32))
             firsts.append(firsts[-1] + len(found.ends) + MARGIN)
+        owners.sort()
+        self._names = np.array([name for name, _ in owners], f"S{_NAME_BYTES}")
+        self._owners = np.array([document for _, document in owners], np.int32)
         self._firsts = firsts
         self.size = firsts[-1]
         # A feature's hash and a line in one number: sorted, each feature's lines lie together.
@@ -67,11 +76,9 @@ class Segment:
 
     def find(self, keys: NDArray[np.uint64], document: int | None = None) -> NDArray[np.intp]:
         """Where each key's entries start and stop, [2, key], in the whole segment or in one document."""
-        if document is None:
-            return self._entries.searchsorted(keys)
-        return self._entries.searchsorted(
-            keys[0] + np.array(self._firsts[document : document + 2], np.uint64)[:, None]
-        )
+        if document is not None:
+            keys = keys[0] + np.array(self._firsts[document : document + 2], np.uint64)[:, None]
+        return self._entries.searchsorted(keys)
 
     def lines_at(self, positions: NDArray[np.intp]) -> NDArray[np.int64]:
         """The lines of those entries."""
@@ -79,6 +86,12 @@ class Segment:
 
     def documents_at(self, lines: NDArray[np.int64]) -> set[int]:
         return set((np.searchsorted(self._firsts, lines, "right") - 1).tolist())
+
+    def names_from(self, start: bytes, most: int) -> Iterable[tuple[bytes, int]]:
+        """The first defined names and modules' names that begin with `start`, each with its document."""
+        first, stop = self._names.searchsorted([start, start + b"\xff"]).tolist()
+        found = slice(first, min(stop, first + most))
+        return zip(self._names[found].tolist(), self._owners[found].tolist(), strict=True)
 
     def span(self, document: int) -> tuple[int, int]:
         """The numbers of a document's lines, with half of the margin on each side."""

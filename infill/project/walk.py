@@ -14,7 +14,7 @@ from infill.project.patterns import Patterns
 from infill.project.secrets import holds_private_key
 from infill.project.spellings import real_path
 from infill.text.files import decode_source
-from infill.text.languages import from_path
+from infill.text.languages import is_source
 from infill.text.plain import unix_lines
 
 MAX_FILE_BYTES = 512 * 1024
@@ -29,8 +29,6 @@ _PACKAGE_MARKS = (
 _FOREIGN_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__", "bower_components"})
 # A virtual environment, a conda environment, and a cache such as Cargo's `target`.
 _FOREIGN_MARKS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
-# Settings live in these, and passwords with them.
-_DATA_LANGUAGES = frozenset({"json", "yaml", "toml", "xml"})
 
 _Ignores = tuple[tuple[Path, Patterns], ...]
 
@@ -86,11 +84,6 @@ def source_files(
                 and not exclusions.reason_in(view, path, is_real=True)
             ):
                 yield path
-
-
-def is_source(name: str) -> bool:
-    language = from_path(name)
-    return language is not None and language not in _DATA_LANGUAGES
 
 
 def is_skipped(root: Path, path: Path, view: DiskView, *, is_folder: bool = False) -> bool:

@@ -20,9 +20,9 @@ from infill.project.secrets import holds_private_key
 from infill.project.segment import IndexedText, Segment
 from infill.project.spellings import is_uri, real_path
 from infill.project.vicinity import Sides, Vicinity
-from infill.project.walk import MAX_FILE_BYTES, is_skipped, is_source, read_code
+from infill.project.walk import MAX_FILE_BYTES, is_skipped, read_code
 from infill.request import Snippet
-from infill.text.languages import detect
+from infill.text.languages import detect, is_source
 from infill.text.plain import plain
 
 WATCHED = "**/*"

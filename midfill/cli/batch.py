@@ -14,6 +14,7 @@ from typing import BinaryIO
 from engine.errors import MidfillError, ModelUnavailable
 from infill.models.remote.endpoint import endpoint
 from infill.request import Request
+from infill.text.languages import near_miss
 from midfill.batch.lines import read_lines
 from midfill.batch.output import Output, open_output
 from midfill.batch.records import Record, digest, parse_record
@@ -23,6 +24,7 @@ from midfill.cli.surroundings import Surroundings
 from midfill.cli.terminal import Exit, count, progress_bar, report
 
 _ERRORS_SHOWN = 10
+_LANGUAGES_CHECKED = 1000
 _LOOK_AHEAD = 100
 _PARALLEL = 4
 
@@ -89,7 +91,7 @@ def run(args: argparse.Namespace) -> int:
                 output.skip_done(records)
             earlier = output.tally.total
             surroundings = Surroundings(args.project and args.project.absolute())  # links and all
-            records = (_informed(record, surroundings) for record in records)
+            records = (_informed(record, surroundings) for record in _warning_of_slips(records))
             # Whoever writes to a pipe may be waiting for one answer before it sends the next record.
             _write_all(
                 _results(records, args, args.parallel or (_PARALLEL if source.seekable() else 1)),
@@ -120,6 +122,18 @@ def _count_records(source: BinaryIO, name: str) -> int | None:
         return None  # the real pass reports it, after the records that can be read
     finally:
         source.seek(0)
+
+
+def _warning_of_slips(records: Iterator[Record]) -> Iterator[Record]:
+    """Any language may be named, so a misspelt one would pass in silence, with its syntax unchecked."""
+    seen: set[str] = set()
+    for record in records:
+        language = record.request.language if isinstance(record.request, Request) else None
+        if language and language not in seen and len(seen) < _LANGUAGES_CHECKED:
+            seen.add(language)
+            if meant := near_miss(language):
+                report(f"line {record.line}: unknown language {language!r}; did you mean {meant!r}?")
+        yield record
 
 
 def _informed(record: Record, surroundings: Surroundings) -> Record:

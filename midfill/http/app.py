@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
 
 from fastapi import FastAPI
 from fastapi import Request as Call
@@ -15,16 +15,12 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
 from engine.errors import MidfillError
-from engine.steps import Steps
-from infill.request import Request, Result, Snippet
+from infill.request import Request, Result
 from infill.text.surrogates import without_surrogates
-from midfill.http import wire
+from midfill.http import llama, wire
 from midfill.http.dispatcher import Dispatcher, Full, Work
 from midfill.http.guard import Guard
 from midfill.http.metrics import Metrics
-
-if TYPE_CHECKING:
-    from infill.completer import Completer
 
 _BLANK_SUFFIX = "<|endoftext|>"
 """What Continue sends for none."""
@@ -83,20 +79,7 @@ def create_app(dispatcher: Dispatcher, model: str, token: str | None, defaults: 
     async def infill(body: wire.InfillBody, call: Call) -> Response:
         options = {**defaults, "max_tokens": body.n_predict if body.n_predict > 0 else None}
         request = _request(call, body.input_prefix + body.prompt, body.input_suffix, body.stop, options)
-        # The newest come last. They are not chosen for this cursor, so they serve drafts and not the context.
-        extras = [
-            Snippet(extra.filename, without_surrogates(extra.text)) for extra in body.input_extra[:-33:-1]
-        ]
-        related = (Snippet("", ""), Snippet("", ""), *extras)
-        request = replace(request, related=related, deadline_ms=max(0, body.t_max_predict_ms))
-
-        def work(completer: "Completer", stop: Callable[[], bool]) -> Steps[Result]:
-            if body.n_predict:
-                return (yield from completer.begin(request, stop=stop))
-            completer.prepare(request, stop=stop)
-            return Result(())
-
-        result = await run(call, work)
+        result = await run(call, partial(llama.infill, body, request))
         reply = wire.infill_reply(
             result, wire.before_stop(result.completion, body.stop), body.response_fields
         )

@@ -1,1 +1,1 @@
-"""Models on other machines: Inception's Mercury, or any server with the same fill-in-the-middle API."""
+"""Models behind another program's HTTP API: `midfill serve`, llama.cpp, Ollama, vLLM, or a hosted service."""

@@ -8,37 +8,89 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from engine.errors import MidfillError
+from infill.models.remote import dialects
 
-MERCURY = "mercury-edit-2"
+SERVER_KEY = "MIDFILL_API_KEY"
 INCEPTION = "https://api.inceptionlabs.ai"
-INCEPTION_KEY, SERVER_KEY = "INCEPTION_API_KEY", "MIDFILL_API_KEY"
+HOSTED = {
+    "codestral": (
+        "codestral-latest",
+        {
+            "CODESTRAL_API_KEY": "https://codestral.mistral.ai/v1/fim/completions",
+            "MISTRAL_API_KEY": "https://api.mistral.ai/v1/fim/completions",
+        },
+    ),
+    "deepseek": ("deepseek-flash", {"DEEPSEEK_API_KEY": "https://api.deepseek.com/beta/completions"}),
+}
+"""For each service: its default model, and the address that goes with each kind of key."""
+_OLLAMA_PORT = 11434
+_MERCURY_ENDS = (
+    "Inception's hosted API ends on 28 December 2026: choose another model, "
+    "or set INCEPTION_BASE_URL to a compatible server"
+)
 
 
 @dataclass(frozen=True)
 class Endpoint:
     url: str
     model: str
+    """Empty if the server is to say."""
     key_variable: str
     key: str = field(repr=False)
+    dialect: dialects.Dialect | None = None
+    """If it is known, `url` is the very route. Otherwise the server is asked what it is."""
 
     @property
     def host(self) -> str:
         return urlsplit(self.url).netloc
 
+    @property
+    def notice(self) -> str:
+        """What any failure at this address should add."""
+        return _MERCURY_ENDS if self.host.lower() == urlsplit(INCEPTION).netloc else ""
+
 
 def endpoint(model: str) -> Endpoint | None:
-    """None for a local model. Each kind has its own key, so that Inception's goes to nobody else."""
+    """None for a local model. Each service has its own key, so that none goes to anybody else."""
     if re.match(r"(?i)https?://", model):
         address, _, name = model.partition("#")
-        return Endpoint(_completions_url(address), name or "midfill", SERVER_KEY, _key(SERVER_KEY))
-    named = re.fullmatch(r"mercury(?::([\w./-]+)|-[\w.-]+)?", model)
+        return Endpoint(_checked(address), name, SERVER_KEY, _key(SERVER_KEY))
+    named = re.fullmatch(r"(codestral|deepseek|ollama|mercury|mercury-[\w.-]+)(?::([\w./:-]+))?", model)
     # Where a name could mean either, the code stays on the machine.
     if not named or (Path(model) / "config.json").exists():
         return None
-    if not (key := _key(INCEPTION_KEY)):
-        raise MidfillError(f"{model} sends your code to Inception's service, and needs {INCEPTION_KEY} set")
-    url = _completions_url(os.environ.get("INCEPTION_BASE_URL") or INCEPTION)
-    return Endpoint(url, named[1] or (MERCURY if model == "mercury" else model), INCEPTION_KEY, key)
+    service, name = named.groups("")
+    if service == "ollama":
+        return _ollama(name)
+    if service not in HOSTED:
+        return _mercury(name or ("mercury-edit-2" if service == "mercury" else service))
+    default, addresses = HOSTED[service]
+    for variable, url in addresses.items():
+        if key := _key(variable):
+            return Endpoint(url, name or default, variable, key, dialects.openai)
+    raise MidfillError(f"{model} sends your code to a hosted service, and needs {' or '.join(addresses)} set")
+
+
+def _mercury(name: str) -> Endpoint:
+    url = _checked(os.environ.get("INCEPTION_BASE_URL") or INCEPTION)
+    if not url.endswith("/completions"):
+        url = f"{url.removesuffix('/v1')}/v1/fim/completions"
+    found = Endpoint(url, name, "INCEPTION_API_KEY", _key("INCEPTION_API_KEY"), dialects.mercury)
+    if not found.key:
+        needs = f"{name} sends your code to {found.host}, and needs {found.key_variable} set"
+        raise MidfillError(f"{needs}. {found.notice}" if found.notice else needs)
+    return found
+
+
+def _ollama(name: str) -> Endpoint:
+    if not name:
+        raise MidfillError("name one of Ollama's models, as in ollama:qwen2.5-coder:1.5b-base")
+    # As Ollama reads it: the scheme and the port may be left out.
+    host = os.environ.get("OLLAMA_HOST", "").strip().rstrip("/") or "127.0.0.1"
+    if "://" not in host:
+        host = f"http://{host}" if re.search(r":\d+$", host) else f"http://{host}:{_OLLAMA_PORT}"
+    host = re.sub(r"//(0\.0\.0\.0)?:", "//127.0.0.1:", host)  # where it listens is not where it is reached
+    return Endpoint(f"{_checked(host)}/v1/completions", name, SERVER_KEY, _key(SERVER_KEY), dialects.ollama)
 
 
 def is_loopback(host: str) -> bool:
@@ -48,7 +100,7 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def _completions_url(address: str) -> str:
+def _checked(address: str) -> str:
     try:
         parts = urlsplit(address)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in address:
@@ -58,10 +110,7 @@ def _completions_url(address: str) -> str:
     if "@" in parts.netloc or parts.query:
         # A URL is shown in messages and logs.
         raise MidfillError(f"the model's URL may hold no password or query; put a key in {SERVER_KEY}")
-    address = address.rstrip("/")
-    return (
-        address if address.endswith("/completions") else f"{address.removesuffix('/v1')}/v1/fim/completions"
-    )
+    return address.rstrip("/")
 
 
 def _key(variable: str) -> str:

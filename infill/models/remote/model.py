@@ -11,22 +11,15 @@ from engine.steps import Steps
 from infill.models.context import Context
 from infill.models.interface import Candidate, Control, Likelihood, Proposal
 from infill.models.remote.endpoint import Endpoint
+from infill.models.remote.gap import RemoteGap
 from infill.models.remote.service import Service
 
-_TOKENS = {"fast": 1024, "balanced": 2048, "best": 4096}
-_CHARACTERS_A_TOKEN = 4
-_SNIPPETS = 4
 _POLL_SECONDS = 0.01
-_COMMENT = {
-    **dict.fromkeys(("python", "ruby"), "#"),
-    **dict.fromkeys(("javascript", "typescript", "tsx", "go", "rust", "java", "c", "cpp", "csharp"), "//"),
-    "lua": "--",
-}
 
 
 class RemoteModel:
     def __init__(self, endpoint: Endpoint) -> None:
-        self.description = f"{endpoint.model} at {endpoint.host}, remote"
+        self.description = f"{endpoint.model or 'the model'} at {endpoint.host}, remote"
         self._service = Service(endpoint)
         # Calls run on a loop of their own, because cancelling a task closes its connection at once.
         self._loop = asyncio.new_event_loop()
@@ -42,20 +35,13 @@ class RemoteModel:
         return []
 
     def propose(self, context: Context, control: Control) -> Steps[Proposal]:
-        room = (control.context_tokens or _TOKENS[control.effort]) * _CHARACTERS_A_TOKEN
-        fields = {
-            "prompt": _prompt(context, room * 3 // 4),
-            "suffix": _whole_lines(context.after, room // 4),
-            "max_tokens": control.max_tokens or (256 if context.multiline else 64),
-            "stop": ["\n\n\n\n" if context.multiline else "\n"],
-        }
         # For `midfill serve`. They are headers, since other servers may refuse a field that they do not know.
         hints = {
             "Midfill-Span": "block" if context.multiline else "line",
             "Midfill-Unfinished": str(int(context.unfinished)),
             **({"Midfill-Language": context.language} if context.language else {}),
         }
-        asking = self._service.complete(fields, hints, retry=not context.unfinished)
+        asking = self._service.complete(RemoteGap.of(context, control), hints, typing=context.unfinished)
         call = asyncio.run_coroutine_threadsafe(asking, self._loop)
         try:
             while not futures.wait([call], _POLL_SECONDS).done:
@@ -74,19 +60,3 @@ def _serve(loop: asyncio.AbstractEventLoop, service: Service) -> None:
     loop.run_forever()
     loop.run_until_complete(service.close())
     loop.close()
-
-
-def _prompt(context: Context, room: int) -> str:
-    """The API has no field for other code, so snippets and what lies above the window go in as comments."""
-    near = context.before[-room:]
-    if len(context.before) > room and "\n" in near:
-        near = near.partition("\n")[2]
-    if (comment := _COMMENT.get(context.language or "")) is None:
-        return near
-    lines = [line for snippet in context.related[:_SNIPPETS] for line in snippet.text.splitlines()]
-    lines += [line for up, line in context.outline if up > near.count("\n")]
-    return "".join(f"{comment} {line}\n" for line in lines) + near
-
-
-def _whole_lines(text: str, room: int) -> str:
-    return text if len(text) <= room else text[: text.rfind("\n", 0, room) + 1 or room]

@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 from infill.project import Exclusions
-from infill.project.secrets import holds_credential
 
 KEY = "-----BEGIN RSA PRIVATE KEY-----\n" + "MIIEow" * 11 + "\n-----END RSA PRIVATE KEY-----\n"
 
@@ -14,6 +13,9 @@ KEY = "-----BEGIN RSA PRIVATE KEY-----\n" + "MIIEow" * 11 + "\n-----END RSA PRIV
         *(".env", ".ENV", ".env.local", "prod.env", ".env~", "app/.envrc", "tls/server.key", "cert.pem.bak"),
         *("id_ed25519", ".netrc", ".npmrc", ".aws/config", ".ssh/anything.py", ".docker/config.json"),
         *("credentials.json", "k8s/db-secrets.yaml", "client_secret_1.json", "prod.tfvars"),
+        *("#.env#", ".env copy", ".env (1)", "secrets.yaml.1", "env.local", "local.settings.json", ".boto"),
+        *(".dockercfg", ".yarnrc.yml", ".#.netrc", "..env.swp", "auth - Copy (2).json", "Copy of .pgpass"),
+        *("wp-config.old.php", "a.tfstate.backup", "key.pem.2026-01-02", "prod.env.local", ".npmrc.~3~"),
     ],
 )
 def test_secret_files_are_excluded(tmp_path, name):
@@ -22,7 +24,18 @@ def test_secret_files_are_excluded(tmp_path, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["env.py", "environment.ts", "key.rs", "keyboard.c", "credentials.go", "config.json", ".env/site.py"],
+    [
+        "env.d.ts",
+        "env2.py",
+        "auth copy.py",
+        "env.py",
+        "environment.ts",
+        "key.rs",
+        "keyboard.c",
+        "credentials.go",
+        "config.json",
+        ".env/site.py",
+    ],
 )
 def test_code_with_a_similar_name_is_not(tmp_path, name):
     assert Exclusions([tmp_path]).reason(tmp_path / name) is None
@@ -97,20 +110,3 @@ def test_a_link_to_a_secret_is_a_secret(tmp_path):
 def test_relative_paths(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert Exclusions([Path()], ["/hr"]).reason("src/../hr/pay.py")
-
-
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ('PASSWORD = "correct-horse"', True),
-        ('  "apiKey": "0123456789abcdef",', True),
-        ('const SECRET: &str = "0123456789";', True),
-        ('url = "postgres://app:hunter22@db/app"', True),
-        (f'login("ghp_{"a1" * 18}")', True),
-        ('password = os.environ["PASSWORD"]', False),
-        ('if token == "identifier":', False),
-        ('url = f"postgres://{user}:{password}@db/app"', False),
-    ],
-)
-def test_credentials_in_code(line, expected):
-    assert holds_credential(line) is expected

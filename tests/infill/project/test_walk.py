@@ -40,6 +40,11 @@ def test_a_repositorys_rules_hold_in_its_folders_unless_the_folder_itself_is_ign
     assert listed(tmp_path / "src") == listed(tmp_path / "out") == ["a.py"]
 
 
+def test_a_list_of_what_to_keep(tmp_path):
+    write(tmp_path, {".gitignore": "*\n!*/\n!*.py\n", "src/d/a.py": "", "src/d/a.c": ""})
+    assert listed(tmp_path) == ["src/d/a.py"]
+
+
 def test_what_is_not_the_projects_own_code_is_skipped(tmp_path):
     names = [
         "node_modules/a.js",

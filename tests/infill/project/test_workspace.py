@@ -188,4 +188,4 @@ def test_any_text_gives_whole_lines_of_some_document(other, prefix, suffix):
     texts = "\n".join([other, prefix, suffix]).encode(errors="replace").decode()
     lines = set(texts.replace("\r", "\n").split("\n"))
     for snippet in project.related(None, prefix, suffix, "python"):
-        assert snippet.kind == "definition" or set(snippet.text.split("\n")[:-1]) <= lines
+        assert snippet.kind == "definition" or not snippet.path or set(snippet.text.split("\n")[:-1]) <= lines

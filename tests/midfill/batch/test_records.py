@@ -181,6 +181,14 @@ def test_a_path_is_only_a_name_unless_a_project_is_given(batch, model):
     assert "def net_price" in "".join(snippet.text for snippet in informed.related)
 
 
+def test_a_misspelt_language_gets_one_warning(batch):
+    names = ["python", "pyhton", "kotlin", "pyhton"]
+    code, _, err = batch([{"prefix": "x = ", "suffix": "", "language": name} for name in names])
+    warnings = [line for line in err.splitlines() if "language" in line]
+    assert code == 0 and len(warnings) == 1
+    assert "line 2: unknown language 'pyhton'; did you mean 'python'?" in warnings[0]
+
+
 def test_standard_input(midfill, monkeypatch):
     piped = io.BufferedReader(io.BytesIO(gzip.compress(CLEAN.encode())))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(piped))

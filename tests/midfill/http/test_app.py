@@ -10,7 +10,7 @@ import httpx2
 import pytest
 import uvicorn
 
-from infill import Result, Suggestion
+from infill import Result, Snippet, Suggestion
 from midfill.cli import main
 from midfill.http.app import create_app
 from midfill.http.dispatcher import Dispatcher
@@ -27,11 +27,13 @@ class Fake:
 
     def __init__(self):
         self.requests, self.running, self.prepared = [], 0, []
+        self.pipeline = self
         self.may_answer = threading.Event()
         self.may_answer.set()
 
-    def prepare(self, request, *, stop):
+    def prepare(self, request, stop):
         self.prepared.append(request)
+        yield
 
     def begin(self, request, *, stop):
         self.requests.append(request)
@@ -43,6 +45,8 @@ class Fake:
             self.running -= 1
         if "fail" in request.prefix:
             raise ValueError(request.prefix)
+        if 0 < request.deadline_ms < 5:
+            return Result((), ms=5, reason="the deadline passed")
         return Result((Suggestion("one\n\ntwo", 0.5, "valid"),), ms=5, passes=2, tokens=3, context_tokens=7)
 
 
@@ -103,9 +107,28 @@ def test_infill_as_llama_vim_asks(client, model):
     reply = client.post("/infill", json={**body, "response_fields": ["content", "timings/prompt_n"]})
     assert reply.text == '{"content":"one\\n\\ntwo","timings/prompt_n":7}'
     [request] = model.requests
-    assert (request.prefix, request.deadline_ms, request.related[-1].text) == ("a\nx = ", 900, "b = 1")
+    assert (request.prefix, request.deadline_ms, len(model.prepared)) == ("a\nx = ", 900, 1)
+    assert request.related == (Snippet("b.py", "b = 1", "similar"),)
     assert client.post("/infill", json={**body, "n_predict": 0}).json()["content"] == ""
-    assert (len(model.requests), len(model.prepared)) == (1, 1)
+    assert (len(model.requests), len(model.prepared)) == (1, 2)
+
+
+def test_infills_time_limit_never_cuts_the_first_line(client, model):
+    body = {"input_prefix": "def f():\n", "input_suffix": "\n", "t_max_predict_ms": 1}
+    assert client.post("/infill", json=body).json()["content"].startswith("one")
+    assert [(each.span, each.deadline_ms) for each in model.requests] == [("auto", 1), ("line", 0)]
+
+
+def test_infills_extra_code_is_searched_and_its_secrets_are_left_out(client, model):
+    code = "session = open_session(order)\nsession.{}()\n"
+    chunks = {"a.py": code.format("commit") + "token = 'canary-1234'\n", ".env": code.format("canary")}
+    chunks |= {f"{number}.py": f"import m{number}\n" for number in range(9)}
+    extra = [{"filename": name, "text": text} for name, text in chunks.items()]
+    body = {"input_prefix": "session = open_session(order)\n", "input_suffix": "", "input_extra": extra}
+    client.post("/infill", json=body)
+    related = model.requests[0].related
+    assert related[0] == Snippet("a.py", code.format("commit"), "similar")
+    assert "canary" not in repr(related)
 
 
 @pytest.mark.parametrize(

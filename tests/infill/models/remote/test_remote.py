@@ -9,7 +9,8 @@ from inceptionai.types import FimCompletion
 from inceptionai.types.fim.completion_create_params import CompletionCreateParams
 
 from infill import Completer, MidfillError, ModelUnavailable, Request, Snippet
-from infill.models.remote import service
+from infill.models.remote import endpoint as endpoints
+from infill.models.remote import service, transport
 from infill.models.remote.endpoint import endpoint
 from midfill.cli import main
 
@@ -43,6 +44,9 @@ class StandIn(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(reply if status == 200 else json.dumps(error).encode())
+
+    def do_GET(self):
+        self.send_error(404)
 
     def log_message(self, *_):
         pass
@@ -87,7 +91,9 @@ def test_inceptions_key_goes_to_nobody_else(inception, monkeypatch):
 
 
 def test_it_is_opt_in(inception, monkeypatch):
-    assert [endpoint(name) for name in ("base", "mercurial/model", "./mercury")] == [None] * 3
+    assert [endpoint(name) for name in ("base", "mercurial/model", "./mercury", "deepseek-ai/x")] == [
+        None
+    ] * 4
     Completer("mercury").prepare(TYPING)
     assert not inception.calls
     with pytest.raises(MidfillError, match="no password") as refusal:
@@ -155,9 +161,41 @@ def test_cancelling_hangs_up_and_so_do_a_deadline_and_the_time_out(inception, mo
     assert completer.complete(GAP, stop=lambda: bool(inception.calls)).reason == "cancelled"
     assert inception.hung_up.wait(30)
     assert completer.complete(Request("x = ", deadline_ms=30)).reason == "the deadline passed"
-    monkeypatch.setattr(service, "REPLY_SECONDS", 0.05)
+    monkeypatch.setattr(transport, "REPLY_SECONDS", 0.05)
     with pytest.raises(ModelUnavailable, match="did not answer"):
         completer.complete(GAP)
+
+
+@pytest.mark.parametrize("reply", [400, 401, 404, 410, 503, b"<html>"])
+def test_a_failure_at_inceptions_address_says_that_the_service_ends(inception, monkeypatch, reply):
+    inception.replies = [reply]
+    with pytest.raises(MidfillError) as elsewhere:
+        Completer("mercury").complete(GAP)
+    assert "December" not in str(elsewhere.value)
+    monkeypatch.setattr(endpoints, "INCEPTION", inception.url)
+    with pytest.raises(ModelUnavailable, match=r"28 December 2026.*INCEPTION_BASE_URL"):
+        Completer("mercury").complete(GAP)
+
+
+def test_an_editor_hears_of_a_server_that_has_never_answered(inception):
+    inception.replies, completer = [400, completion("1"), 400], Completer("mercury")
+    with pytest.raises(ModelUnavailable):
+        completer.complete(TYPING)
+    completer.complete(GAP)
+    with pytest.raises(MidfillError) as failure:
+        completer.complete(Request("z = ", automatic=True))
+    assert not isinstance(failure.value, ModelUnavailable)
+
+
+def test_credentials_are_masked_even_under_the_cursor(inception):
+    far = "import os\ndef connect(password='canary-1'):\n" + "    pass\n" * 900
+    related = (Snippet("a.py", "DB_PWD = 'canary-2'\n"),)
+    request = Request(f"{far}    secret = 'canary-3", "canary-4'\n", language="python", related=related)
+    Completer("mercury").complete(request)
+    body = inception.calls[0][2]
+    assert "canary" not in json.dumps(body)
+    assert body["prompt"].startswith("# DB_PWD = '********'\n# import os\n# def connect(password='********'")
+    assert body["suffix"] == "********'\n"
 
 
 def test_a_server_that_is_down(inception):
