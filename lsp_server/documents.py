@@ -44,6 +44,10 @@ class Document:
     def text(self) -> str:
         return "".join(self.lines)
 
+    @property
+    def line_end(self) -> str:
+        return self.lines[0][len(self.lines[0].rstrip("\r\n")) :] or "\n"
+
     def changed(self, change: types.TextDocumentContentChangeEvent, version: int) -> "Document":
         if not isinstance(change, types.TextDocumentContentChangePartial):
             return replace(self, version=version, lines=_split(change.text))
@@ -61,6 +65,13 @@ class Document:
         if isinstance(change, types.TextDocumentContentChangePartial):
             return self.between(*self.span(change.range))
         return self.text
+
+    def is_reloaded_by(self, change: types.TextDocumentContentChangeEvent) -> bool:
+        """A client that sends ranges replaces all the lines only for a paste, or for a file that changed."""
+        if not isinstance(change, types.TextDocumentContentChangePartial) or len(self.lines) <= 3:
+            return False
+        start, end = self.span(change.range)
+        return start == Point(0, 0) and end == Point(len(self.lines) - 1, len(self.lines[-1]))
 
     def point(self, position: types.Position) -> Point:
         """Past the end of a line or of the document is that end. Inside a character is its start."""

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.uris import to_fs_path
+from pygls.uris import from_fs_path, to_fs_path
 
-from infill.project import Project
+from infill.project import Project, real_path
 from lsp_server.documents import Document
 
 REINDEX_SECONDS = 120
@@ -30,6 +30,13 @@ class Indexing:
         if self._unsent and self._unsent.uri != document.uri:
             self._send()
         return self._project
+
+    def uri_of(self, path: str) -> str:
+        """As the editor would spell it, whose folder may be a link."""
+        for folder in filter(None, map(to_fs_path, self._folders)):
+            if Path(path).is_relative_to(real := real_path(folder)):
+                return from_fs_path(str(folder / Path(path).relative_to(real))) or path
+        return (Path(path).is_absolute() and from_fs_path(path)) or path
 
     def exclude(self, globs: Sequence[str] | None) -> None:
         """Nothing is indexed before the first call. None excludes everything."""

@@ -75,7 +75,7 @@ class ResidentModel:
     async def run(self, work: Work[T], *, wait: bool) -> T:
         """Runs `work` on the worker thread, before all else. Raises `Superseded` if a newer request comes."""
         self._require(wait=wait)
-        self._stop_idling()
+        self.stop_idling()
         try:
             return await self._worker.run("request", partial(self._with_the_model, work))
         except ModelUnavailable as error:
@@ -108,8 +108,13 @@ class ResidentModel:
             self._worker.run("idle", quietly).add_done_callback(lambda done: done.exception())
 
         self._wake(insist=False)
-        self._stop_idling()
+        self.stop_idling()
         self._idling = self._loop.call_later(0 if at_once else IDLE_AFTER_SECONDS, begin)
+
+    def stop_idling(self) -> None:
+        if self._idling:
+            self._idling.cancel()
+        self._worker.displace("idle")
 
     def abandon(self, lane: Literal["request", "edit"]) -> None:
         """Ends that job as a newer one would."""
@@ -124,11 +129,6 @@ class ResidentModel:
         self._wake(insist=wait)
         if not wait and (self._loading or not self._loaded):
             raise NotLoaded(self._failure or "The model is still loading.")
-
-    def _stop_idling(self) -> None:
-        if self._idling:
-            self._idling.cancel()
-        self._worker.displace("idle")
 
     def _wake(self, *, insist: bool) -> None:
         # Only use brings a retry, so an idle server stays idle.

@@ -40,6 +40,7 @@ class Requests:
         self._refills: list[Selection] = []
         """Those not yet answered. Only the last can still be running."""
         self._invoked_kind = 1
+        self._read_ahead_in: str | None = None
         workspace.listeners.append(self._drop_stale_work)
 
     async def inline_completion(self, params: types.InlineCompletionParams) -> dict[str, object]:
@@ -137,12 +138,14 @@ class Requests:
         return answer
 
     def _read_ahead(self, snapshot: Snapshot, position: types.Position, *, at_once: bool = False) -> None:
-        cursor = snapshot.document.point(position)
+        cursor, self._read_ahead_in = snapshot.document.point(position), snapshot.document.uri
         self._model.when_idle(
             lambda pipeline, stop: Asker(snapshot, pipeline, stop).prepare(cursor), at_once=at_once
         )
 
-    def _drop_stale_work(self) -> None:
+    def _drop_stale_work(self, uri: str, _: Document | None) -> None:
+        if uri == self._read_ahead_in:
+            self._model.stop_idling()
         for selection in self._refills[-1:]:
             if self._workspace.version(selection.document.uri) != selection.document.version:
                 self._model.abandon("request")

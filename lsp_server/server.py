@@ -15,6 +15,7 @@ from lsp_server.documents import ENCODINGS
 from lsp_server.editor import Editor, watch
 from lsp_server.indexing import Indexing
 from lsp_server.model import Load, ResidentModel
+from lsp_server.next_edits import NextEdits
 from lsp_server.refill import COMMAND
 from lsp_server.requests import Requests
 from lsp_server.settings import Settings
@@ -50,13 +51,16 @@ def _initialize(
 
     configuration = Configuration(connection, editor, params, defaults, apply)
     requests = Requests(workspace, model, editor, configuration)
+    next_edits = NextEdits(workspace, model, editor, configuration)
 
     connection.on_request(types.TEXT_DOCUMENT_INLINE_COMPLETION, requests.inline_completion)
     connection.on_request(types.TEXT_DOCUMENT_COMPLETION, requests.completion)
     connection.on_request(types.WORKSPACE_EXECUTE_COMMAND, requests.execute_command)
+    connection.on_request(extensions.NEXT_EDIT, next_edits.anywhere)
+    connection.on_request(extensions.COPILOT_NEXT_EDIT, next_edits.in_this_document)
     connection.on_notification(extensions.CURSOR, requests.cursor_moved)
     connection.on_notification(extensions.HINTS, workspace.take_hints)
-    connection.on_notification(extensions.DISMISS, workspace.dismiss)
+    connection.on_notification(extensions.DISMISS, next_edits.dismiss)
     connection.on_notification(types.SET_TRACE, editor.set_trace)
     connection.on_notification(types.INITIALIZED, start)
     connection.on_notification(types.WORKSPACE_DID_CHANGE_CONFIGURATION, configuration.change)
@@ -90,6 +94,7 @@ def _capabilities(encoding: str, *, menu: bool) -> types.ServerCapabilities:
         inline_completion_provider=types.InlineCompletionOptions(),
         completion_provider=MENU_OPTIONS if menu else None,
         execute_command_provider=types.ExecuteCommandOptions(commands=[COMMAND]),
+        experimental=extensions.CAPABILITIES,
         workspace=types.WorkspaceOptions(
             workspace_folders=types.WorkspaceFoldersServerCapabilities(
                 supported=True, change_notifications=True

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from engine.errors import MidfillError, Stopped
 from engine.steps import Steps, Stop
+from infill.next_edit import Recent
 from infill.project import Project
 from infill.request import Request, Result, Snippet
 from infill.suggesting.pipeline import Pipeline
@@ -36,6 +37,7 @@ class Snapshot:
     settings: Settings
     project: Project
     activity: Activity
+    recent: Recent
     taken_at: float = field(default_factory=time.monotonic)
 
     def age_ms(self) -> int:
@@ -70,7 +72,7 @@ class Asker:
         """For the gap from `start` to `end`, as if it began with `typed`."""
         self.require_allowed()
         snapshot, settings, document = self.snapshot, self.snapshot.settings, self.document
-        gap = (document.lines[0][len(document.lines[0].rstrip("\r\n")) :] or "\n") * 2
+        gap = document.line_end * 2
         before, after = self._cells(snapshot.cells_before[::-1], gap), self._cells(snapshot.cells_after, gap)
         prefix = without_surrogates(
             gap.join([*before[::-1], document.text[: document.offset(start)] + typed])
@@ -84,6 +86,7 @@ class Asker:
         # The language's server also knows excluded files, so what it says stays on this machine.
         if (signature := hints.signature(start.line, head)) and not settings.choice.is_remote:
             related = (Snippet("", without_surrogates(signature) + "\n", "definition"), *related)
+        edits = snapshot.recent.snippets(document.key, start.line, snapshot.project.exclusions)
         return Request(
             prefix,
             suffix,
@@ -96,7 +99,7 @@ class Asker:
             automatic=automatic,
             may_cover=may_cover,
             limit=1 if automatic else ALTERNATIVES,
-            related=related,
+            related=(*edits, *related),
             names=hints.names(start.line, head) if may_cover else (),
         )
 

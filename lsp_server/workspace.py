@@ -5,13 +5,19 @@ from dataclasses import replace
 
 from lsprotocol import types
 
+from infill.next_edit import History
+from infill.project import real_path
+from infill.project.secrets import holds_private_key
+from infill.text.surrogates import without_surrogates
 from lsp_server.activity import Activity
 from lsp_server.documents import Document, path_of
-from lsp_server.extensions import DismissParams, HintsParams
+from lsp_server.extensions import HintsParams
 from lsp_server.indexing import Indexing
 from lsp_server.settings import Settings
 from lsp_server.snapshot import Snapshot
 
+_EDITED = ("file:", "untitled:")
+"""Other URIs are mostly old revisions in a diff, or a tool's output."""
 _CELL_SCHEME = "vscode-notebook-cell:"
 
 
@@ -22,8 +28,9 @@ class Workspace:
         self._documents: dict[str, Document] = {}
         self._notebooks: dict[str, list[types.NotebookCell]] = {}
         self._activities: dict[str, Activity] = {}
-        self.listeners: list[Callable[[], None]] = []
-        """Called after a document changed or was closed."""
+        self.history = History()
+        self.listeners: list[Callable[[str, Document | None], None]] = []
+        """Each gets a URI and what it now holds, after a document was opened, changed or closed."""
 
     def version(self, uri: str) -> int | None:
         document = self._documents.get(uri)
@@ -42,7 +49,22 @@ class Workspace:
             return tuple(cell for cell in opened if cell.language == document.language)
 
         before, after = code(cells[:at]), code(cells[at + 1 :])
-        return Snapshot(document, path_of(notebook), before, after, settings, project, self._activities[uri])
+        activity, recent = self._activities[uri], self.history.recent()
+        return Snapshot(document, path_of(notebook), before, after, settings, project, activity, recent)
+
+    def document_named(self, key: str) -> Document | None:
+        """The index names a file by its real path, and the editor perhaps through a link."""
+        documents = self._documents.values()
+        if found := next((each for each in documents if each.key == key), None):
+            return found
+        files = (each for each in documents if each.uri.startswith("file:"))
+        return next((each for each in files if real_path(each.key) == real_path(key)), None)
+
+    def stand_in(self, key: str, text: str) -> Document:
+        """For counting columns in a file that is not open."""
+        return Document.opened(
+            types.TextDocumentItem(self._indexing.uri_of(key), "", 0, text), self._encoding
+        )
 
     def note(self, uri: str, update: Callable[[Activity, Document], Activity]) -> None:
         if document := self._documents.get(uri):
@@ -50,9 +72,6 @@ class Workspace:
 
     def take_hints(self, params: HintsParams) -> None:
         self.note(params.text_document.uri, lambda activity, document: activity.hinted(document, params))
-
-    def dismiss(self, params: DismissParams) -> None:
-        self.note(params.text_document.uri, lambda activity, _: activity.dismissed())
 
     def open(self, params: types.DidOpenTextDocumentParams) -> None:
         self._open(params.text_document)
@@ -104,28 +123,41 @@ class Workspace:
             document = document.changed(change, changed.version)
         inserted = "".join(change.text for change in changes)
         self.note(changed.uri, lambda activity, _: activity.changed(before, removed, inserted))
+        self._remember(before, document, changes)
         self._keep(document if changes else replace(document, version=changed.version))
+
+    def _remember(
+        self, before: Document, after: Document, changes: Sequence[types.TextDocumentContentChangeEvent]
+    ) -> None:
+        if not after.uri.startswith((*_EDITED, _CELL_SCHEME)) or not (
+            project := self._indexing.project_for(after)
+        ):
+            return
+        notebook, _ = self._notebook_of(after.uri) or (after.uri, ())
+        excluded = project.exclusions.reason(path_of(notebook), after.text, after.language)
+        # A key that was just deleted would live on as the old side of an edit.
+        if excluded or holds_private_key(before.text) or any(map(before.is_reloaded_by, changes)):
+            self.history.forget(after.key)
+        else:
+            self.history.record(after.key, without_surrogates(before.text), without_surrogates(after.text))
 
     def _open(self, item: types.TextDocumentItem) -> None:
         self._activities[item.uri] = Activity()
         self._keep(Document.opened(item, self._encoding))
 
-    def _tell_listeners(self) -> None:
-        for listener in self.listeners:
-            listener()
-
     def _keep(self, document: Document) -> None:
         self._documents[document.uri] = document
-        # Other URIs are mostly old revisions in a diff, or a tool's output.
-        if document.uri.startswith(("file:", "untitled:")) and not self._notebook_of(document.uri):
+        if document.uri.startswith(_EDITED) and not self._notebook_of(document.uri):
             self._indexing.share(document)
-        self._tell_listeners()
+        for listener in self.listeners:
+            listener(document.uri, document)
 
     def _close(self, uri: str) -> None:
         self._documents.pop(uri, None)
         self._activities.pop(uri, None)
         self._indexing.withdraw(uri)
-        self._tell_listeners()
+        for listener in self.listeners:
+            listener(uri, None)
 
     def _notebook_of(self, uri: str) -> tuple[str, list[str]] | None:
         """The notebook's URI, and those of its code cells and of this cell, in order."""

@@ -6,6 +6,7 @@ import threading
 import time
 
 from infill import Result, Suggestion
+from infill.models.interface import Likelihood
 
 
 def suggestion(text, covers=0):
@@ -13,7 +14,7 @@ def suggestion(text, covers=0):
 
 
 class FakeModel:
-    """Both the loader and the pipeline that it loads. Clear `may_load` or `may_answer` to hold it there."""
+    """Both the loader and the pipeline that it loads. Clear one of its events to hold it there."""
 
     description = "a fake model"
 
@@ -24,6 +25,8 @@ class FakeModel:
         self.load_error = self.error = None
         self.loads, self.requests, self.stopped, self.prepared = [], [], [], []
         self.may_load, self.may_answer = threading.Event(), threading.Event()
+        self.judged, self.may_judge = [], threading.Event()
+        self.may_judge.set()
         self.may_load.set()
         self.may_answer.set()
 
@@ -41,6 +44,13 @@ class FakeModel:
             raise self.load_error
         progress("loading", None)
         return self
+
+    def judge(self, request, fills, stop):
+        """It prefers the first."""
+        self.judged.append(request)
+        while not self.may_judge.wait(0.005):
+            yield
+        return [Likelihood((), -20.0 * rank) for rank in range(len(fills))]
 
     def prepare(self, request, stop):
         self.prepared.append(request)

@@ -1,0 +1,159 @@
+"""The real history and finders, with a scripted model as the judge."""
+
+import pytest
+
+from midfill.bench.lsp_client import INVOKED, position
+from tests.lsp_server.editing import ENCODINGS, Typist, applied, configure, flush, position_of
+from tests.lsp_server.fakes import until
+
+OLD = """def count(s):
+    pos‸ = 0
+    while pos < len(s):
+        print("😀é", s[pos])
+        pos += 1
+    return pos
+"""
+BEGUN = OLD.replace("pos‸", "offset‸")
+DONE = OLD.replace("pos", "offset").replace("‸", "")
+
+
+def ask(typist, method="midfill/nextEdit", **params):
+    params = {"textDocument": typist.document, "position": position(typist.at), **params}
+    return typist.client.request(method, params)
+
+
+def edits(typist, *args, **params):
+    return typist.client.answer(ask(typist, *args, **params))["result"]["edits"]
+
+
+def accept(typist, edit):
+    assert edit["textDocument"] == typist.document
+    return typist.make(applied(typist.text, edit["range"], edit["text"] + "‸"))
+
+
+@pytest.fixture
+def typist(client, tmp_path):
+    return Typist(client, OLD, (tmp_path / "a.py").as_uri()).make(BEGUN)
+
+
+@pytest.mark.parametrize("method", ["midfill/nextEdit", "textDocument/copilotInlineEdit"])
+@pytest.mark.parametrize(("mark", "end"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_a_rename_is_carried_through_and_then_there_is_silence(client, method, mark, end):
+    typist = Typist(client, mark + OLD.replace("\n", end))
+    assert edits(typist, method) == []
+    typist.make(mark + BEGUN.replace("\n", end))
+    for _ in range(4):
+        [edit] = edits(typist, method, context={"triggerKind": 2})
+        assert edit["oldText"] == "pos"
+        accept(typist, edit)
+    assert typist.text == mark + DONE.replace("\n", end)
+    assert edits(typist, method) == []
+
+
+def test_all_of_a_kind(typist):
+    text = typist.text
+    for edit in sorted(edits(typist, all=True), key=lambda edit: -edit["range"]["start"]["line"]):
+        text = applied(text, edit["range"], edit["text"])
+    assert text == DONE
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("is_open", [False, True])
+def test_an_edit_in_another_file_of_a_linked_folder(fresh, tmp_path, encoding, is_open):
+    (tmp_path / "disk").mkdir()
+    (root := tmp_path / "link").symlink_to(tmp_path / "disk")
+    other = 'from a import weigh_parcel\n\nprint("😀é", weigh_parcel(1))\n'
+    (root / "b.py").write_text(other, "utf-8")
+    fresh.initialize(capabilities={"general": {"positionEncodings": [encoding]}}, rootUri=root.as_uri())
+    fresh.settled()
+    if is_open:
+        fresh.open((root / "b.py").as_uri(), other)
+    typist = Typist(fresh, "def weigh_parcel‸(parcel):\n    return parcel\n", (root / "a.py").as_uri())
+    typist.make("def weigh_box‸(parcel):\n    return parcel\n")
+    found = until(lambda: edits(typist, all=True), 10)
+    for edit in found:
+        assert edit["textDocument"] == {"uri": (root / "b.py").as_uri(), "version": 1 if is_open else None}
+        other = applied(other, edit["range"], edit["text"], encoding)
+    assert other == 'from a import weigh_box\n\nprint("😀é", weigh_box(1))\n'
+    assert edits(typist, "textDocument/copilotInlineEdit") == []
+
+
+def test_a_stale_version_gets_nothing(typist, model):
+    assert edits(typist, textDocument={**typist.document, "version": 1}) == []
+    model.may_judge.clear()
+    number = ask(typist)
+    until(lambda: model.judged)
+    typist.make(BEGUN + "\n")
+    assert typist.client.answer(number)["result"] == {"edits": []}
+
+
+def test_ghost_text_goes_first_and_the_edit_still_comes(typist, model):
+    model.may_judge.clear()
+    number = ask(typist)
+    until(lambda: model.judged)
+    assert typist.offered() == ["1"]
+    assert number not in typist.client.answers
+    model.may_judge.set()
+    assert len(typist.client.answer(number)["result"]["edits"]) == 1
+    assert until(lambda: model.prepared)
+
+
+def test_an_edit_does_not_displace_ghost_text(typist, model):
+    model.may_answer.clear()
+    ghost, number = typist.client.inline(typist.uri, typist.at), ask(typist)
+    flush(typist.client)
+    assert model.judged == []
+    model.may_answer.set()
+    assert typist.client.answer(ghost)["result"]["items"] and typist.client.answer(number)["result"]["edits"]
+
+
+@pytest.mark.parametrize("undone", [False, True], ids=["dismissed", "accepted and undone"])
+def test_an_edit_that_was_turned_down_does_not_come_back(typist, undone):
+    [edit] = edits(typist)
+    if undone:
+        edits(accept(typist, edit))
+        typist.make(BEGUN)
+    else:
+        typist.tell("midfill/dismiss", edit=edit)
+    assert edit["range"] not in [each["range"] for each in edits(typist, all=True)]
+
+
+def test_one_setting_turns_it_off(typist):
+    configure(typist.client, nextEdits=False)
+    assert edits(typist) == []
+    configure(typist.client)
+    assert edits(typist)
+
+
+def test_a_file_that_was_loaded_again_shows_no_intent(client):
+    typist = Typist(client, OLD)
+    client.change(typist.uri, 2, (0, 0), position_of(typist.text, len(typist.text)), BEGUN.replace("‸", ""))
+    typist.version = 2
+    assert edits(typist) == []
+
+
+def edits_in_view(typist, model):
+    assert typist.offered(INVOKED)
+    return [snippet.text for snippet in model.requests[-1].related if snippet.kind == "edit"]
+
+
+def test_ghost_text_sees_the_edits_on_other_lines(typist, model):
+    assert edits_in_view(typist, model) == []
+    below = BEGUN.replace("‸", "")
+    for typed in ("r", "re", "res"):
+        assert edits_in_view(typist.make(below + typed + "‸"), model) == ["-    pos = 0\n+    offset = 0\n"]
+
+
+def test_an_excluded_file_leaves_no_trace_even_once_it_is_let_in(client, model, tmp_path):
+    configure(client, exclude=["private.py"])
+    private = Typist(client, OLD, (tmp_path / "private.py").as_uri()).make(BEGUN)
+    assert edits(private) == []
+    configure(client)
+    assert edits(private) == []
+    assert edits_in_view(Typist(client, "x = ‸"), model) == []
+
+
+def test_a_private_key_that_was_deleted_leaves_no_trace(client, model):
+    key = "key = '''-----BEGIN PRIVATE KEY-----\n" + "MIIEvQIBADANBgkq" * 8 + "'''"
+    Typist(client, OLD + key, "untitled:2").make(OLD + "key = read()")
+    assert edits_in_view(Typist(client, "x = ‸"), model) == []
