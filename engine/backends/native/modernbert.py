@@ -84,12 +84,15 @@ class NativeModernBert:
             self._call("layers", work, layer, c_int64(1), c_int64(halves))
 
         for depth, (stretch, kept) in enumerate(zip(encoded.stretches, encoded.kept, strict=True)):
+            own = kept if stretch.length == length else whole
             halves = [_KEYS | _REST] if size == length else [_KEYS, _REST]  # every key before any query
             for half in [_KEYS] if depth == len(shape.local) - 1 else halves:
                 for chunk in chunks:
+                    chunk.own = address(own)
                     run(depth, chunk, half)
                     yield
-            kept[:] = whole[:, :, stretch.first : stretch.first + stretch.length]
+            if own is whole:
+                kept[:] = whole[:, :, stretch.first : stretch.first + stretch.length]
         return Hole(encoded, start, stop)
 
     def predict(
