@@ -102,6 +102,13 @@ def tokenizer_description(folder: Path) -> Any:
     return description
 
 
+def named_token(folder: Path, role: str) -> str | None:
+    """The text of the token that the tokenizer's settings give this role, such as `bos_token`."""
+    settings = folder / TOKENIZER_PARTS[2]
+    token = json.loads(settings.read_bytes()).get(role) if settings.exists() else None
+    return token["content"] if isinstance(token, dict) else token
+
+
 def _own_folder(model: str) -> tuple[Path, Preset | None] | None:
     """FOLDER, or PRESET=FOLDER for weights whose config does not tell their family."""
     if model and model not in PRESETS and (folder := Path(model).expanduser()).is_dir():

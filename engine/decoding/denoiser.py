@@ -52,6 +52,8 @@ class Constraints:
     banned: Sequence[int]
     typed: Sequence[tuple[int, Sequence[int]]] = ()
     """Token healing: the span starts with these tokens, or turns off at one into a longer one."""
+    closed_at: Callable[[Sequence[int]], int | None] = lambda tokens: None
+    """For a token that has text and also closes the span, such as `);` with a line break: how many stay."""
 
 
 @dataclass
@@ -90,7 +92,7 @@ class Denoiser:
         dropped: list[Beam] = []
         while active and go_on():
             growing: dict[tuple[int | None, ...], Beam] = {}
-            for beam in sorted((yield from self._step(active)), key=_promise, reverse=True):
+            for beam in sorted(map(self._cut, (yield from self._step(active))), key=_promise, reverse=True):
                 if beam.done or self._spent(beam):
                     ended.setdefault((beam.tokens, beam.done), beam)
                 else:
@@ -106,6 +108,10 @@ class Denoiser:
                 watch(shown[0])
         stopped = [beam.head(len(beam.known)) for beam in active]
         return sorted([*ended.values(), *stopped], key=lambda beam: -beam.log_probability)
+
+    def _cut(self, beam: Beam) -> Beam:
+        length = self._constraints.closed_at(beam.known)
+        return beam if length is None else replace(beam.head(length), closing=1.0)
 
     def _to_beat(self, ended: Iterable[Beam]) -> tuple[float, bool]:
         """The best score among them, and whether the guide has lowered it."""

@@ -66,7 +66,7 @@ class ElasticDenoiser(Denoiser):
         )
         if stop is not None:
             del slots[stop:]
-        return [beam() if beam().done else beam().head(len(known))]
+        return [self._cut(beam() if beam().done else beam().head(len(known)))]
 
     def _narrow(self, p: Probabilities, known: Sequence[int] | None, may_expand: bool, healing: bool) -> None:
         special = self._special

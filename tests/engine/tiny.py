@@ -6,13 +6,16 @@ import shutil
 import torch
 import transformers
 from safetensors.torch import save_file
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
 from engine.checkpoints import download
 from engine.checkpoints.families import PRESETS
 
 EOS, BOS, MASK, EXPAND = 256, 257, 258, 259
 _ADDED = {EOS: "<|endoftext|>", BOS: "<|begin|>", MASK: "<M>", EXPAND: "<|expand|>"}
+# As in Qwen's vocabulary, punctuation joins the line break, which is written Ċ.
+_WORDS = r" ?\w+| ?[^\s\w]+\n*|\s*\n+|\s+(?!\S)|\s+"
+_MERGES = [(")", ";"), (");", "Ċ"), (");Ċ", "Ċ"), ("(", ")"), ("()", "Ċ"), (":", "Ċ")]
 _LLADA = {
     "model.embed_tokens": "model.transformer.wte",
     "model.norm": "model.transformer.ln_f",
@@ -100,15 +103,22 @@ def save_as(preset, model, folder):
         (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": where}))
 
     vocab = {letter: at for at, letter in enumerate(sorted(pre_tokenizers.ByteLevel.alphabet()))}
+    vocab |= {text: number for number, text in _ADDED.items()}
+    vocab |= {"".join(pair): number for number, pair in enumerate(_MERGES, len(vocab))}
     if config["model_type"] == "Dream":
         flags = dict.fromkeys(("lstrip", "rstrip", "normalized", "single_word"), False)
         added = {number: {"content": text, "special": True, **flags} for number, text in _ADDED.items()}
         (folder / "vocab.json").write_text(json.dumps(vocab))
-        (folder / "merges.txt").write_text("#version: 0.2\n")
+        (folder / "merges.txt").write_text("\n".join(["#version: 0.2", *map(" ".join, _MERGES)]), "utf-8")
         (folder / "tokenizer_config.json").write_text(json.dumps({"added_tokens_decoder": added}))
     else:
-        tokenizer = Tokenizer(models.BPE(vocab, []))
-        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+        tokenizer = Tokenizer(models.BPE(vocab, _MERGES))
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [
+                pre_tokenizers.Split(Regex(_WORDS), "isolated"),
+                pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
+            ]
+        )
         tokenizer.add_special_tokens(list(_ADDED.values()))
         tokenizer.save(str(folder / "tokenizer.json"))
     return f"{preset}={folder}"

@@ -17,8 +17,8 @@ _LAST_WORD = re.compile(r"\s*\w+\Z")
 class Speller:
     """For one request, in which the first `typed` bytes of every beam were there already."""
 
-    def __init__(self, vocabulary: Vocabulary, typed: int) -> None:
-        self._vocabulary, self._typed = vocabulary, typed
+    def __init__(self, vocabulary: Vocabulary, typed: int, *, one_line: bool = False) -> None:
+        self._vocabulary, self._typed, self._one_line = vocabulary, typed, one_line
 
     def may_reach(self, beam: Beam, confidence: float) -> bool:
         """Whether its first new token does, or else the beam as a whole."""
@@ -36,7 +36,7 @@ class Speller:
         for token, step in zip(beam.known, beam.chances, strict=False):
             piece, chance = self._vocabulary.pieces[token], chance * step
             try:
-                text += decoder.decode(piece[typed:])  # holds back half a character
+                text += decoder.decode(self._new(piece, typed))  # holds back half a character
             except UnicodeDecodeError:
                 return None
             typed = max(0, typed - len(piece))
@@ -58,9 +58,12 @@ class Speller:
         for token in (*beam.tokens, *[None] * (3 if beam.closing is None else 0)):
             piece = b"" if token is None else self._vocabulary.pieces[token]
             if token is None or piece[typed:]:
-                pieces.append(None if token is None else piece[typed:].decode(errors="replace"))
+                pieces.append(None if token is None else self._new(piece, typed).decode(errors="replace"))
             typed = max(0, typed - len(piece))
         return pieces
+
+    def _new(self, piece: bytes, typed: int) -> bytes:
+        return piece[typed:].partition(b"\n")[0] if self._one_line else piece[typed:]
 
     def _stopped_in_a_word(self, beam: Beam, text: str) -> bool:
         following = self._vocabulary.spell(beam.guess[:1]).decode(errors="ignore")

@@ -12,7 +12,7 @@ from infill.models.local.window import Window, fit, heal
 _ANCHOR = 400
 """Characters to either side of a hole by which it is known again."""
 _WRITTEN_SINCE = 200
-"""Characters. Past this, the canvas would cost about as much as a new context."""
+"""Bytes. Past this, the canvas would cost about as much as a new context."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ class Encodings:
         if not entry and len(self._entries) == self._size:
             self._typed = None  # or it could keep alive the context that is dropped
         encoding = entry.encoding if entry else Encoding(self._passes, window.tokens, *window.hole)
-        others = [each for each in self._entries if each is not entry]
+        # A half-read context holds more memory than a finished one, and must not push one out.
+        others = [each for each in self._entries if each is not entry and (entry or each.encoding.hole)]
         self._entries = [*others, _Entry(window, budget, context.after[:_ANCHOR], encoding)][-self._size :]
         return window, encoding
 
@@ -65,4 +66,5 @@ def _written_since(entry: _Entry, context: Context, budget: int) -> str | None:
     # A short anchor is a whole document's start, and must be this one's too.
     if not anchor or at < 0 or (len(anchor) < _ANCHOR and at):
         return None
-    return before[at + len(anchor) :] or None
+    since = before[at + len(anchor) :]
+    return since if 0 < len(since.encode(errors="replace")) <= _WRITTEN_SINCE else None

@@ -29,8 +29,10 @@ class TextGuide:
 
     @property
     def constraints(self) -> Constraints:
-        slot = self._slot
-        return Constraints(slot.window.lead, self, slot.closers, slot.vocabulary.banned, slot.window.typed)
+        slot, window = self._slot, self._slot.window
+        return Constraints(
+            window.lead, self, slot.closers, slot.vocabulary.banned, window.typed, slot.closed_at
+        )
 
     def reweigh(self, tokens: Sequence[int], probabilities: Probabilities, unseen: int = 0) -> None:
         for rule in self._rules:

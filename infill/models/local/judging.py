@@ -42,7 +42,7 @@ def likelihoods(passes: Passes, rows: Rows, slot: Slot, fills: Sequence[str]) ->
                 text += new
                 tokens.append((_length_in(fill, text), min(owed, 0.0)))
                 owed = 0.0
-        found.append(Likelihood(tuple(tokens), min(owed + _log(after[span][slot.closers].sum()), 0.0)))
+        found.append(Likelihood(tuple(tokens), owed + _log(_chance_of_closing(span, slot, after))))
     return found
 
 
@@ -62,6 +62,14 @@ def _chance_of_typed(window: Window, after: _After) -> float:
         turned += along * float(after[start][longer].sum())
         along, start = along * float(after[start][token]), (*start, token)
     return along + turned
+
+
+def _chance_of_closing(span: tuple[int, ...], slot: Slot, after: _After) -> float:
+    chance = float(after[span][slot.closers].sum())
+    if joined := slot.joined.get(slot.vocabulary.spell(span[-1:])):  # or the last token had the break in it
+        before = after[span[:-1]]
+        chance += float(before[joined].sum()) / max(float(before[span[-1]]), 1e-30)
+    return chance
 
 
 def _as_read(fill: str) -> str:

@@ -40,6 +40,8 @@ class Repair:
         tokens = beam.known
         healed = len(tokens) - len(failed.heads)
         at = healed + sum(length <= fault for length, _ in failed.heads)
+        if at == self._slot.closed_at(tokens):  # the fill ended too soon, and its last token did that
+            at -= 1
         self._ruled_out.setdefault(tokens[:at], []).extend(tokens[at : at + 1] or self._slot.closers)
         first = min(len(tokens), max(healed, len(self._slot.window.typed)))
         if at < first:

@@ -5,6 +5,8 @@ Each function looks at one request, and gives its rule, or None if that has no b
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from engine.backends.interface import Probabilities
 from infill.models.local.slot import Slot
 
@@ -14,6 +16,22 @@ LogitRule = Callable[[Sequence[int], Probabilities, int], None]
 
 def copy_prior(slot: Slot) -> LogitRule:
     return slot.copy_prior.reweigh
+
+
+def one_line_end(slot: Slot) -> LogitRule | None:
+    """`;` with one line break and with two are the same fill, so they must not split its probability."""
+    if not slot.joined:
+        return None
+    tokens_of = list(slot.joined.values())
+    every, firsts = np.concatenate(tokens_of), [tokens[0] for tokens in tokens_of]
+    starts = np.cumsum([0, *map(len, tokens_of[:-1])])
+
+    def rule(tokens: Sequence[int], p: Probabilities, unseen: int) -> None:
+        if len(slot.vocabulary.spell(tokens)) >= slot.typed:  # while healing, the breaks may be typed ones
+            sums, p[every] = np.add.reduceat(p[every], starts), 0
+            p[firsts] = sums
+
+    return rule
 
 
 def no_blank_line(slot: Slot) -> LogitRule | None:
@@ -53,7 +71,7 @@ def no_empty_value(slot: Slot) -> LogitRule | None:
 
 
 RULES: dict[str, Callable[[Slot], LogitRule | None]] = {
-    rule.__name__: rule for rule in (copy_prior, no_blank_line, end_at_suffix, no_empty_value)
+    rule.__name__: rule for rule in (copy_prior, one_line_end, no_blank_line, end_at_suffix, no_empty_value)
 }
 
 

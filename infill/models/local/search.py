@@ -20,7 +20,8 @@ Ranked = list[tuple[Beam, Candidate]]
 
 def search(passes: Passes, rows: Rows, slot: Slot, config: DecodingConfig) -> Steps[Proposal]:
     control, special, window = slot.control, slot.vocabulary.special, slot.window
-    guide, speller = TextGuide(slot, config), Speller(slot.vocabulary, slot.typed)
+    guide = TextGuide(slot, config)
+    speller = Speller(slot.vocabulary, slot.typed, one_line=not slot.context.multiline)
     if control.max_tokens:
         config = replace(config, max_tokens=min(config.max_tokens, control.max_tokens + len(window.typed)))
     kind = Denoiser if special.expand is None else ElasticDenoiser

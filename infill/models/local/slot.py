@@ -31,10 +31,30 @@ class Slot:
 
     @cached_property
     def closers(self) -> list[int]:
+        """The tokens that end the fill, and add nothing to it."""
         vocabulary = self.vocabulary
         # A bare ModernBERT has never seen a text end anywhere but at its last position.
         ends = self.adapted or vocabulary.special.shifted or not vocabulary.closing
-        return [vocabulary.end] * ends + ([] if self.context.multiline else vocabulary.line_breaks)
+        return [vocabulary.end] * ends + self._line_ends.get(b"", [])
+
+    @cached_property
+    def joined(self) -> dict[bytes, list[int]]:
+        """Some vocabularies join punctuation to the line break. Such a token ends a line, and adds text."""
+        return {text: tokens for text, tokens in self._line_ends.items() if text}
+
+    @cached_property
+    def _line_ends(self) -> dict[bytes, list[int]]:
+        """The tokens that end the fill with a line break, by their text before it."""
+        found: dict[bytes, list[int]] = {}
+        for token in [] if self.context.multiline else self.vocabulary.line_breaks:
+            found.setdefault(self.vocabulary.pieces[token].partition(b"\n")[0].rstrip(), []).append(token)
+        return found
+
+    def closed_at(self, tokens: Sequence[int]) -> int | None:
+        """How many tokens there are up to a joined one that has ended the line."""
+        if self.joined and b"\n" in self.new_bytes(tokens):
+            return next(count for count in range(len(tokens) + 1) if b"\n" in self.new_bytes(tokens[:count]))
+        return None
 
     @cached_property
     def copy_prior(self) -> CopyPrior:
@@ -45,4 +65,5 @@ class Slot:
         return self.vocabulary.spell(tokens)[self.typed :]
 
     def new_text(self, tokens: Sequence[int]) -> str:
-        return self.new_bytes(tokens).decode(errors="ignore")
+        text = self.new_bytes(tokens).decode(errors="ignore")
+        return text if self.context.multiline else text.partition("\n")[0]

@@ -8,7 +8,8 @@ from infill.models.context import Context
 from infill.models.local.vocabulary import Vocabulary
 from infill.request import Snippet
 
-_LEAD_CHARACTERS = 160
+_LEAD_BYTES = 160
+"""No token is shorter than a byte, so this bounds the rows of a pass in any script."""
 _HEALED_TOKENS = 3
 _SNIPPETS = 2
 _SUFFIX_SHARE, _OUTLINE_SHARE, _SNIPPET_SHARE = 0.27, 0.14, 0.25
@@ -32,7 +33,7 @@ class Window:
 
 
 def fit(context: Context, budget: int, vocabulary: Vocabulary, layout: Layout) -> Window:
-    above, line = _split(context.before)
+    above, line = _split(context.before, vocabulary)
     below = vocabulary.encode(context.after[: budget * _CHARACTERS_A_TOKEN])
     if context.unfinished and not context.after.strip():
         below = []  # a last line break would tell the model that the code is complete
@@ -83,11 +84,19 @@ def _joined(lines: Sequence[str], vocabulary: Vocabulary) -> list[int]:
     return vocabulary.encode("".join(line + "\n" for line in lines))
 
 
-def _split(before: str) -> tuple[str, str]:
-    """The cursor's line starts at the line break, because tokens join that break to the indentation."""
-    start = len(before[: before.rfind("\n") + 1].rstrip())
+def _split(before: str, vocabulary: Vocabulary) -> tuple[str, str]:
+    """The cursor's line starts with the token that has its line break, which may join it to the indentation
+    after it, or to punctuation before it."""
+    above = before[: before.rfind("\n") + 1]
+    start = len(above.rstrip())
+    ending = vocabulary.encode(above[max(0, start - 32) : start + 32])
+    last = next((piece for token in reversed(ending) if (piece := vocabulary.pieces[token]).strip()), b"")
+    if b"\n" in last:
+        start -= len(last.rstrip().decode(errors="ignore"))
     # A very long line moves into the context in large steps, so that the cache mostly holds.
-    start += max(0, len(before) - start - _LEAD_CHARACTERS // 2) // _LEAD_CHARACTERS * _LEAD_CHARACTERS
+    line = before[start:].encode(errors="replace")
+    moved = max(0, len(line) - _LEAD_BYTES // 2) // _LEAD_BYTES * _LEAD_BYTES
+    start += len(line[:moved].decode(errors="ignore"))
     return before[:start], before[start:]
 
 
