@@ -45,6 +45,9 @@ def denoised(pipeline: Pipeline, place: Place, stop: Stop) -> Steps[Place | None
     """The place with its mask filled in, if the model has anything new to put there."""
     text, head, tail = place.code.text, place.text[: place.mask], place.text[place.mask :]
     request = _request(place, text[: place.start] + head, tail + text[place.end :])
+    # A remote model cannot judge. Offers come after every key, and none of them may send code away.
+    if not (yield from pipeline.judge(request, [""], stop)):
+        return None
     result = yield from pipeline.steps(
         replace(request, max_tokens=_MASK_TOKENS, limit=2), stop, remember=False
     )

@@ -61,10 +61,16 @@ class Rule(ABC):
     """Those that taught it, the oldest first."""
     words: tuple[str, ...] = ()
     """What another file has to hold for the rule to apply there. None: it stays in its own."""
+    is_piece = False
+    """Whether a place is a few tokens, of which one line may need several changed."""
 
     @abstractmethod
     def places(self, code: Code, near: int) -> Iterator[Place]:
         """In a long file, those nearest to the line `near`."""
+
+    def accounts_for(self, edit: Edit) -> bool:
+        last = self.edits[-1]
+        return edit.key == last.key and edit.line <= last.line <= max(edit.line, edit.end - 1)
 
     def taught_at(self, code: Code, line: int) -> bool:
         return any(edit.key == code.key and edit.line <= line < edit.end for edit in self.edits)

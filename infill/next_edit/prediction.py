@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 from engine.errors import Stopped
 from engine.steps import Steps
-from infill.models.remote.model import RemoteModel
 from infill.next_edit import finders, judging
 from infill.next_edit.code import Code
 from infill.next_edit.edit import Edit
 from infill.next_edit.history import MAX_DOCUMENT_CHARACTERS, Recent
 from infill.next_edit.offer import NextEdit
 from infill.next_edit.place import Place, Rule
-from infill.next_edit.ranking import Moment, log_odds, ranked
+from infill.next_edit.ranking import Moment, in_order, log_odds, ranked
 from infill.project import Project
 from infill.suggesting.pipeline import Pipeline, Stop
 
@@ -124,7 +123,7 @@ class _Search:
             places += yield from ranked(rules, code, moment)
             if self.stop():
                 raise Stopped
-        places.sort(key=lambda place: -log_odds(place.evidence))
+        places = in_order([each for each in places if log_odds(each.evidence) > WORTH_JUDGING], moment)
         found, tries = list(found or ()), most * _MOST_JUDGED
         for place in self._open(places, found):
             if len(found) >= most or tries <= 0:
@@ -139,25 +138,20 @@ class _Search:
         tried = set()
         for place in places:
             change = place.code.key, place.start, place.end, place.text
-            if log_odds(place.evidence) < WORTH_JUDGING:
-                return
             taken = any(place.touches(other) for other, _ in found)
             if not taken and change not in tried and not self.recent.is_dismissed(place.offer(0)):
                 tried.add(change)
                 yield place
 
     def _judged(self, place: Place) -> Steps[tuple[Place, NextEdit] | None]:
-        # Offers come after every key. Nobody expects each of those to send code away, or to cost money.
-        remote = isinstance(self.pipeline.model, RemoteModel)
         if place.mask is not None:
-            filled = None if remote else (yield from judging.denoised(self.pipeline, place, self.stop))
-            if not filled:
+            if not (filled := (yield from judging.denoised(self.pipeline, place, self.stop))):
                 return None
             place = filled
         if not judging.parses(place):
             return None
         yield
-        gain = None if remote else (yield from judging.preference(self.pipeline, place, self.stop))
+        gain = yield from judging.preference(self.pipeline, place, self.stop)
         odds = log_odds(place.evidence) + (0 if gain is None else max(-2, min(2, 0.15 * gain)))
         if odds < (UNJUDGED if gain is None else WORTH_OFFERING):
             return None

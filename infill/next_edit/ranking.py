@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,10 +13,17 @@ from infill.next_edit.changes import changes
 from infill.next_edit.code import Code
 from infill.next_edit.edit import Edit
 from infill.next_edit.place import Place, Rule
+from infill.next_edit.tokens import WORD, tokens
 
 WEIGHTS: dict[str, float] = json.loads(resources.files(__package__).joinpath("weights.json").read_text())
 """Fitted by benchmarks/next_edit_weights.py."""
-_JOINS = -1.0
+_SURE = 1.5
+"""The least log-odds of a place that the last edit plainly left undone, such as a use of a renamed name."""
+_ABOUT_AS_LIKELY = 2.0
+_HOPELESS = -2.0
+_VARIABLE = re.compile(r"""(?<![\w."'])[^\W\d]\w*+(?!\s*(?:=[^=]|:|["']))""")
+_LEADS = 2
+_JOINS = -0.5
 """Log-odds from which a change is made together with a likelier one on its line."""
 
 
@@ -28,18 +36,32 @@ class Moment:
     line: int = 0
 
     def age(self, rule: Rule) -> int:
-        """How many edits came after the last that taught it."""
-        return next(
-            (at for at, edit in enumerate(reversed(self.edits)) if _contains(edit, rule.edits[-1])), 0
-        )
+        """How many edits came after the last that has to do with it."""
+        return next((at for at, edit in enumerate(reversed(self.edits)) if rule.accounts_for(edit)), 0)
 
 
 def log_odds(evidence: Mapping[str, float]) -> float:
-    return sum(WEIGHTS.get(name, 0.0) * value for name, value in evidence.items())
+    fitted = sum(WEIGHTS.get(name, 0.0) * value for name, value in evidence.items())
+    # A commit often changes more on such a line, so the fit undervalues an offer that is still of use.
+    return max(fitted, _SURE * (1 - 2 * evidence.get("age", 0))) if evidence.get("sure") else fitted
+
+
+def in_order(places: Sequence[Place], moment: Moment) -> list[Place]:
+    """The likeliest first. Among those about as likely, Tab should lead down the file, and then round."""
+
+    def order(place: Place) -> tuple[bool, bool, float, float]:
+        odds = log_odds(place.evidence)
+        if odds < max(best - _ABOUT_AS_LIKELY, min(best, 0.3)):
+            return True, False, -odds, 0
+        line = moment.line if place.code.key == moment.key else 0
+        return False, place.line < line, place.line, -odds
+
+    best = max((log_odds(place.evidence) for place in places), default=0)
+    return sorted(places, key=order)
 
 
 def ranked(rules: Sequence[Rule], code: Code, moment: Moment) -> Steps[list[Place]]:
-    """The places in one file, the likeliest first, each with all the changes that its line needs."""
+    """The places in one file, each with all the changes that its line needs."""
     near = moment.line if code.key == moment.key else 0
     by_line: defaultdict[int, list[Place]] = defaultdict(list)
     for rule in rules:
@@ -51,14 +73,22 @@ def ranked(rules: Sequence[Rule], code: Code, moment: Moment) -> Steps[list[Plac
             ):
                 by_line[place.line].append(place)
     places = [place for same_line in by_line.values() for place in _joined(same_line)]
-    return sorted(places, key=lambda place: -log_odds(place.evidence))
+    yield
+    return [
+        replace(place, evidence={**place.evidence, "out_of_scope": 1, "sure": 0})
+        if log_odds(place.evidence) > _HOPELESS and _brings_a_stranger(place)
+        else place
+        for place in places
+    ]
 
 
 def _in_context(rule: Rule, places: list[Place], code: Code, moment: Moment) -> Iterator[Place]:
     """Adds the evidence that does not depend on the kind of rule."""
-    last, has_cursor = rule.edits[-1], moment.key == code.key
+    last, age = rule.edits[-1], moment.age(rule)
     own = [edit.line for edit in rule.edits if edit.key == code.key]
-    strengths = [(place.line, log_odds(place.evidence)) for place in places]
+    first, upwards = min(own, default=moment.line), len(own) > 1 and own[-1] < own[-2]
+    edited = {line for edit in moment.edits if edit.key == code.key for line in range(edit.line, edit.end)}
+    strengths = [(place.line, log_odds({**place.evidence, "sure": 0})) for place in places]
     for place, (line, strength) in zip(places, strengths, strict=True):
         peers = {other for other, its in strengths if its > strength - 0.5 and other != line}
         evidence = {
@@ -68,48 +98,74 @@ def _in_context(rule: Rule, places: list[Place], code: Code, moment: Moment) -> 
             "other_changes": math.log(max(1, len(changes(last)))),
             "tall_edit": len(last.old) > 1,
             "other_file": not own,
+            "just_edited": line in edited and rule.reason != "rename",
+            "age": math.log1p(age) if moment.key else 0,
         }
-        if has_cursor:
-            first = min(own, default=moment.line)
+        if not moment.key and place.evidence.get("broken"):
+            evidence["sure"] = True  # nobody is about to mend it in another way
+        if moment.key == code.key:
             evidence |= {
-                "age": math.log1p(moment.age(rule)),
                 "distance": math.log1p(abs(line - moment.line) / 10),
-                "nearer": math.log1p(sum(0 <= other - moment.line < line - moment.line for other in peers)),
+                "above": line < moment.line and not upwards,
+                "left_above": math.log1p(sum(other < first for other in peers)) * (line >= moment.line),
                 "passed_over": math.log1p(sum(first < other < moment.line for other in peers)),
-                "above": line < moment.line
-                and not place.evidence.get("bound")
-                and "broken" not in place.evidence,
-                "just_edited": any(e.key == code.key and e.line <= line < e.end for e in moment.edits)
-                and rule.reason != "rename",
             }
         yield replace(place, evidence={**place.evidence, **evidence})
 
 
-def _contains(whole: Edit, part: Edit) -> bool:
-    return whole.key == part.key and whole.line <= part.line <= max(whole.line, whole.end - 1)
+def _brings_a_stranger(place: Place) -> bool:
+    """Whether the new text uses a variable that only other functions have."""
+    code, scopes = place.code, place.code.scopes
+    line = code.lines[place.line]
+    around = scopes.use(code.starts[place.line] + len(line) - len(line.lstrip())).functions
+    brought = {word for word in _VARIABLE.findall(place.text) if word not in tokens(line)}
+    for word in sorted(brought)[:4] if place.rule.reason != "rename" else ():
+        owners = [use.functions[:1] for use in scopes.bindings([word], place.line) if use.role == "variable"]
+        if owners and all(owner and owner[0] not in around for owner in owners):
+            return True
+    return False
 
 
 def _joined(places: list[Place]) -> Iterator[Place]:
-    """The places that start on one line. Changes within the line become one."""
+    """The places that start on one line. Changes of a few tokens become one, and so do equal outcomes."""
     places.sort(key=lambda place: -log_odds(place.evidence))
-    small = [p for p in places if p.mask is None and "\n" not in p.text + p.code.text[p.start : p.end]]
-    yield from (place for place in places if not any(place is each for each in small))
-    if not small:
-        return
-    best, chosen = small[0], small[:1]
-    for place in small[1:]:
-        apart = all(place.end < other.start or other.end < place.start for other in chosen)
-        same_edit = place.rule.edits[-1] == best.rule.edits[-1] and all(
-            place.rule is not p.rule for p in chosen
-        )
-        again = any(place.rule is p.rule for p in chosen) and place.start == place.end
-        twice = any(place.text == p.text and place.rule is not p.rule for p in chosen)
-        if apart and not again and not twice and (same_edit or log_odds(place.evidence) > _JOINS):
+    pieces = [place for place in places if place.rule.is_piece]
+    wholes = [place for place in places if not place.rule.is_piece]
+    wholes += [_together(lead, pieces) for lead in pieces[:_LEADS]]
+    outcomes: defaultdict[object, list[Place]] = defaultdict(list)
+    for place in sorted(wholes, key=lambda place: -log_odds(place.evidence)):
+        first, stop = place.code.starts[place.line], place.code.starts[place.code.line_at(place.end) + 1]
+        outcomes[
+            place.code.text[first : place.start] + place.text + place.code.text[place.end : stop]
+        ].append(place)
+    for best, *others in outcomes.values():
+        agreed = any(type(other.rule) is not type(best.rule) for other in others)
+        sure = any(place.evidence.get("sure") for place in (best, *others))
+        yield replace(best, evidence={**best.evidence, "agreed": agreed, "sure": sure})
+
+
+def _together(lead: Place, pieces: list[Place]) -> Place:
+    chosen = [lead]
+    for place in pieces:
+        apart = not any(place.touches(other) for other in chosen)
+        if any(place.rule is other.rule for other in chosen):
+            fits = place.start < place.end and log_odds(place.evidence) > log_odds(lead.evidence) - 1
+        else:
+            same_edit = place.rule.edits[-1] == lead.rule.edits[-1]
+            brought = set(WORD.findall(place.text))
+            again = any(brought and brought == set(WORD.findall(other.text)) for other in chosen)
+            fits = not again and (same_edit or log_odds(place.evidence) > _JOINS)
+        if apart and fits:
             chosen.append(place)
     chosen.sort(key=lambda place: place.start)
     text, at = "", chosen[0].start
     for place in chosen:
-        text, at = text + best.code.text[at : place.start] + place.text, place.end
-    wanted = len({change.identity for change in changes(best.rule.edits[-1])})
-    evidence = {**best.evidence, "partly": len(chosen) < wanted, "joined": len(chosen) > 1}
-    yield replace(best, start=chosen[0].start, end=at, text=text, evidence=evidence)
+        text, at = text + lead.code.text[at : place.start] + place.text, place.end
+    wanted = len({change.identity for change in changes(lead.rule.edits[-1])})
+    evidence = {
+        **lead.evidence,
+        "partly": len(chosen) < wanted and lead.rule.reason != "rename",
+        "all_changes": len(chosen) >= wanted > 1,
+        "joined": len(chosen) > 1,
+    }
+    return replace(lead, start=chosen[0].start, end=at, text=text, evidence=evidence)

@@ -18,7 +18,7 @@ Binding = Literal["parameter", "definition", "import"]
 
 PARSERS = Parsers()
 """Shared by all requests, so that each parses only what changed since the last."""
-_MOST_USES = 200
+_MOST_USES = 80
 
 _FUNCTION = re.compile(
     r"(local_|generator_|anonymous_|arrow_)?function(_definition|_declaration|_item|_expression|_statement)?"
@@ -30,6 +30,7 @@ _ASSIGNS = re.compile(r"short_var|^for|range_clause")
 _ASSIGNING_DECLARES = ("python", "ruby", "php", "bash")
 _PASSES_ON = re.compile(r"pattern|(expression|variable|assignment)_list|declarator$|^variable_name$")
 _NOT_A_NAME = ("type", "value", "right", "default_value", "return_type", "body", "size")
+_IN_A_PATH = re.compile(rb"[.:/]|\s+import\b")
 _IMPORT = re.compile(r"import|^use_|^using_")
 
 
@@ -101,7 +102,8 @@ class Scopes:
 
     def _binding(self, node: Node, above: list[Node]) -> Binding | None:
         if any(_IMPORT.search(each.type) for each in above[:4]):
-            return "import"
+            rest = self._code.lines[node.end_point[0]].encode(errors="replace")[node.end_point[1] :]
+            return "import" if node.is_named and not _IN_A_PATH.match(rest) else None
         assigns = self._code.language in _ASSIGNING_DECLARES
         for parent in above:
             field, kind = _field(node, parent), parent.type

@@ -105,7 +105,7 @@ def _prepare(
     else:
         source = read_source(name, args.encoding)
         # Not resolved: a link's own name tells its language, and may be the secret one.
-        file = Path(name).parent.resolve() / Path(name).name
+        file = Path(name).absolute()
         project = find_root(file)
         path, root, context = str(file), project or file.parent, bool(project) and not args.no_project
     if (root, context) not in projects:

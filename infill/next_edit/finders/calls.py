@@ -14,6 +14,7 @@ _KEYWORD = re.compile(r"(\w+)\s*(?:=(?![=>])|:(?!:))")
 _RECEIVER = re.compile(r"(&('\w+ )?)?(mut )?(self|cls)\b|[*/]\Z")
 _CONSTRUCTORS = ("__init__", "constructor", "__construct")
 _MAX_LINES = 8
+_FEW_CALLS = 4
 
 
 def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> list[Rule]:
@@ -91,7 +92,7 @@ class Signature(Rule):
                     )
                     change, mask = (start, end, text.replace("\0", "")), text.index("\0")
             if change:
-                yield Place(code, self, *change, {"signature": 1, "broken": 1}, mask)
+                yield Place(code, self, *change, {"sure": 1}, mask)
 
 
 class Argument(Rule):
@@ -107,7 +108,8 @@ class Argument(Rule):
         old, index, adds = self._old, self._index, len(self._new) > len(self._old)
         item = (self._new if adds else old)[index]
         keyword = _keyword(item)
-        for call in _calls(self._name, code, near):
+        calls = list(_calls(self._name, code, near))
+        for call in calls:
             items = call.items
             named = [_keyword(each) for each in items]
             if adds and (keyword in named if keyword else len(items) != len(old) or item in items):
@@ -122,15 +124,15 @@ class Argument(Rule):
                 change = call.inserting(at, item if keyword else carry(item, names))
             elif item in items or (keyword and keyword in named):
                 change = call.removing(items.index(item) if item in items else named.index(keyword))
-            elif not keyword and len(items) == len(old):
+            elif not keyword and len(items) == len(old) and len(self.edits) > 1:
                 change = call.removing(index)
             else:
                 continue
             evidence = {
                 "argument": 1,
-                "drops_argument": not adds,
-                "drops_the_same": not adds and item in items,
-                "by_keyword": bool(keyword),
+                "sure": code.key == self.edits[-1].key
+                and len(calls) <= _FEW_CALLS + len(self.edits)
+                and named == [_keyword(each) for each in old],
                 "same_keywords": named == [_keyword(each) for each in old],
                 "arguments_alike": likeness(" ".join(old), " ".join(items)),
             }

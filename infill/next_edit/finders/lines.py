@@ -101,6 +101,7 @@ class Insertion(Rule):
                     "best_neighbour": max(sides),
                     "worst_neighbour": min(sides),
                     "same_neighbour": max(sides) == 1,
+                    "both_neighbours": min(sides) > 0.5,
                     "telling_neighbour": math.log1p(
                         len(set(WORD.findall(pairs[-1][1])) & set(tokens(pairs[-1][2])))
                     ),

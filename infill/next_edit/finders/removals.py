@@ -9,7 +9,7 @@ from infill.next_edit.edit import Edit
 from infill.next_edit.place import MOST_LINES, Place, Rule
 from infill.next_edit.scopes import Use
 from infill.next_edit.tokens import WORD
-from infill.syntax.lexing import unmatched
+from infill.syntax.lexing import depth, unmatched
 
 _LATEST = 6
 """Each costs a parse of the file as it was."""
@@ -23,23 +23,29 @@ def learn(edits: Sequence[Edit], documents: Mapping[str, Code], renamed: Collect
         gone = set(WORD.findall(edit.core[0])) - set(WORD.findall(" ".join(edit.new))) - set(renamed)
         was = code.without(edit)
         first, stop = was.starts[edit.line], was.starts[edit.line + len(edit.old)]
+        uses: dict[str, Use] = {}
         for word in WORD.finditer(was.text, first, min(stop, first + 400)):
             if word[0] in gone and (use := was.scopes.use(word.start())).binding:
-                inside = (
-                    bool(use.functions) and use.functions[0][0] >= edit.line and use.binding != "parameter"
-                )
-                with_its_function = bool(use.functions) and not edit.new and use.functions[0][0] >= edit.line
-                if not (inside or with_its_function) and (use.binding != "import" or use.role == "variable"):
-                    gone.remove(word[0])
-                    rules.append(Removal(edit, word[0], use))
+                begun_here = bool(use.functions) and use.functions[0][0] >= edit.line
+                if not begun_here or (edit.new and use.binding == "parameter"):  # else its uses went too
+                    uses.setdefault(word[0], use)
+        # More than one statement is code on its way elsewhere, as an import that goes mostly is.
+        alone = len(uses) == 1 and _is_one_statement(edit.old)
+        rules += [Removal(edit, name, use, alone and use.binding != "import") for name, use in uses.items()]
     return rules
+
+
+def _is_one_statement(lines: Sequence[str]) -> bool:
+    heads = [line for line in lines if WORD.match(line.lstrip())]
+    return sum(depth(line) <= depth(heads[0]) for line in heads) <= 1
 
 
 class Removal(Rule):
     reason = "removal"
 
-    def __init__(self, edit: Edit, name: str, use: Use) -> None:
+    def __init__(self, edit: Edit, name: str, use: Use, plain: bool) -> None:
         self.edits, self._name, self._use = [edit], name, use
+        self._evidence = {"removal": 1, "broken": 1, "sure": plain}
         self._local = use.functions[0][0] if use.functions and use.role == "variable" else None
         self.words = (name,) if use.binding == "definition" and self._local is None else ()
 
@@ -61,17 +67,17 @@ class Removal(Rule):
     def _mendings(self, code: Code, start: int) -> Iterator[Place]:
         """Drops the item or the statement that is about nothing else. Anywhere else, the model decides."""
         line, end = code.line_at(start), start + len(self._name)
-        text, evidence = code.lines[line], {"removal": 1.0}
-        own = rf"(?:\w+\.)*{self._name}\b"
+        text, own = code.lines[line], rf"(?:\w+\.)*{self._name}\b"
+        imported = self._use.binding == "import"
         bracket = opener(code.text, start)
         listing = Listing.at(code.text, bracket, code.language) if bracket is not None else None
-        if listing and len(listing.spans) > 1:
+        if listing and len(listing.spans) > 1 and not imported:
             for index, (first, last) in enumerate(listing.spans):
                 if first <= start < last and re.fullmatch(rf"(\w+\s*[=:]\s*)?{own}", code.text[first:last]):
-                    yield Place(code, self, *listing.removing(index), evidence | {"broken": 1})
+                    yield Place(code, self, *listing.removing(index), self._evidence)
                     return
         statement = re.match(rf"\s*(await |defer )?{own}|\s*[\w.]+ = {own};?$|.*\bimport {own};?$", text)
         if statement and not unmatched(text, code.language).count and line + 1 < len(code.lines):
-            yield Place(code, self, code.starts[line], code.starts[line + 1], "", evidence | {"broken": 1})
-        elif self._use.binding != "import":
-            yield Place(code, self, start, end, "", evidence | {"broken": 1}, mask=0)
+            yield Place(code, self, code.starts[line], code.starts[line + 1], "", self._evidence)
+        elif not imported and code.text[end : end + 1] != "(":
+            yield Place(code, self, start, end, "", self._evidence, mask=0)

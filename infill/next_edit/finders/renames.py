@@ -30,6 +30,7 @@ def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> list["Rename"
 
 class Rename(Rule):
     reason = "rename"
+    is_piece = True
 
     def __init__(self, old: str, new: str) -> None:
         self.old, self.new, self.edits = old, new, []
@@ -45,18 +46,23 @@ class Rename(Rule):
     @property
     def is_meant(self) -> bool:
         """Whether the name itself changed. To use one known name in place of another is no rename."""
-        code, use = self._made[0]
         if all(use.role == "prose" for _, use in self._made):
             return False
-        if any(use.binding for _, use in self._made):
-            return True
+        return any(use.binding for _, use in self._made) or self._is_new()
+
+    def _is_new(self) -> bool:
+        code, use = self._made[0]
         first, last = code.scopes.home(use, self._bindings(code)) or (0, len(code.lines))
-        lines = [code.line_at(at) for at in code.find(self.new)]
-        return all(self.taught_at(code, line) for line in lines if first <= line <= last)
+        others = [at for at in code.find(self.new) if not self.taught_at(code, code.line_at(at))]
+        uses = (code.scopes.use(at) for at in others if first <= code.line_at(at) <= last)
+        return not any(other.role == use.role for other in uses)
 
     def places(self, code: Code, near: int) -> Iterator[Place]:
         bindings = code.scopes.bindings((self.old, self.new), near)
         homes = self._homes_of(self._made)
+        is_new = self._is_new()
+        # An edit that changes more than this name is as likely to have put one thing in another's place.
+        plain = is_new and all(each.inserted == (self.new,) for each in changes(self.edits[-1]))
         for start, word, spelled in self._spellings(code, near):
             use, line = code.scopes.use(start), code.line_at(start)
             home = code.scopes.home(use, bindings)
@@ -69,8 +75,18 @@ class Rename(Rule):
             own_name = word == self.old and use.role != "prose"
             # Once the definition is renamed, a use that is left is an error. So is one new use without it.
             bound = inside or (bool(passed) and passed in self._parameter_of) or self._follows(code, use)
+            # Another spelling is another thing, which can be renamed only if it is defined here.
+            kindred = (
+                word != self.old
+                and self._defined
+                and (len(parts(self.old)) > 1 or (not homes and parts(word) == parts(self.old)))
+                and any(each.binding != "import" for each in code.scopes.bindings([word], near))
+            )
             evidence = {
                 "rename": 1,
+                "sure": plain and ((bound and own_name) or (kindred and use.role != "prose")),
+                "broken": bound and own_name and is_new,
+                "plain": plain,
                 "bound": bound and own_name,
                 "local": inside,
                 "other_function": bool(homes) and not inside,
@@ -85,6 +101,9 @@ class Rename(Rule):
                 "old_kept": any(self.old in tokens(" ".join(edit.new)) for edit in self.edits) and not inside,
             }
             yield Place(code, self, start, start + len(word), spelled, evidence)
+
+    def accounts_for(self, edit: Edit) -> bool:
+        return super().accounts_for(edit) or respell(edit.core[0], self.old, self.new) == edit.core[1] != ""
 
     def _spellings(self, code: Code, near: int) -> Iterator[tuple[int, str, str]]:
         words = {self.old}

@@ -49,6 +49,7 @@ class _Setting:
 
 class Rewrite(Rule):
     reason = "repeat"
+    is_piece = True
 
     def __init__(self) -> None:
         self.edits = []
