@@ -15,16 +15,25 @@ from pathlib import Path
 
 import psutil
 
-from midfill.bench.lsp_client import AUTOMATIC, INVOKED, Client, start
+from midfill.bench.lsp_client import AUTOMATIC, INVOKED, Client, position, start
 
 REPOSITORY = Path(__file__).parents[1]
 SOURCES = {
-    "python": "[eil]*/**/*.py",
+    "python": "[eilm]*/**/*.py",
     "typescript": "editors/vscode/src/*.ts",
     "lua": "editors/nvim/lua/**/*.lua",
 }
 TYPED = [*'aeinrst_ .,=()[]:"', "\n", "\n    ", "return ", "é", "😀", "\f"]
-WEIGHTS = {"edit": 55, "automatic": 24, "invoked": 6, "refill": 2, "cancel": 11, "reopen": 1, "malformed": 1}
+WEIGHTS = {
+    "edit": 45,
+    "automatic": 24,
+    "next": 10,
+    "invoked": 6,
+    "refill": 2,
+    "cancel": 11,
+    "reopen": 1,
+    "malformed": 1,
+}
 PAUSE_EVERY = 100
 """Operations. Then the typist waits for an answer, so that the model also gets to finish."""
 KEY_SECONDS = 0.004
@@ -33,7 +42,7 @@ OUTCOMES = {-32800: "cancelled", -32801: "stale", -32602: "malformed"}
 
 
 @dataclass
-class Buffer:
+class Tab:
     uri: str
     language: str
     original: str
@@ -47,7 +56,7 @@ class Buffer:
 
 
 class Typist:
-    def __init__(self, client: Client, buffers: list[Buffer], rng: random.Random) -> None:
+    def __init__(self, client: Client, buffers: list[Tab], rng: random.Random) -> None:
         self.client, self.buffers, self.rng = client, buffers, rng
         self.asked: list[int] = []
         self.buffer = buffers[0]
@@ -64,6 +73,9 @@ class Typist:
             self._edit(buffer)
         elif kind in ("automatic", "invoked"):
             self.asked.append(client.inline(buffer.uri, here, AUTOMATIC if kind == "automatic" else INVOKED))
+        elif kind == "next":
+            at = {"textDocument": {"uri": buffer.uri, "version": buffer.version}, "position": position(here)}
+            self.asked.append(client.request("midfill/nextEdit", at))
         elif kind == "refill":
             self.asked.append(client.refill(buffer.uri, buffer.version, (here[0], 0), (here[0] + 1, 0)))
         elif kind == "cancel":
@@ -74,11 +86,11 @@ class Typist:
             client.notify("textDocument/didClose", {"textDocument": {"uri": buffer.uri}})
             self._open(buffer)
 
-    def _open(self, buffer: Buffer) -> None:
+    def _open(self, buffer: Tab) -> None:
         buffer.text, buffer.version, buffer.cursor = buffer.original, 1, 0
         self.client.open(buffer.uri, buffer.text, buffer.language)
 
-    def _edit(self, buffer: Buffer) -> None:
+    def _edit(self, buffer: Tab) -> None:
         start, end, new = buffer.cursor, buffer.cursor, self.rng.choice(TYPED)
         if self.rng.random() < 0.3:
             start, new = max(end - self.rng.randint(1, 6), 0), ""
@@ -87,7 +99,7 @@ class Typist:
         buffer.text, buffer.cursor = buffer.text[:start] + new + buffer.text[end:], start + len(new)
 
 
-def copy_documents(root: Path, count: int, rng: random.Random) -> list[Buffer]:
+def copy_documents(root: Path, count: int, rng: random.Random) -> list[Tab]:
     """Midfill's own source files, as a workspace."""
     files = [(language, file) for language, glob in SOURCES.items() for file in sorted(REPOSITORY.glob(glob))]
     files = [(language, file) for language, file in files if "node_modules" not in file.parts]
@@ -97,7 +109,7 @@ def copy_documents(root: Path, count: int, rng: random.Random) -> list[Buffer]:
         language, file = files[number % len(files)]
         copy, text = root / f"document_{number}{file.suffix}", file.read_text("utf-8")
         copy.write_text(text, "utf-8")
-        buffers.append(Buffer(copy.as_uri(), language, text))
+        buffers.append(Tab(copy.as_uri(), language, text))
     return buffers
 
 
@@ -108,7 +120,7 @@ def outcome(client: Client, number: int) -> str:
     if error := answers[0].get("error"):
         return OUTCOMES.get(error["code"], "FAILED")
     result = answers[0]["result"]
-    return "filled" if result and result.get("items", True) else "empty"
+    return "filled" if result and result.get("items", result.get("edits", True)) else "empty"
 
 
 def soak(root: Path, operations: int, documents: int, seed: int, threads: int) -> bool:

@@ -69,8 +69,9 @@ class Connection:
             if isinstance(message, dict) and message.get("method") == types.EXIT:
                 break
             self._receive(message)
-            # Let a request take its snapshot before the next message changes the document.
-            await asyncio.sleep(0)
+            if self._running:
+                # Let a request take its snapshot before the next message changes the document.
+                await asyncio.sleep(0)
         await self._cancel_requests()
         return 0 if self._shut_down else 1
 

@@ -8,6 +8,8 @@ from urllib.parse import quote
 from lsprotocol import types
 from pygls.uris import to_fs_path, urlparse
 
+from infill.text.surrogates import without_surrogates
+
 ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 """For each position encoding, its codec and the bytes in a column."""
 
@@ -44,6 +46,11 @@ class Document:
     def text(self) -> str:
         return "".join(self.lines)
 
+    @cached_property
+    def readable(self) -> str:
+        """The text, of the same length, as a parser or tokenizer can take it."""
+        return without_surrogates(self.text)
+
     @property
     def line_end(self) -> str:
         return self.lines[0][len(self.lines[0].rstrip("\r\n")) :] or "\n"
@@ -70,8 +77,8 @@ class Document:
         """A client that sends ranges replaces all the lines only for a paste, or for a file that changed."""
         if not isinstance(change, types.TextDocumentContentChangePartial) or len(self.lines) <= 3:
             return False
-        start, end = self.span(change.range)
-        return start == Point(0, 0) and end == Point(len(self.lines) - 1, len(self.lines[-1]))
+        start, end = change.range.start, change.range.end
+        return start.line == start.character == 0 and self.offset(self.point(end)) == len(self.text)
 
     def point(self, position: types.Position) -> Point:
         """Past the end of a line or of the document is that end. Inside a character is its start."""
@@ -79,6 +86,8 @@ class Document:
             return Point(len(self.lines) - 1, len(self.lines[-1]))
         codec, width = ENCODINGS[self.encoding]
         head = self.lines[position.line][: position.character].rstrip("\r\n")
+        if head.isascii():
+            return Point(position.line, len(head))
         # "replace" makes one column of a lone surrogate: half a pair in UTF-16, an illegal byte in UTF-8.
         columns = head.encode(codec, "replace")[: position.character * width]
         return Point(position.line, len(columns.decode(codec, "ignore")))

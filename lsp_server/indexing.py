@@ -76,13 +76,13 @@ class Indexing:
     def _send(self) -> None:
         document, self._unsent = self._unsent, None
         if document and self._project:
-            self._project.update(document.key, document.text, document.language)
+            self._project.update(document.key, document.readable, document.language)
 
     def _start(self) -> None:
         if self._project:
             self._project.stop()
         self._project = Project([Path(path) for path in map(to_fs_path, self._folders) if path], self._globs)
         for document in self._buffers.values():
-            self._project.update(document.key, document.text, document.language)
+            self._project.update(document.key, document.readable, document.language)
         self._walked_at = time.monotonic()
         self._project.follow()

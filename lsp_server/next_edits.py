@@ -78,7 +78,7 @@ class NextEdits:
 
         def work(pipeline: Pipeline, stop: Stop) -> Steps[list[NextEdit]]:
             Asker(snapshot, pipeline, stop).require_allowed()
-            buffer = Buffer(document.key, without_surrogates(document.text), document.language)
+            buffer = Buffer(document.key, document.readable, document.language)
             line = document.point(params.position).line
             return predict(
                 pipeline, snapshot.recent, buffer, line, snapshot.project, stop, all_of_a_kind=params.all

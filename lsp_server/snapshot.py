@@ -74,10 +74,9 @@ class Asker:
         snapshot, settings, document = self.snapshot, self.snapshot.settings, self.document
         gap = document.line_end * 2
         before, after = self._cells(snapshot.cells_before[::-1], gap), self._cells(snapshot.cells_after, gap)
-        prefix = without_surrogates(
-            gap.join([*before[::-1], document.text[: document.offset(start)] + typed])
-        )
-        suffix = without_surrogates(gap.join([document.text[document.offset(end) :], *after]))
+        typed = without_surrogates(typed)
+        prefix = gap.join([*before[::-1], document.readable[: document.offset(start)] + typed])
+        suffix = gap.join([document.readable[document.offset(end) :], *after])
         if self.stop():
             raise Stopped
 
@@ -125,6 +124,6 @@ class Asker:
         for cell in nearest_first:
             is_code = cell.text.strip() and not cell.text.lstrip().startswith("%%")
             if len(cell.text) <= room and is_code and not self._exclusion(cell):
-                texts.append(_LINE_END.sub(gap[: len(gap) // 2], cell.text.rstrip()))
+                texts.append(_LINE_END.sub(gap[: len(gap) // 2], cell.readable.rstrip()))
                 room -= len(cell.text)
         return texts

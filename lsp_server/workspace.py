@@ -8,7 +8,6 @@ from lsprotocol import types
 from infill.next_edit import History
 from infill.project import real_path
 from infill.project.secrets import holds_private_key
-from infill.text.surrogates import without_surrogates
 from lsp_server.activity import Activity
 from lsp_server.documents import Document, path_of
 from lsp_server.extensions import HintsParams
@@ -139,7 +138,7 @@ class Workspace:
         if excluded or holds_private_key(before.text) or any(map(before.is_reloaded_by, changes)):
             self.history.forget(after.key)
         else:
-            self.history.record(after.key, without_surrogates(before.text), without_surrogates(after.text))
+            self.history.record(after.key, before.readable, after.readable)
 
     def _open(self, item: types.TextDocumentItem) -> None:
         self._activities[item.uri] = Activity()
