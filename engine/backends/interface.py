@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from engine.steps import Steps
 
 Probabilities = NDArray[np.float32]
+RowCache = Any
+"""[L, 2, H, rows, D]: each layer's rotated keys, and its values. Decoding only ever picks rows of it."""
 
 
-class RowCache(Protocol):
-    """[L, 2, H, rows, D]: each layer's rotated keys, and its values. Decoding only ever picks rows of it."""
-
-    def __getitem__(self, index: tuple[slice, slice, slice, list[int]], /) -> "RowCache": ...
+def pick(cache: RowCache, rows: list[int]) -> RowCache:
+    return cache.take(rows, 3) if isinstance(cache, np.ndarray) else cache[:, :, :, rows]  # `take` is quicker
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Canvas:
     """How far off each new row sees the suffix. This is how a hole can be of unknown length."""
     visible: NDArray[np.bool_]
     """[T, P + T]: which rows each new row attends to, besides the context."""
-    settled: Any = None
+    settled: RowCache | None = None
     """The P rows, picked from a `RowCache` that this backend gave."""
 
 

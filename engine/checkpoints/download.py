@@ -51,17 +51,15 @@ def cached(model: str) -> Checkpoint | None:
             return _assemble(str(folder), preset, lambda name: _whole(folder / name), None, hub=False)
         except _Missing as missing:
             raise MidfillError(f"the model folder {folder} has no readable {missing}") from None
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
+    # By the cache's documented layout: importing the client to ask it would add a sixth to each start.
     repo, revision = _hub_address(model)
-
-    def find(name: str) -> Path | None:
-        path = try_to_load_from_cache(repo, name, revision=revision)
-        return _whole(Path(path)) if isinstance(path, str) else None
-
+    home = Path(HF_HUB_CACHE, f"models--{repo.replace('/', '--')}")
     try:
-        return _assemble(repo, preset_of(model), find, None)
-    except _Missing:
+        folder = home / "snapshots" / (revision or (home / "refs" / "main").read_text())
+        return _assemble(repo, preset_of(model), lambda name: _whole(folder / name), None)
+    except (_Missing, OSError):
         return None
 
 

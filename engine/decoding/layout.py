@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.backends.interface import Canvas, Hole, RowCache
+from engine.backends.interface import Canvas, Hole, RowCache, pick
 
 REACH = 10
 """The suffix always seems this far from the first mask, so that the model cannot count its way to the end."""
@@ -139,7 +139,7 @@ class Rows:
         self.clear()
         self._ready = {known: tuple(renumber[row] for row in path) for known, path in paths.items()}
         self._paths, self._offsets = dict(self._ready), [offsets[row] for row in kept]
-        self._settled = computed[:, :, :, kept] if kept else None
+        self._settled = pick(computed, kept) if kept else None
 
     def _add(self, path: Path, tokens: Sequence[int], reach: int) -> Path:
         """Rows that see `path` and each other, with the suffix `reach` off. Returns what they see."""
