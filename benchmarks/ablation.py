@@ -33,7 +33,6 @@ DECODING: dict[str, Callable[[DecodingConfig], DecodingConfig]] = {
         config, width=BALANCED.width, margin=max(config.margin, BALANCED.margin), patience=BALANCED.patience
     ),
     "no drafts": lambda config: replace(config, draft=0),
-    "the surest mask first": lambda config: replace(config, order="confidence"),
 }
 
 

@@ -1,9 +1,6 @@
 """The settings of the beam search."""
 
 from dataclasses import dataclass
-from typing import get_args
-
-from engine.decoding.span import Order
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,8 +18,6 @@ class BeamConfig:
     """The most drafted tokens to verify in a pass."""
     threshold: float = 0.85
     """How sure the model must be of a later mask for the same pass to commit it too."""
-    order: Order = "left"
-    """Which mask a pass always commits."""
     max_tokens: int = 48
     patience: int = 0
     """The most passes to spend on dropped beams, when the best closed one has a penalty."""
@@ -43,5 +38,3 @@ class BeamConfig:
         for name in ("threshold", "floor"):
             if not 0 <= getattr(self, name) <= 1:
                 raise ValueError(f"{name} must be a probability, not {getattr(self, name)}")
-        if self.order not in get_args(Order):
-            raise ValueError(f"order must be one of {get_args(Order)}, not {self.order!r}")

@@ -184,7 +184,7 @@ class Denoiser:
             # Where the model turns off, its later masks already say how it would go on.
             turns = any(best != token for best, _ in prediction.best(1))
             masks = [(at, prediction), *(later if turns else ())]
-            for other in successors(beam, masks, config.order, config.threshold, config.width + 1):
+            for other in successors(beam, masks, config.threshold, config.width + 1):
                 if other.tokens[at : at + 1] != (token,):
                     yield other
             if not (chance := float(prediction.probabilities[token])):
@@ -194,7 +194,7 @@ class Denoiser:
                 yield beam
                 return
         masks = [*self._predict_block(beam, plan.blocks[-1], probabilities)]
-        yield from successors(beam, masks, config.order, config.threshold, config.width + 1)
+        yield from successors(beam, masks, config.threshold, config.width + 1)
 
     def _heal(self, steps: Sequence[Probabilities]) -> list[Beam]:
         """The ways to spell what was typed, each with its share of their probability; the plain way last."""
@@ -219,7 +219,7 @@ class Denoiser:
         for at, row in block:
             believed = probabilities[row].copy()
             yield at, (prediction := self._predict(beam, at, probabilities[row], assumed))
-            if self._config.order == "left" and at == len(assumed):
+            if at == len(assumed):
                 for token, chance in prediction.best(1):
                     if token == prediction.end or (chance < WORTH_A_GUESS and at > len(beam.known)):
                         return

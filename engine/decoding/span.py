@@ -4,13 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from engine.backends.interface import Probabilities as Probabilities
 
-Order = Literal["left", "confidence"]
 WORTH_A_GUESS = 0.2
 _NEGLIGIBLE = 1e-4
 
@@ -91,31 +89,29 @@ class Beam:
 
 
 def successors(
-    beam: Beam, masks: Sequence[tuple[int, Prediction]], order: Order, threshold: float, width: int
+    beam: Beam, masks: Sequence[tuple[int, Prediction]], threshold: float, width: int
 ) -> Iterator[Beam]:
     """What a beam may become, given a prediction for each masked position.
 
-    One mask is always committed, in each of its `width` likeliest ways: the first mask, or the surest one.
-    The likeliest of those beams also takes every other token of which the model is sure. If that ends it,
+    The first mask is always committed, in each of its `width` likeliest ways.
+    The likeliest of those beams also takes the following tokens while the model is sure. If that ends it,
     the likeliest way to go on is offered too, since the guide may penalize the end.
     """
     tops = [(at, *top[0], prediction) for at, prediction in masks if (top := prediction.best(1))]
     if not tops:
         return
-    pivot = tops[0] if order == "left" else max(tops, key=lambda top: top[2])
-    for token, chance in pivot[3].best(width)[1:]:
-        yield beam.commit(pivot[0], token, chance, pivot[3])
+    first, *rest = tops
+    for token, chance in first[3].best(width)[1:]:
+        yield beam.commit(first[0], token, chance, first[3])
 
-    best, rest = beam.commit(*pivot), [top for top in tops if top is not pivot]
+    best = beam.commit(*first)
     while rest and not best.done:
         at, token, chance, prediction = rest[0]
-        if chance >= threshold and (best.closing is None or at < len(best.tokens)):
-            if token == prediction.end and at == len(best.known):
-                yield from (best.put(at, *other) for other in prediction.best(min(width, 2))[1:])
-            best = best.commit(*rest[0])
-        elif order == "left":
+        if chance < threshold or (best.closing is not None and at >= len(best.tokens)):
             break
-        del rest[0]
+        if token == prediction.end and at == len(best.known):
+            yield from (best.put(at, *other) for other in prediction.best(min(width, 2))[1:])
+        best = best.commit(*rest.pop(0))
     if best.closing is None and None not in best.tokens:
         best = replace(best, guess=tuple(_guess(rest)), outlook=rest[0][2] if rest else 1.0)
     yield best

@@ -76,9 +76,8 @@ def best(denoiser, **options):
 
 
 @pytest.mark.parametrize("tokens", [(), (10,), tuple(range(10, 21))])
-@pytest.mark.parametrize("order", ["left", "confidence"])
-def test_it_finds_the_length_and_commits_several_tokens_a_pass(tokens, order):
-    denoiser = Scripted(sentence(tokens), BeamConfig(masks=4, order=order))
+def test_it_finds_the_length_and_commits_several_tokens_a_pass(tokens):
+    denoiser = Scripted(sentence(tokens), BeamConfig(masks=4))
     span = best(denoiser)
     assert (span.tokens, span.done) == (tokens, True)
     assert denoiser.passes == len(tokens) // 4 + 1
@@ -88,20 +87,6 @@ def test_unsure_tokens_wait_for_a_later_pass():
     denoiser = Scripted(sentence((10, 11, 12), far=0.1), BeamConfig())
     assert best(denoiser).tokens == (10, 11, 12)
     assert denoiser.passes == 4
-
-
-def test_in_confidence_order_a_later_token_can_come_first():
-    def script(offset, distance):
-        return (
-            [{10: 0.6, 20: 0.4}, {11: 0.6, 21: 0.4}, {12: 1.0}][offset] if offset < 3 else {END: 0.7, 9: 0.3}
-        )
-
-    seen = []
-    span = best(
-        Scripted(script, BeamConfig(order="confidence", masks=3)), watch=lambda s: seen.append(s.tokens)
-    )
-    assert seen[0] == (None, None, 12)
-    assert span.tokens == (10, 11, 12)
 
 
 def test_a_remasked_token_is_denoised_again_between_its_neighbours():
@@ -152,7 +137,7 @@ def test_a_span_that_never_closes_is_capped_and_an_unlikely_one_given_up():
 
 def test_the_alternatives_to_the_committed_token_are_offered():
     p = np.array([0, 0, 0.1, 0, 0.6, 0.3], dtype=np.float32)
-    spans = successors(Beam(), [(0, Prediction(p, END))], "left", 0.9, 3)
+    spans = successors(Beam(), [(0, Prediction(p, END))], 0.9, 3)
     assert {(span.tokens, span.done) for span in spans} == {((4,), False), ((5,), False), ((), True)}
 
 

@@ -45,9 +45,7 @@ def test_the_copy_prior_never_applies_without_an_adapter():
     assert "copy_prior" not in spent(MUCH, gate=0.5, adapted=False).rules
 
 
-@pytest.mark.parametrize(
-    "change", [{"width": 0}, {"threshold": 2}, {"order": "right"}, {"repairs": -1}, {"rules": {"typo"}}]
-)
+@pytest.mark.parametrize("change", [{"width": 0}, {"threshold": 2}, {"repairs": -1}, {"rules": {"typo"}}])
 def test_a_config_is_checked_when_it_is_built(change):
     with pytest.raises(ValueError, match=next(iter(change)).removesuffix("s")):
         replace(BUDGETS["fast"], **change)
