@@ -27,7 +27,6 @@ BALANCED = BUDGETS["balanced"]
 DECODING: dict[str, Callable[[DecodingConfig], DecodingConfig]] = {
     "no copy prior": lambda config: config.without("copy_prior"),
     "the copy prior on every line": lambda config: replace(config, rules=config.rules | {"copy_prior"}),
-    "no lint": lambda config: config.without("lint"),
     "one beam": lambda config: replace(config, width=1, margin=0, patience=0),
     "all beams on every line": lambda config: replace(
         config, width=BALANCED.width, margin=max(config.margin, BALANCED.margin), patience=BALANCED.patience

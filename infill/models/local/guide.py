@@ -8,7 +8,7 @@ from infill.models.local.config import DecodingConfig
 from infill.models.local.copying.hints import hints_in
 from infill.models.local.repair import Repair
 from infill.models.local.rules import RULES
-from infill.models.local.scorers import SCORERS, UNSOUND
+from infill.models.local.scorers import ONLY_IN_SEARCH, SCORERS
 from infill.models.local.slot import Slot
 
 _LOOP_TOKENS = 18
@@ -18,13 +18,12 @@ class TextGuide:
     """The denoiser's `Guide` for one request, made of the rules and scorers that its config names."""
 
     def __init__(self, slot: Slot, config: DecodingConfig) -> None:
-        self._slot, self._scores, context = slot, bool(config.scorers), slot.context
+        self._slot, context = slot, slot.context
         self.repair = Repair(slot)
         rules = (make(slot) for name, make in RULES.items() if name in config.rules)
         self._rules = [*filter(None, rules), self.repair.rule_out]
-        self._scorers = [
-            *filter(None, (make(context) for name, make in SCORERS.items() if name in config.scorers))
-        ]
+        scorers = ((name, make(slot)) for name, make in SCORERS.items() if name in config.scorers)
+        self._scorers = {name: scorer for name, scorer in scorers if scorer}
         self._next_line = next(filter(None, map(str.strip, context.after.split("\n"))), "")
 
     @property
@@ -60,10 +59,7 @@ class TextGuide:
         return joined or slot.control.enough(text)
 
     def penalty(self, tokens: Sequence[int]) -> float:
-        if not self._scores:
-            return 0
-        text = self._slot.new_text(tokens)
-        return self.penalty_of(text) if self._slot.control.fault(text) is None else UNSOUND
+        return sum(scorer(self._slot.new_text(tokens)) for scorer in self._scorers.values())
 
-    def penalty_of(self, fill: str) -> float:
-        return sum(scorer(fill) for scorer in self._scorers)
+    def final_penalty(self, fill: str) -> float:
+        return sum(scorer(fill) for name, scorer in self._scorers.items() if name not in ONLY_IN_SEARCH)

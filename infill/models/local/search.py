@@ -38,12 +38,8 @@ def search(passes: Passes, rows: Rows, slot: Slot, config: DecodingConfig) -> St
         found, gate = list(earlier), control.min_confidence
         # If none can pass the gate, one is kept to say so.
         for beam in [beam for beam in beams if speller.may_reach(beam, gate)] or beams[:1]:
-            # They come likeliest first, and penalties take time to find.
-            ahead = (other.text for _, other in found if other.score > beam.log_probability)
-            if config.scorers and sum(control.fault(text) is None for text in ahead) > 2 * control.wanted:
-                break
             if candidate := speller.candidate(beam, whole_words=gate > 0):
-                score = candidate.score - guide.penalty_of(candidate.text)
+                score = candidate.score - guide.final_penalty(candidate.text)
                 found.append((beam, replace(candidate, score=score)))
         return sorted(found, key=lambda pair: -pair[1].score)
 

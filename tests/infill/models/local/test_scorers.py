@@ -1,27 +1,14 @@
-from infill.models.context import Context
-from infill.models.local.scorers import SCORERS
+from types import SimpleNamespace
 
-GAP = "def f(xs):\n    total = 0\n‸\n    return total\n"
-LOOP = "    for x in xs:\n        total += x"
-
-
-def cost(fill, language="python", **about):
-    context = Context(*GAP.split("‸"), True, language=language, **about)
-    return sum(scorer(fill) for make in SCORERS.values() if (scorer := make(context)))
-
-
-def test_a_fill_costs_more_the_more_is_wrong_with_it():
-    assert 0 == cost(LOOP) < cost("    total += 1") < cost("    total += y")
-
-
-def test_unfinished_code_may_leave_things_unused_but_not_undefined():
-    assert cost("    n = 1", unfinished=True) == 0 < cost("    n = y", unfinished=True)
+from infill.models.local.scorers import one_line, unsound
 
 
 def test_one_line_costs_only_where_a_block_was_asked_for():
-    assert cost("    total += len(xs)") == cost(LOOP, several_lines=True) == 0
-    assert cost("    total += len(xs)", several_lines=True) > 0
+    assert one_line(SimpleNamespace(context=SimpleNamespace(several_lines=False))) is None
+    penalty = one_line(SimpleNamespace(context=SimpleNamespace(several_lines=True)))
+    assert penalty("for x in xs:\n    total += x") == 0 < penalty("\ntotal += len(xs)\n")
 
 
-def test_only_python_is_linted():
-    assert cost("    total += y", language="ruby") == 0
+def test_a_fault_costs_even_at_the_first_character():
+    penalty = unsound(SimpleNamespace(control=SimpleNamespace(fault={")": 0}.get)))
+    assert penalty("x") == 0 < penalty(")")
