@@ -36,7 +36,7 @@ class Sample:
 class Session:
     def __init__(self, process: "subprocess.Popen[bytes]", client: lsp_client.Client, trigger: int) -> None:
         self.client, self._trigger = client, trigger
-        self._process = psutil.Process(process.pid)
+        self.process = psutil.Process(process.pid)
         self.peak_mb = self.initialize_ms = self.ready_seconds = 0.0
         self.description = ""
 
@@ -58,7 +58,7 @@ class Session:
             traced, began = len(self.client.received), time.perf_counter()
             answer = self.client.answer(self.client.inline(uri, _end(text), self._trigger))
             ms = (time.perf_counter() - began) * 1000
-            self.peak_mb = max(self.peak_mb, self._process.memory_info().rss / 1e6)
+            self.peak_mb = max(self.peak_mb, self.process.memory_info().rss / 1e6)
             found = _TRACE.search(str([message.get("params") for message in self.client.received[traced:]]))
             passes, tokens = map(int, found.groups()) if found else (0, 0)
             items = answer["result"]["items"]
@@ -83,7 +83,7 @@ class Session:
 
     def wait_until_idle(self) -> None:
         """For the index of the workspace."""
-        while self._process.cpu_percent(0.25) > 5:
+        while self.process.cpu_percent(0.25) > 5:
             pass
 
 

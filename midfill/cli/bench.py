@@ -58,10 +58,14 @@ def choose_lines(args: argparse.Namespace, kind: str) -> list[Task]:
     return [languages[number][rank] for rank, number in ranked[: args.sample]]
 
 
+def server_settings(args: argparse.Namespace) -> dict[str, object]:
+    return {name: getattr(args, name) for name in ("model", "adapter", "device", "threads", "effort")}
+
+
 def measure_typing(
     args: argparse.Namespace, tasks: Sequence[Task]
 ) -> tuple[dict[str, Any], list[replay.Sample]]:
-    settings = {name: getattr(args, name) for name in ("model", "adapter", "device", "threads", "effort")}
+    settings = server_settings(args)
     with progress_bar() as bar, replay.session(args.folders, settings, invoked=args.invoked) as server:
         samples = [
             sample for task in bar.track(tasks, description="Typing") for sample in server.replay(task)
