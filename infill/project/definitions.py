@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from infill.project.features import family_seed
+
 MAX_SIGNATURE_LINES, MAX_MEMBERS = 12, 12
 _TYPES = "class|struct|interface|enum|trait|union|record|type|module"
 _MODIFIERS = (
@@ -45,7 +47,7 @@ _ATTRIBUTE = re.compile(r"\s*self\.([a-zA-Z]\w*)(?::[^=]*)? = ")
 _MAX_MEMBER_CHARACTERS = 120
 
 
-class Use(NamedTuple):
+class Mention(NamedTuple):
     name: str
     is_member: bool
     is_call: bool
@@ -63,15 +65,15 @@ def defined_names(data: bytes, family: str) -> tuple[list[bytes], list[int]]:
 
 
 def name_hashes(names: Iterable[bytes], family: str) -> NDArray[np.uint32]:
-    seed = zlib.crc32(family.encode(errors="replace"))
+    seed = family_seed(family)
     return np.array([zlib.crc32(name, seed) for name in names], np.uint32)
 
 
-def names_used(lines: Sequence[str], family: str) -> list[Use]:
+def names_used(lines: Sequence[str], family: str) -> list[Mention]:
     """The names in `lines` that those do not define themselves, from the last one back."""
     text = "\n".join([*lines, ""])
     found = reversed(_USE.findall(text))
-    uses = list(dict.fromkeys(Use(name, bool(dot), bool(call)) for dot, name, call in found if name))
+    uses = list(dict.fromkeys(Mention(name, bool(dot), bool(call)) for dot, name, call in found if name))
     defined, _ = defined_names(text.encode(errors="replace"), family)
     return [use for use in uses if use.name.encode() not in defined]
 

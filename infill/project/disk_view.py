@@ -44,7 +44,11 @@ class DiskView:
         return self._stamps[path]
 
     def is_current(self) -> bool:
-        return all(stamp_of(path) == stamp for path, stamp in self.seen().items())
+        return all(
+            # Most paths are of ignore files that do not exist, and this way to ask raises nothing.
+            stamp_of(path) == stamp if stamp or "\0" in path else not os.access(path, os.F_OK)
+            for path, stamp in self.seen().items()
+        )
 
     def seen(self) -> dict[str, Stamp | None]:
         return self._stamps.copy()

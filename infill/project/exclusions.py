@@ -42,12 +42,22 @@ class Exclusions:
         self._absolute_globs = _matcher(tuple(line for line in lines if re.match("!?/", line)))
         self._reasons: Decisions[str | None] = Decisions()
 
-    def reason(self, path: Path | str, text: str | None = None, language: str | None = None) -> str | None:
-        """Why the document is off limits, or None. `path` may be a URI; the file itself is not read."""
+    def reason(
+        self,
+        path: Path | str,
+        text: str | None = None,
+        language: str | None = None,
+        *,
+        view: DiskView | None = None,
+    ) -> str | None:
+        """Why the document is off limits, or None. `path` may be a URI; the file itself is not read.
+
+        A `view` learns what on disk the answer rests on.
+        """
         if language and is_secret_language(language):
             return _SECRET
         located = as_path(path)
-        reason = self._reasons.get(str(located), DiskView(), lambda view: self.reason_in(view, path))
+        reason = self._reasons.get(str(located), view or DiskView(), lambda own: self.reason_in(own, path))
         if not reason and text is not None and holds_private_key(text):
             return "it holds a private key"
         return reason

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 
-from infill.project.search import Place
+from infill.project.search import Hit
 from infill.project.secrets import without_credentials
 from infill.project.segment import IndexedText
 from infill.project.vicinity import MAX_LINE_CHARACTERS
@@ -17,7 +17,7 @@ _LEAD_IN = 3
 class Excerpt:
     """The line at a place, with some around it. Most are never quoted, so those are fetched on demand."""
 
-    def __init__(self, place: Place, before: int, after: int) -> None:
+    def __init__(self, place: Hit, before: int, after: int) -> None:
         self.place, self._first, self._stop = place, place.line - before, place.line + after + 1
         self.found = self._quote(place.line, place.line + 1).strip()
 

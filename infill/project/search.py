@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from infill.project.features import features
+from infill.project.features import features, typed_features
 from infill.project.segment import IndexedText, Segment, search_keys
 from infill.project.vicinity import Vicinity
 
@@ -38,7 +38,7 @@ class SegmentView(NamedTuple):
     """Documents whose text here is out of date. They have no part in the result, not even in a count."""
 
 
-class Place(NamedTuple):
+class Hit(NamedTuple):
     segment: Segment
     document: int
     line: int
@@ -74,11 +74,10 @@ def query_around(vicinity: Vicinity, family: str) -> Query:
 
 def query_typed(typed: str, family: str) -> Query:
     last_words = "".join(re.findall(r"\w+\W*", typed)[-2:])
-    found = features(_encoded(f"{typed}\n{last_words}"), family, unfinished=True)
-    hashes = found.hashes[found.lines == 0]
-    latest = set(found.hashes[found.lines == 1].tolist())
-    weights = [JUST_TYPED_WEIGHT if each in latest else TYPED_WEIGHT for each in hashes.tolist()]
-    return Query(hashes, np.zeros(len(hashes), np.intp), np.array(weights))
+    hashes = typed_features(_encoded(typed), family)
+    latest = set(typed_features(_encoded(last_words), family))
+    weights = [JUST_TYPED_WEIGHT if each in latest else TYPED_WEIGHT for each in hashes]
+    return Query(np.array(hashes, np.uint32), np.zeros(len(hashes), np.intp), np.array(weights))
 
 
 def _encoded(text: str) -> bytes:
@@ -107,9 +106,9 @@ class Searcher:
         lines, which = self._lines(starts, counts)
         return Votes(lines + query.distances[which], worth[which])
 
-    def places_with(self, hashes: NDArray[np.uint32], most: int) -> list[list[Place]]:
+    def places_with(self, hashes: NDArray[np.uint32], most: int) -> list[list[Hit]]:
         """For each feature, the lines that have it; or none, if more than `most` do."""
-        places: list[list[Place]] = [[] for _ in hashes]
+        places: list[list[Hit]] = [[] for _ in hashes]
         if self._views and len(hashes):
             starts, visible, hidden = self._find(hashes)
             lines, which = self._lines(starts, (visible + hidden) * (visible.sum(axis=0) <= most))
@@ -133,10 +132,10 @@ class Searcher:
                 if document not in hidden and segment.documents[document].family == family:
                     yield name.decode(), segment.documents[document]
 
-    def place(self, line: int) -> Place:
+    def place(self, line: int) -> Hit:
         position = bisect.bisect_right(self._bases, line) - 1
         segment = self._views[position].segment
-        return Place(segment, *segment.locate(line - self._bases[position]))
+        return Hit(segment, *segment.locate(line - self._bases[position]))
 
     def _find(self, hashes: NDArray[np.uint32]) -> tuple[_Table, _Table, _Table]:
         """Where each feature's entries start, how many count, and how many are of hidden documents."""

@@ -27,7 +27,7 @@ _SURE = re.compile(
 _MAYBE = re.compile(r"(?:token|\bauth|\bauthorization|\bcredential|\bcred|\bsalt|\blogin)s? $")
 # What may stand between a name and its value: the end of a quoted name, a type, then `=`, `:`, `(`, `,`...
 _BINDING = re.compile(
-    r"""(?:\\?['"`]\s?\]?\s*,(?!\s*\n\s*['"]\w+['"]\s*:)
+    r"""(?:\\?['"`]\s?\]?\s*,(?![ \t]*+\n\s*+['"]\w+['"]\s*:)
     | (?:\\?['"`])?\]?(?:\[\d*\])?[ \t]*(?:[!=]==?|=>|[:?|]{0,2}=|:(?!:)|\(|<-|>(?=[^\s<]+</))
     | ['"]?\s+value= | [ \t]+(?:[\w\[\]*]+[ \t]*=|(?i:by)[ \t]+(?=['"])|(?=['"]))
     )""",
@@ -38,7 +38,7 @@ _STATEMENT = re.compile(
     | (?P<open>[(\[]) | (?P<close>[)\]}]) | (?P<end>;|,|(?<![=:\\+|?(\[])(?<!=>)\n(?!\s*(?:[+?:]|\|\|)))""",
     re.VERBOSE,
 )
-_BARE = re.compile(r"""[ \t]*(?:\$\{\w+:-|\\['"])?([^\s'"`$%{<(\[*&|>?\\][^\s'"`;<]{2,}+)""")
+_BARE = re.compile(r"""[ \t]*(?:\$\{\w+:-|\\['"])?([^\s'"`$%{<(\[*&|>?\\][^\s'"`;<]{2,300}+)""")
 _NO_VALUE = re.compile(r"(?i)(?:true|false|null|none|nil|str|string)\W*$|[\w.:>-]+[(\[]")
 _LOOKUP = re.compile(r"[A-Z_]+$|[A-Za-z_. :-]*(?i:pass|pwd|secret|token|key|auth)[A-Za-z_. :-]*$")
 _PLACEHOLDER = re.compile(r"(?:\w+ )?(?:[$#]?\{+[^{}]*\}+|\$\w+|%\w|<[^<>]*>)$|\W*$")
@@ -101,9 +101,13 @@ def without_credentials(text: str, language: str | None = None, *, after: str = 
 
 def masked(text: str, language: str | None = None, mask: str = "*") -> str:
     """Each character of a credential becomes `mask`, so that no position moves."""
+    pieces, done = [], 0
     for start, end in sorted(credentials(text, language)):
-        text = text[:start] + re.sub(".", mask, text[start:end]) + text[end:]
-    return text
+        if end > done:
+            start = max(start, done)
+            pieces += [text[done:start], "\n".join(mask * len(line) for line in text[start:end].split("\n"))]
+            done = end
+    return "".join(pieces) + text[done:]
 
 
 def credentials(text: str, language: str | None) -> Iterator[_Span]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from infill.project import disk
 from infill.project.disk import DiskSegment, family_of
@@ -46,6 +47,16 @@ class _Buffer:
         return _segment(self.key, self.path, self.stamp, self.family, plain(self.text))
 
 
+class _CursorLine(NamedTuple):
+    """The latest request's retrieval, and all that it rests on."""
+
+    given: object
+    key: str
+    buffers: list[_Buffer]
+    view: DiskView
+    retrieval: Retrieval
+
+
 class Project:
     """Safe to use from several threads. Nothing is stored outside memory."""
 
@@ -59,7 +70,7 @@ class Project:
         self._buffers_lock = threading.Lock()
         self._index_lock = threading.Lock()
         self._indexer: Indexer | None = None
-        self._last: tuple[object, DiskView, Retrieval] | None = None
+        self._line: _CursorLine | None = None
         # One far part of a document often stays the same from line to line.
         self._own_segment = lru_cache(maxsize=4)(_segment)
 
@@ -120,22 +131,27 @@ class Project:
         Each kind comes best first. Only the "typed" ones depend on the cursor's line, so that a model's
         encoding of the others lasts while someone types.
         """
-        if self.exclusions.reason(path or "untitled:", language=language):
-            return ()
         if self._indexer:
             self._indexer.give_way()
-        sides, key = Sides.between(prefix, suffix), _key(path or "untitled:")
-        family, on_disk, buffers = _family(language, path, prefix), self._on_disk, self._other_buffers(key)
-        given = (path, family, on_disk, buffers, sides.before, sides.after)
-        last = self._last
-        if not last or last[0] != given or not last[1].is_current():
-            vicinity, view = Vicinity.of(sides), DiskView()
+        sides, family = Sides.between(prefix, suffix), _family(language, path, prefix)
+        given = (path, language, family, sides.before, sides.after, self._on_disk)
+        line = self._line
+        if not (
+            line
+            and line.given == given
+            and line.buffers == self._other_buffers(line.key)
+            and line.view.is_current()
+        ):
+            view, key = DiskView(), _key(path or "untitled:")
+            if self.exclusions.reason(path or "untitled:", language=language, view=view):
+                return ()
+            vicinity, buffers = Vicinity.of(sides), self._other_buffers(key)
             far = filter(None, (vicinity.far_above, vicinity.far_below))
             own = [SegmentView(self._own_segment(key, path or "", None, family, text)) for text in far]
-            searcher = Searcher([*own, *_views(key, family, buffers, on_disk)])
-            name_of = partial(self._permissions.name, view)
-            last = self._last = given, view, Retrieval(searcher, vicinity, key, family, name_of)
-        return last[2].snippets(sides.typed)
+            searcher = Searcher([*own, *_views(key, family, buffers, given[-1])])
+            retrieval = Retrieval(searcher, vicinity, key, family, partial(self._permissions.name, view))
+            line = self._line = _CursorLine(given, key, buffers, view, retrieval)
+        return line.retrieval.snippets(sides.typed)
 
     def files_with(
         self, words: Sequence[str], path: str, language: str | None, limit: int
@@ -155,10 +171,11 @@ class Project:
         allowed = (document for document in found if self._permissions.name(view, document) is not None)
         return [(document.key, document.data[:-1].decode()) for document in itertools.islice(allowed, limit)]
 
-    def text_of(self, key: str) -> str | None:
+    def text_of(self, path: str) -> str | None:
         """An open buffer's text, else the file's as it is now. None if it is excluded or unreadable."""
+        key = _key(path)
         buffer = self._buffers.get(key)
-        if self.exclusions.reason(buffer.path if buffer else key, buffer.text if buffer else None):
+        if self.exclusions.reason(path) or (buffer and self.exclusions.reason(buffer.path, buffer.text)):
             return None
         return (plain(buffer.text) or None) if buffer and not buffer.stamp else read_code(Path(key))
 

@@ -7,4 +7,9 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 
 def without_surrogates(text: str) -> str:
     """Each becomes U+FFFD, so that no position moves."""
-    return text if text.isascii() else SURROGATE.sub("\ufffd", text)
+    try:
+        if not text.isascii():
+            text.encode()  # far quicker than a search
+    except UnicodeEncodeError:
+        return SURROGATE.sub("\ufffd", text)
+    return text

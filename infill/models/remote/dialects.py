@@ -30,7 +30,7 @@ def ollama(gap: RemoteGap) -> Body:
 
 def llama_cpp(gap: RemoteGap) -> Body:
     """For `/infill`. Its `/v1/completions` takes a suffix, and ignores it."""
-    # It reads `prompt` last, so a line sent there keeps its cache. It also takes its length off the suffix.
+    # It cuts `input_prefix` to length, so a line sent apart moves no cached token. But it costs suffix.
     line = gap.before[gap.before.rfind("\n") + 1 :]
     line = line if len(line) <= _LONGEST_LINE_APART else ""
     return {

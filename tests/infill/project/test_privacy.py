@@ -47,6 +47,12 @@ def test_a_midfillignore_counts_above_either_side_of_a_link(tmp_path, linked, si
     assert_kept_out(Project([find_root(tmp_path / "home/p/b.py")]), *linked)
 
 
+def test_a_buffer_is_known_by_either_spelling(tmp_path, linked):
+    project = Project([tmp_path / "home/p"])
+    project.update(str(linked[0]), "unsaved")
+    assert [project.text_of(str(path)) for path in linked] == ["unsaved"] * 2
+
+
 def test_the_links_that_a_shell_came_by_count(tmp_path, linked, monkeypatch):
     write(tmp_path, {"home/.midfillignore": "priv\n"})
     monkeypatch.chdir(tmp_path / "home/p")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from infill.project import Project, disk, quoting, search, workspace
+from infill.project import Project, disk, features, quoting, search, workspace
 from tests.infill.project.test_exclusions import KEY
 from tests.infill.project.test_walk import write
 
@@ -129,6 +129,13 @@ def test_a_file_excluded_after_indexing_is_no_longer_quoted(tmp_path):
     assert context(project) == ""
 
 
+def test_the_cursors_own_file_may_be_excluded_between_two_keys(tmp_path):
+    project = indexed(tmp_path, {"a.py": saving("commit()")})
+    assert context(project, tmp_path / "hr/b.py")
+    write(tmp_path, {"hr/.midfillignore": "b.py"})
+    assert not context(project, tmp_path / "hr/b.py")
+
+
 def test_indexing_again_catches_up_and_a_stopped_walk_loses_nothing(tmp_path):
     project = indexed(tmp_path, {"a.py": saving("old()")})
     write(tmp_path, {"b.py": saving("new()")})
@@ -178,6 +185,15 @@ def test_searching_while_indexing_and_editing(tmp_path, monkeypatch):
 
 
 TEXT = st.lists(st.sampled_from([*"a(=\n\n\r \t\f\0é😀\u2028\xa0\ud800", "word", "\n" * 25])).map("".join)
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(line=st.lists(st.sampled_from([*"a_1( .\té", "word", "w" * 70])).map("".join))
+def test_a_typed_line_has_the_features_that_the_index_gives_it(line):
+    data = f"{line};\n".encode()
+    in_index = features.features(data, "go").hashes.tolist()
+    typed = features.typed_features(data, "go")
+    assert typed == in_index[: len(typed)] != []
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
