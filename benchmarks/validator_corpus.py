@@ -19,6 +19,14 @@ EXTENSIONS = {
     "lua": (".lua",),
     "bash": (".sh", ".bash"),
     "json": (".json",),
+    "html": (".html",),
+    "xml": (".xml",),
+    "css": (".css",),
+    "yaml": (".yml", ".yaml"),
+    "toml": (".toml",),
+    "sql": (".sql",),
+    "vue": (".vue",),
+    "svelte": (".svelte",),
 }
 # Split, language, source, name, version.
 PACKAGES = """
@@ -33,6 +41,16 @@ train bash deb bats 1.8.2-1
 train bash deb libbash 0.9.11-3
 train bash deb kworkflow 20191112-1.2
 train json npm webpack 5.97.1
+train html pypi django 5.1.4
+train html deb-src commons-io 2.11.0-2
+train xml deb-src commons-io 2.11.0-2
+train css pypi django 5.1.4
+train yaml pypi beets 2.2.0
+train yaml deb-src nghttp2 1.52.0-1+deb12u3
+train toml deb librust-clap-dev 4.0.32-1
+train sql deb icinga2-ido-mysql 2.13.6-2+deb12u2
+train vue npm @vuepress/theme-default 1.9.10
+train svelte npm svelte-ux 1.0.11
 train c deb-src bzip2 1.0.8-5
 train c deb-src lz4 1.9.4-1
 eval c deb-src tree 2.1.0-1
@@ -49,6 +67,20 @@ eval bash deb rear 2.7+dfsg-1+deb12u1
 eval bash deb shunit2 2.1.8-3
 eval json npm ajv 8.17.1
 eval json npm eslint 9.16.0
+eval html pypi mkdocs 1.6.1
+eval html deb-src jsoup 1.15.3-1
+eval xml deb-src hikaricp 2.7.9-1
+eval xml deb-src jsoup 1.15.3-1
+eval css pypi mkdocs 1.6.1
+eval css npm vitepress 1.6.4
+eval yaml pypi mkdocs 1.6.1
+eval yaml deb-src libzip 1.7.3-1
+eval yaml deb-src ninja-build 1.11.1-2~deb12u1
+eval toml deb librust-ureq-dev 2.6.2-3
+eval toml deb librust-indicatif-dev 0.17.3-2
+eval sql deb roundcube-core 1.6.5+dfsg-1+deb12u14
+eval vue npm vitepress 1.6.4
+eval svelte npm flowbite-svelte 1.33.1
 """
 
 

@@ -1,1 +1,1 @@
-"""The rules that turn a model's raw fill into a clean edit. Each changes only white space or cuts the end."""
+"""The rules that turn a model's raw fill into a clean edit. They change its white space, quotes and end."""

@@ -2,12 +2,12 @@
 
 import unicodedata
 
-from infill.syntax.cursor import Cursor
+from infill.syntax.vicinity import Vicinity
 
 
-def match_accents(cursor: Cursor, fill: str) -> str:
+def match_accents(near: Vicinity, fill: str) -> str:
     if fill.isascii():
         return fill
-    nearby = "\n".join((*cursor.above, cursor.before, cursor.after, *cursor.below))
+    nearby = "\n".join((*near.above, near.before, near.after, *near.below))
     decomposed = unicodedata.is_normalized("NFD", nearby) and not unicodedata.is_normalized("NFC", nearby)
     return unicodedata.normalize("NFD", fill) if decomposed else fill

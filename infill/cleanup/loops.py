@@ -2,8 +2,8 @@
 
 import re
 
-from infill.syntax.cursor import Cursor
-from infill.syntax.lexing import CLOSING_LINE
+from infill.syntax.lexing import CLOSING_LINE, written_lines
+from infill.syntax.vicinity import Vicinity
 
 MAX_PERIOD = 80
 MAX_PERIOD_LINES = 6
@@ -17,26 +17,26 @@ _CONNECTIVE = re.compile(r"\b(?:and|or)\b|&&|\|\|")
 _DANGLING = re.compile(r"(?:\s|\b(?:and|or)\b|[-+*/%&|,.=<>])+\Z")
 
 
-def cut_loop_in_line(cursor: Cursor, fill: str) -> str:
+def cut_loop_in_line(near: Vicinity, fill: str) -> str:
     """Keeps the first round of a phrase that repeats to no purpose."""
-    offset = -len(cursor.before)
-    for line in (cursor.before + fill).split("\n"):
+    offset = -len(near.before)
+    for line in (near.before + fill).split("\n"):
         typed = max(0, -offset)
-        end = _first_round_end(cursor, line.rstrip(), typed)
+        end = _first_round_end(near, line.rstrip(), typed)
         if end is not None:
             return _DANGLING.sub("", fill[: max(0, offset + end)])
         offset += len(line) + 1
     return fill
 
 
-def _first_round_end(cursor: Cursor, line: str, typed: int) -> int | None:
-    at = max(0, typed - MAX_PERIOD)
+def _first_round_end(near: Vicinity, line: str, typed: int) -> int | None:
+    at = max(len(line) - len(line.lstrip()), typed - MAX_PERIOD)
     while found := _REPEAT.search(line, at):
         phrase, end = found[1], found.end()
         while end < len(line) and line[end] == line[end - len(phrase)]:
             end += 1
         if end > typed and _is_loop(phrase, end - found.start(), runs_out=end == len(line)):
-            precedent = any(phrase * 3 in other for other in cursor.above + cursor.below)
+            precedent = any(phrase * 3 in other for other in near.above + near.below)
             if not precedent:
                 return found.start() + len(phrase)
         at = max(found.start() + 1, found.end() - len(phrase))
@@ -51,17 +51,17 @@ def _is_loop(phrase: str, length: int, *, runs_out: bool) -> bool:
     return runs_out and length >= max(RUNAWAY_LENGTH, RUNAWAY_REPEATS * len(phrase))
 
 
-def cut_repeated_lines(cursor: Cursor, fill: str) -> str:
+def cut_repeated_lines(near: Vicinity, fill: str) -> str:
     """Lines may come twice, as in two calls of `pop()`. A third time is a loop, and only the first stays."""
-    written = list(re.finditer(r"[^\n]*\S[^\n]*", cursor.before + fill))
-    above = cursor.above[-2 * MAX_PERIOD_LINES :]
+    written = list(written_lines(near.before + fill))
+    above = near.above[-2 * MAX_PERIOD_LINES :]
     lines = [line.rstrip() for line in (*above, *(found[0] for found in written))]
     for end in range(len(above) + 1, len(lines) + 1):
         for period in range(1, min(MAX_PERIOD_LINES, end // 3) + 1):
             block = lines[end - period : end]
             if lines[end - 3 * period : end] == block * 3 and any(map(_says_something, block)):
                 kept = end - 2 * period - len(above)
-                return fill[: max(0, written[kept - 1].end() - len(cursor.before))] if kept > 0 else ""
+                return fill[: max(0, written[kept - 1].end() - len(near.before))] if kept > 0 else ""
     return fill
 
 

@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
+from infill.cleanup.scraps import is_lone_keyword
 from infill.cleanup.vetting import Edit, Rejection, Site
 from infill.models.context import Context
 from infill.models.interface import Candidate
+from infill.names.fitting import Names
 from infill.request import Request, Suggestion
 from infill.suggesting.gate import trusted_heads
+from infill.syntax.blocks import is_header
 
 NOTHING_MISSING = "nothing is missing"
 _TOP_LEVEL = re.compile(r"\s*\n(?=[^\s)\]}])")
 _CONSIDERED = 12
-_HEADS_TRIED = 4
-_TRIMMED_COST = 3.0
+_HEADS_TRIED = 8
+# In nats, as scores are.
+_MENDED_COST = 3.0
+_UNDEFINED_COST = 3.0
 _UNFINISHED_COST = 20.0
 
 
@@ -28,7 +34,8 @@ class Pick:
 class Selector:
     def __init__(self, request: Request, context: Context, site: Site) -> None:
         self._request, self.context, self._site = request, context, site
-        self._vetted: dict[str, Edit | Rejection] = {}
+        self._names = Names(site.checker, request.related, request.names)
+        self._vetted: dict[tuple[str, bool], Edit | Rejection] = {}
         self._typing = context.unfinished
         self._must_join = not self._typing and bool(context.after.strip())
 
@@ -36,12 +43,17 @@ class Selector:
         """Where a raw fill goes wrong, for the model to mend; None if it is good as it is."""
         if not raw.strip():
             return None if self._may_stay_empty() else len(raw)
-        vetted = self._vet(raw)
+        vetted = self._vet(raw, mend=True)
         if isinstance(vetted, Rejection):
             return max(0, len(raw) - len(raw.lstrip())) if vetted.error_at is None else vetted.error_at
-        if vetted.trimmed or (vetted.syntax == "incomplete" and not self._typing):
+        if vetted.trimmed or vetted.closers or (vetted.syntax == "incomplete" and not self._typing):
             return min(len(vetted.text), len(raw))
-        return None
+        return self._stranger(raw)
+
+    def undefined(self, raw: str) -> int:
+        """How many of its names nothing defines at the cursor."""
+        found = self._names.scope.undefined(raw)
+        return len({each.name for each in found if each.start > 0 or not self._request.names})
 
     def enough(self, raw: str) -> bool:
         return self._block_end(raw) is not None
@@ -76,26 +88,69 @@ class Selector:
         )
 
     def _pick(self, candidate: Candidate) -> Pick | str:
+        heads = trusted_heads(candidate, self._request.min_confidence)
+        if not self._request.min_confidence:
+            heads = iter([(candidate.text, candidate.confidence), *heads])
         reason = "it is too unsure"
-        gated = self._request.min_confidence > 0
-        heads = [*trusted_heads(candidate, self._request.min_confidence)][: _HEADS_TRIED if gated else 1]
-        for raw, confidence in heads:
-            edit = self._vet(raw)
-            if isinstance(edit, Rejection):
-                reason = edit.reason
-            elif edit.syntax == "incomplete" and self._must_join:
-                reason = "it does not join up with the code that follows"
-            else:
-                score = candidate.score - _TRIMMED_COST * edit.trimmed
-                score -= _UNFINISHED_COST * (edit.syntax == "incomplete" and not self._typing)
+        for head, confidence in islice(heads, _HEADS_TRIED):
+            edit = self._offer(head, candidate.text)
+            if isinstance(edit, Edit):
+                faults = _MENDED_COST * (edit.trimmed or bool(edit.closers))
+                faults += _UNFINISHED_COST * (edit.syntax == "incomplete" and not self._typing)
+                faults += _UNDEFINED_COST * self.undefined(self._completed(candidate.text))
                 tokens = sum(length <= max(len(edit.text), 1) for length, _ in candidate.heads)
-                return Pick(Suggestion(edit.text, confidence, edit.syntax, edit.covers), score, tokens)
+                suggestion = Suggestion(edit.text, confidence, edit.syntax, edit.covers)
+                return Pick(suggestion, candidate.score - faults, tokens)
+            reason = edit.reason
+            # With no gate the whole is wanted, but the part before a wrong name is still of use to a typist.
+            if not self._request.min_confidence and not (self._typing and self._stranger(candidate.text)):
+                break
         return reason
 
-    def _vet(self, raw: str) -> Edit | Rejection:
-        if raw not in self._vetted:
-            self._vetted[raw] = self._site.vet(raw[: self._block_end(raw)])
-        return self._vetted[raw]
+    def _offer(self, head: str, whole: str) -> Edit | Rejection:
+        """Names are judged in the whole candidate, which may go on to bind them."""
+        stranger = self._stranger(whole) if self._typing else None
+        if stranger is not None and (stranger < len(head) or self._stranger(head) is not None):
+            return Rejection("it has a name that is not defined there")
+        # To close a head would put words in the model's mouth: `{u` is not `{u}`.
+        edit = self._vet(head, mend=head == whole, whole=whole)
+        if isinstance(edit, Rejection):
+            return edit
+        if edit.syntax == "incomplete" and self._must_join:
+            return Rejection("it does not join up with the code that follows")
+        if edit.closers and self._request.min_confidence and not self._closes_a_block(head, edit.closers):
+            return Rejection("it does not join up with the rest of the line")
+        if self._request.automatic and is_lone_keyword(self._site.near, edit.text):
+            return Rejection("a keyword alone is not worth reading")
+        return edit
+
+    def _vet(self, raw: str, *, mend: bool, whole: str | None = None) -> Edit | Rejection:
+        if (raw, mend) not in self._vetted:
+            at, letters = self._names.completion(whole or raw)
+            fill = raw[:at] + letters + raw[at:] if at <= len(raw) else raw
+            if misnomer := self._names.misnomer(fill):
+                vetted: Edit | Rejection = Rejection(*misnomer)
+            else:
+                vetted = self._site.vet(fill[: self._block_end(fill)], mend=mend)
+            if isinstance(vetted, Rejection) and vetted.error_at:
+                vetted = replace(vetted, error_at=min(vetted.error_at, len(raw)))
+            self._vetted[raw, mend] = vetted
+        return self._vetted[raw, mend]
+
+    def _completed(self, raw: str) -> str:
+        at, letters = self._names.completion(raw)
+        return raw[:at] + letters + raw[at:]
+
+    def _stranger(self, raw: str) -> int | None:
+        """Where it has a name that is certainly undefined. The language's own server knows better."""
+        found = (each.start for each in self._names.scope.undefined(self._completed(raw)) if each.certain)
+        return next(
+            (max(0, min(at, len(raw) - 1)) for at in found if at > 0 or not self._request.names), None
+        )
+
+    def _closes_a_block(self, raw: str, closers: str) -> bool:
+        """Decoding under a gate stops where it is unsure, so other pairs may lack more than their closers."""
+        return closers.startswith("</") or is_header(raw, self._site.near.language)
 
     def _block_end(self, raw: str) -> int | None:
         # A gap in finished code may well reach past the end of the block that it starts in.

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from infill.cleanup.vetting import Site
+from infill.cleanup.overlap import AUTO_CLOSED
+from infill.cleanup.vetting import Edit, Site
+from infill.names.fitting import Names
 from infill.request import Request, Suggestion
 
 _Answer = tuple[Request, Sequence[Suggestion]]
@@ -45,12 +47,16 @@ def _rests(answer: _Answer, request: Request, site: Site) -> Iterator[Suggestion
             continue
         # The editor may have closed a bracket meanwhile, or the user typed over one.
         covered = request.suffix[: len(request.suffix) - len(kept)]
-        letters = iter(text.partition("\n")[0])
-        if text == covered or (covered and not request.may_cover) or not all(c in letters for c in covered):
+        if "\n" in covered or not AUTO_CLOSED.fullmatch(covered):
             continue
-        status = site.check(text, len(covered)).status
-        if status != "invalid":
-            yield replace(shown, text=text, covers=len(covered), syntax=status)
+        # The language's own server may have answered since.
+        if request.names and Names(site.checker, (), request.names).misnomer(text):
+            continue
+        edit = site.vet(text, mend=False)
+        if isinstance(edit, Edit) and not edit.trimmed:
+            if request.may_cover and not edit.covers and edit.text + covered == text:
+                edit = replace(edit, text=text, covers=len(covered))  # It still ends where it did.
+            yield replace(shown, text=edit.text, covers=edit.covers, syntax=edit.syntax)
 
 
 def _settings(request: Request) -> tuple[object, ...]:

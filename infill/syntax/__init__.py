@@ -3,6 +3,6 @@
 from infill.syntax.checker import Checker
 from infill.syntax.grammars import load_grammar
 from infill.syntax.parsers import Parsers
-from infill.syntax.verdict import Verdict
+from infill.syntax.validity import Validity
 
-__all__ = ["Checker", "Parsers", "Verdict", "load_grammar"]
+__all__ = ["Checker", "Parsers", "Validity", "load_grammar"]

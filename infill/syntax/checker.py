@@ -3,17 +3,18 @@
 import re
 from functools import cached_property
 
-from infill.syntax.parsers import Parsers, TooHard
+from infill.syntax.embedding import Region, region_at
+from infill.syntax.excerpt import REACH, UNPARSABLE, Excerpt, excerpt_at
+from infill.syntax.joining import Joint, has_code
+from infill.syntax.parsers import Allowance, Parsers, TooHard
 from infill.syntax.python import PythonCheck
 from infill.syntax.trees import TreeCheck
-from infill.syntax.verdict import UNCHECKED, Verdict
-from infill.syntax.window import REACH, first_part, last_part
+from infill.syntax.validity import UNCHECKED, Validity
+from infill.syntax.vicinity import Vicinity
+from infill.text.languages import NAMES
 
-MAX_LINE = 20_000
-"""Next to a longer line nothing is checked."""
-
-# Parsers refuse these, or take them for the end of the file.
-_UNPARSABLE = re.compile("[\0\ud800-\udfff]")
+MAX_LINE = 4000
+"""Next to a longer line only pairs are checked."""
 
 
 class Checker:
@@ -21,40 +22,72 @@ class Checker:
 
     def __init__(self, parsers: Parsers, prefix: str, suffix: str, language: str | None) -> None:
         self._parsers = parsers
-        self._prefix = prefix
-        self._suffix = suffix
-        line = len(prefix) - prefix.rfind("\n") + (suffix.find("\n") % (len(suffix) + 1))
-        self._language = language if line <= MAX_LINE else None
-        self._verdicts: dict[tuple[str, int], Verdict] = {}
+        self.region: Region = region_at(prefix, suffix, language)
+        prefix, suffix, language = self.region[:3]
+        self.near = Vicinity.between(prefix, suffix, language)
+        self._can_parse = language in NAMES and len(self.near.before + self.near.after) < MAX_LINE
+        self._allowance = Allowance()
+        self._known: dict[tuple[str, int], Validity] = {}
 
-    def check(self, text: str, covers: int = 0) -> Verdict:
-        """The verdict on `prefix + text + suffix[covers:]`."""
-        if (text, covers) not in self._verdicts:
-            self._verdicts[text, covers] = self._judge(text, covers)
-        return self._verdicts[text, covers]
+    def check(self, text: str, covers: int = 0) -> Validity:
+        """Of `prefix + text + suffix[covers:]`."""
+        if (text, covers) not in self._known:
+            self._known[text, covers] = self._judge(text, covers)
+        return self._known[text, covers]
 
-    def _judge(self, text: str, covers: int) -> Verdict:
-        if self._language is None or len(text) > REACH:
+    @cached_property
+    def excerpt(self) -> Excerpt | None:
+        """The text around the cursor's line, if there is a grammar."""
+        if not self._can_parse:
+            return None
+        assert self.region.language
+        return excerpt_at(self._parsers, self.region.prefix, self.region.suffix, self.region.language)
+
+    def _judge(self, text: str, covers: int) -> Validity:
+        region = self.region
+        if region.terminator and (end := re.search(region.terminator, text)):
+            if region.terminated:
+                return Validity("invalid", end.start())
+            return self.check(text[: end.start()], min(covers, len(region.suffix)))
+        if found := UNPARSABLE.search(text):
+            return Validity("invalid", found.start())
+        validity = self._parsed(text, covers)
+        if validity.status == "invalid":
+            return validity
+        fault = self._joint.fault(text, covers, parses=validity.parses)
+        if fault is None and text and validity.status == "incomplete" and self._breaks_a_whole_line(covers):
+            fault = len(text)
+        return validity if fault is None else Validity("invalid", fault)
+
+    def _breaks_a_whole_line(self, covers: int) -> bool:
+        return has_code(self.near.after[covers:], self.near.language) and self.check("").parses
+
+    def _parsed(self, text: str, covers: int) -> Validity:
+        excerpt = self.excerpt
+        if excerpt is None or not self._can_parse or len(text) > REACH:
             return UNCHECKED
-        if found := _UNPARSABLE.search(text):
-            return Verdict("invalid", found.start())
+        self._allowance.renew()
         try:
-            verdict = self._python.check(text, covers) if self._language == "python" else None
-            return verdict or self._trees.check(text, covers)
+            validity = self._python.check(text, covers) if excerpt.language == "python" else None
+            return validity or self._trees.check(text, covers)
         except TooHard:
-            self._language = None
+            self._can_parse = False
             return UNCHECKED
 
     @cached_property
-    def _window(self) -> tuple[str, str]:
-        prefix, suffix = last_part(self._prefix, self._language), first_part(self._suffix, self._language)
-        return _UNPARSABLE.sub("_", prefix), _UNPARSABLE.sub("_", suffix)
+    def _line(self) -> tuple[str, str]:
+        return UNPARSABLE.sub("_", self.near.before), UNPARSABLE.sub("_", self.near.after)
+
+    @cached_property
+    def _joint(self) -> Joint:
+        return Joint(self.near, self.region.prefix[-5 * REACH :] + self.region.suffix[: 5 * REACH])
 
     @cached_property
     def _python(self) -> PythonCheck:
-        return PythonCheck(*self._window)
+        assert self.excerpt
+        return PythonCheck(self.excerpt.above + self._line[0], self._line[1] + self.excerpt.below)
 
     @cached_property
     def _trees(self) -> TreeCheck:
-        assert self._language
-        return TreeCheck(self._parsers, *self._window, self._language)
+        assert self.excerpt
+        return TreeCheck(self.excerpt.pruned, *self._line, self._allowance)

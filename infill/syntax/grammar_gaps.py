@@ -36,8 +36,23 @@ _LINE_END = re.compile(rb"[ \t]*(?://[^\n]*)?\n")
 _BASH_STRUCTURE = re.compile(r"[;&|)}]|(?:fi|done|esac|then|do|else|elif)\b")
 
 
+_TEMPLATE = r"\{\{.{0,400}?\}\}|\{%.{0,400}?%\}|\{#.{0,400}?#\}|<%.{0,400}?%>"
+_PROSE = r"&|<(?=[ =\d])|(?<=[-=] )>(?= )|(?<= [-=])>"
+_MASKED = {
+    **dict.fromkeys(("html", "vue"), re.compile(rf"{_TEMPLATE}|<\?.{{0,400}}?\?>|{_PROSE}")),
+    "svelte": re.compile(r"&|(?<=\{)@attach"),
+    "yaml": re.compile(_TEMPLATE),
+    "css": re.compile(r"""(?<=url\()[^)"'\n]+(?=\))"""),
+}
+"""What is sound, though the grammar has no rule for it. It is read as one word."""
+_BEYOND_CSS = re.compile(r"\s*(?:@\w+ .*\S|--[\w-]+:|[\d.]+%)|.*(?:\\|progid:|unicode-range|::?[\w-]+\()")
+_SQL_SLIP = re.compile(r"[,;)]|(?i:from|where)\b")
+
+
 def readable(lines: str, language: str) -> bytes:
     """Whole lines as the grammar should see them. Offsets stay the same."""
+    if language in _MASKED:
+        lines = _MASKED[language].sub(lambda found: "_" * len(found[0].encode()), lines)
     return (c_family.without_decorations(lines) if language in ("c", "cpp") else lines).encode()
 
 
@@ -112,8 +127,18 @@ def runs_into_next_line(root: Node, source: bytes, end: int, language: str) -> b
     return False
 
 
-def beyond_grammar(line: str, refused: str, language: str) -> bool:
-    """Whether a refusal may be the grammar's fault. `refused` is the line from the refused token on."""
+def beyond_grammar(line: str, refused: str, language: str, has_gaps: bool) -> bool:
+    """Whether a refusal may be the grammar's fault. `refused` is the line from the refused token on.
+
+    `has_gaps`: the grammar cannot read other parts of the document either.
+    """
+    if language == "sql":
+        # It knows a part of each dialect. A clause that ends too early is wrong in all of them.
+        return not _SQL_SLIP.match(refused) or (
+            has_gaps and not re.search(r"[,=<>(]\s*$", line.removesuffix(refused))
+        )
+    if language == "css":
+        return bool(_BEYOND_CSS.match(line))
     if language in ("c", "cpp", "csharp"):
         code = code_only(line, language)[:400]
         return c_family.uses_macros(code) and (language != "csharp" or code.lstrip().startswith("#"))

@@ -5,16 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
+MARKUP = ("html", "xml", "vue", "svelte", "markdown")
 CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
-CLOSING_LINE = re.compile(r"\s*(?:[)\]}]|</|/?>|(?:end\w*|fi|done|esac)\b(?!\s*[=.(\[]))")
+CLOSING_LINE = re.compile(r"\s*+(?:[)\]}]|</|/?>|(?:end\w*|fi|done|esac)\b(?!\s*[=.(\[]))")
 
+_WRITTEN_LINE = re.compile(r"^[^\S\n]*+\S.*", re.MULTILINE)
 _SLASHES = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _HASH = r"(?<!\S)#[^\n]*"
 _COMMENTS = {
     "python": r"#[^\n]*",
     "ruby": _HASH,
     "bash": _HASH,
+    "yaml": _HASH,
+    "toml": r"#[^\n]*",
     "lua": r"--[^\n]*",
+    "sql": r"--[^\n]*|/\*.*?(?:\*/|\Z)",
+    "css": r"/\*.*?(?:\*/|\Z)",
+    **dict.fromkeys(MARKUP, r"<!--.*?(?:-->|\Z)"),
     "php": rf"{_SLASHES}|#(?!\[)[^\n]*",
     None: r"(?<!\S)(?:#|//|--) [^\n]*",
 }
@@ -22,7 +29,10 @@ _LONG = r'''""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)|`(?:\\.|[^`\\])*`?'''
 _DOUBLE = r'"(?:\\.|[^"\\\n])*"?'
 _SINGLE = r"'(?:\\.|[^'\\\n])*'?"
 # Where an apostrophe may also be a lifetime, a prime or prose.
-_APOSTROPHES = {"rust": r"'(?:\\.[^'\n]*|[^'\\\n])'", None: rf"(?<![\w&<]){_SINGLE}"}
+_APOSTROPHES = {
+    "rust": r"'(?:\\.[^'\n]*|[^'\\\n])'",
+    **dict.fromkeys((None, "yaml", *MARKUP), rf"(?<![\w&<]){_SINGLE}"),
+}
 
 
 @cache
@@ -73,6 +83,11 @@ def unmatched(text: str, language: str | None) -> Unmatched:
         else:
             left.closers.append(found.start())
     return left
+
+
+def written_lines(text: str) -> Iterator[re.Match[str]]:
+    """Those that are not blank."""
+    return _WRITTEN_LINE.finditer(text)
 
 
 def indentation(line: str) -> str:

@@ -38,8 +38,21 @@ _ASIDE = re.compile(r"\s*(?:#|//|/\*|\*|--|\w+:\s*$)")
 
 def outline(prefix: str, suffix: str, language: str | None) -> list[tuple[int, str]]:
     """Each line with its number from 0, in order."""
-    top = prefix[: prefix.rfind("\n", 0, IMPORT_REACH) + 1]
-    found = dict(_imports(top, language)) | dict(_signatures(prefix, suffix, language))
+    start = prefix.rfind("\n") + 1
+    level = depth(prefix[start : start + MAX_LINE])
+    if start == len(prefix):
+        # Nothing is indented yet: the cursor is as deep as the lines around it allow.
+        previous = prefix[-SIGNATURE_REACH:].rstrip().rpartition("\n")[2][:MAX_LINE]
+        following = suffix[:MAX_LINE].lstrip("\n")
+        level = max(depth(following), depth(previous) + is_header(previous, language))
+    return [*_outline(prefix[:start], level, language)]
+
+
+@lru_cache(maxsize=2)
+def _outline(above: str, level: int, language: str | None) -> list[tuple[int, str]]:
+    """Kept while someone types on the line below."""
+    top = above[: above.rfind("\n", 0, IMPORT_REACH) + 1]
+    found = dict(_imports(top, language)) | dict(_signatures(above, level, language))
     return sorted((number, line) for number, line in found.items() if len(line) <= MAX_LINE)
 
 
@@ -56,15 +69,9 @@ def _imports(top: str, language: str | None) -> list[tuple[int, str]]:
     return found[:MAX_IMPORT_LINES]
 
 
-def _signatures(prefix: str, suffix: str, language: str | None) -> Iterator[tuple[int, str]]:
-    *lines, before = prefix[-SIGNATURE_REACH:].split("\n")
-    first = prefix.count("\n") - len(lines)
-    level = depth(before)
-    if not before:
-        # Nothing is indented yet: the cursor is as deep as the lines around it allow.
-        previous = next((line for line in reversed(lines) if line.strip()), "")[:MAX_LINE]
-        following = suffix[:MAX_LINE].lstrip("\n")
-        level = max(depth(following), depth(previous) + is_header(previous, language))
+def _signatures(above: str, level: int, language: str | None) -> Iterator[tuple[int, str]]:
+    lines = above[-SIGNATURE_REACH:].split("\n")[:-1]
+    first = above.count("\n") - len(lines)
     last = None  # The line that ends a header of several, such as `) -> int:` or a lone `{`.
     for index in reversed(range(len(lines))):
         line = lines[index]

@@ -1,6 +1,7 @@
 """Incremental parsing with a bound on the work, and the places where a parse went wrong."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -11,13 +12,24 @@ from tree_sitter import LogType, Node, Parser, Tree
 from infill.syntax.grammars import load_grammar
 
 RECENT_TREES = 8
-# tree-sitter reports every 100 steps. Counting those, not seconds, keeps verdicts repeatable.
-MAX_REPORTS = 6000
 CHUNK = 4096
+SECONDS = 0.12
+"""Sound code needs a fraction of this. Recovering from error upon error can take many seconds."""
+SECONDS_FOR_EACH_TEXT = 0.004
 
 
 class TooHard(Exception):
-    """The parser ran out of steps."""
+    """The parser ran out of time or of stack."""
+
+
+class Allowance:
+    """Time for parsing, in the thread's own processor time, so that a busy machine judges the same."""
+
+    def __init__(self) -> None:
+        self.seconds = SECONDS
+
+    def renew(self) -> None:
+        self.seconds = min(SECONDS, self.seconds + SECONDS_FOR_EACH_TEXT)
 
 
 @dataclass(frozen=True)
@@ -26,11 +38,15 @@ class Parsed:
     source: bytes
     tree: Tree
 
-    def revised(self, source: bytes) -> "Parsed":
+    @classmethod
+    def of(cls, language: str, source: bytes, allowance: Allowance) -> "Parsed":
+        return cls(language, source, _parse(language, source, None, allowance))
+
+    def revised(self, source: bytes, allowance: Allowance) -> "Parsed":
         """The parse of a similar source. This one stays as it is."""
         if source == self.source:
             return self
-        return Parsed(self.language, source, _parse(self.language, source, self._edited(source)))
+        return Parsed(self.language, source, _parse(self.language, source, self._edited(source), allowance))
 
     def errors(self) -> Iterator[Node]:
         """The outermost nodes that are in error or missing, in order."""
@@ -44,7 +60,7 @@ class Parsed:
                 # Also a node whose missing token is a hidden one, such as a line end.
                 yield node
 
-    def log(self, source: bytes, start: int, end: int) -> list[str]:
+    def log(self, source: bytes, start: int, end: int, allowance: Allowance) -> list[str]:
         """What the parser says as it reads a similar source up to `end`, afresh from `start` on."""
         messages: list[str] = []
         tree = self._edited(source)
@@ -52,7 +68,9 @@ class Parsed:
         first, last = point(source, start), point(source, min(end, len(source)))
         tree.edit(start, end, end, first, last, last)
         with suppress(TooHard):
-            _parse(self.language, source, tree, lambda _, message: messages.append(message), stop_after=end)
+            _parse(self.language, source, tree, allowance, lambda _, message: messages.append(message), end)
+        if allowance.seconds < 0:
+            raise TooHard
         return messages
 
     def _edited(self, source: bytes) -> Tree:
@@ -66,7 +84,7 @@ class Parsed:
 
 
 class Parsers:
-    """Keeps a few recent trees, so that the next keystroke re-parses only what it changed."""
+    """Keeps a few recent trees, so that the next line re-parses only what it changed."""
 
     def __init__(self) -> None:
         self._recent: deque[Parsed] = deque(maxlen=RECENT_TREES)
@@ -76,11 +94,11 @@ class Parsers:
         with self._lock:
             for earlier in self._recent:
                 if earlier.language == language and _alike(earlier.source, source):
-                    parsed = earlier.revised(source)
+                    parsed = earlier.revised(source, Allowance())
                     self._recent.remove(earlier)
                     break
             else:
-                parsed = Parsed(language, source, _parse(language, source, None))
+                parsed = Parsed.of(language, source, Allowance())
             self._recent.appendleft(parsed)
             return parsed
 
@@ -89,20 +107,19 @@ def _parse(
     language: str,
     source: bytes,
     old: Tree | None,
+    allowance: Allowance,
     logger: Callable[[LogType, str], None] | None = None,
     stop_after: int | None = None,
 ) -> Tree:
-    reports = 0
+    parser = Parser(load_grammar(language))
+    until = time.thread_time() + allowance.seconds
 
     def give_up(offset: int, _: bool) -> bool:
-        nonlocal reports
-        reports += 1
-        return reports > MAX_REPORTS or (stop_after is not None and offset > stop_after)
+        return time.thread_time() > until or (stop_after is not None and offset > stop_after)
 
     def read(offset: int, _: object) -> bytes:
         return source[offset : offset + CHUNK]
 
-    parser = Parser(load_grammar(language))
     if logger:
         parser.logger = logger
     try:
@@ -111,6 +128,8 @@ def _parse(
         return parser.parse(read, old, progress_callback=give_up)
     except ValueError as error:
         raise TooHard from error
+    finally:
+        allowance.seconds = until - time.thread_time()
 
 
 def _alike(one: bytes, other: bytes) -> bool:

@@ -11,9 +11,10 @@ import warnings
 from bisect import bisect_left
 from functools import cached_property, lru_cache
 
+from infill.syntax.joining import has_code
 from infill.syntax.lexing import code_only, depth, indentation
 from infill.syntax.parsers import TooHard
-from infill.syntax.verdict import INCOMPLETE, VALID, Verdict
+from infill.syntax.validity import INCOMPLETE, SEEMS_VALID, VALID, Validity
 
 _FILE = "<midfill>"
 _ALLOW_INCOMPLETE: int = codeop.PyCF_ALLOW_INCOMPLETE_INPUT  # type: ignore[attr-defined]
@@ -36,7 +37,7 @@ class PythonCheck:
         self._head, self._level = _skeleton(prefix)
         self._suffix = suffix
 
-    def check(self, text: str, covers: int) -> Verdict | None:
+    def check(self, text: str, covers: int) -> Validity | None:
         """None if Python's parser does not get as far as the cursor."""
         written = self._head + text
         error = self._error_with(text, covers)
@@ -45,19 +46,28 @@ class PythonCheck:
         if not _can_go_on(written):
             if not _can_go_on(re.sub(r"(?:\w{1,80}|[-+*/%&|^<>=!.]{1,3})\Z", "", self._head)):
                 return None
-            return Verdict("invalid", self._first_error(text))
-        if self._old_error:
-            return VALID if self._is_old_and_unrelated(error, text, covers) else INCOMPLETE
+            return Validity("invalid", _first_error(self._head, text))
         rest_of_line = self._suffix[covers:].partition("\n")[0]
-        if rest_of_line.strip() and not _can_go_on(written + rest_of_line):
-            # What is typed next might still lead into the rest of the line, but not take back a bracket.
-            closed = not _parse_error(written) and rest_of_line.lstrip()[0] in ")]}"
-            return Verdict("invalid", len(text.rstrip()) - 1) if closed else INCOMPLETE
+        if has_code(rest_of_line, "python") and not _can_go_on(written + rest_of_line.rstrip(" \\")):
+            if not self._was_wrong_further_on(written, rest_of_line):
+                closed = rest_of_line.lstrip()[0] in ")]}" and text.rstrip().endswith(
+                    rest_of_line.lstrip()[0]
+                )
+                return Validity("invalid", len(text.rstrip()) - 1 if closed else len(text))
+            return INCOMPLETE
+        if self._old_error:
+            return SEEMS_VALID if self._is_old_and_unrelated(error, text, covers) else INCOMPLETE
         if not text.strip() or _parse_error(written + rest_of_line):
             return INCOMPLETE
         # A finished statement that cuts off the lines below, by its indentation or from their `if`.
         last_line = text.rstrip().rpartition("\n")[2]
-        return Verdict("invalid", len(text.rstrip()) - len(last_line.lstrip()))
+        return Validity("invalid", len(text.rstrip()) - len(last_line.lstrip()))
+
+    def _was_wrong_further_on(self, written: str, rest: str) -> bool:
+        """Whether the line goes wrong in the same later phrase with the text as without it."""
+        at = _first_error(written, rest)
+        whole = self._suffix.startswith(rest) and not _can_go_on(self._head + rest)
+        return whole and bool(re.search("[,;)]", rest[:at])) and at == _first_error(self._head, rest)
 
     @cached_property
     def _old_error(self) -> SyntaxError | None:
@@ -97,10 +107,11 @@ class PythonCheck:
         ahead = self._head + text + "\n".join(lines[:below])[covers:] + "\n"
         return _can_go_on(f"{ahead}{indentation(lines[below])}pass;")
 
-    def _first_error(self, text: str) -> int:
-        tokens = list(_TOKEN.finditer(text))
-        first = bisect_left(tokens, True, key=lambda token: not _can_go_on(self._head + text[: token.end()]))
-        return tokens[min(first, len(tokens) - 1)].start() if tokens else 0
+
+def _first_error(head: str, text: str) -> int:
+    tokens = list(_TOKEN.finditer(text))
+    first = bisect_left(tokens, True, key=lambda token: not _can_go_on(head + text[: token.end()]))
+    return tokens[min(first, len(tokens) - 1)].start() if tokens else 0
 
 
 def _has_lone_quotes(text: str) -> bool:
@@ -132,9 +143,10 @@ def _can_go_on(source: str) -> bool:
     return error is None or error.msg == "incomplete input"
 
 
-def _statement_starts(prefix: str) -> list[int]:
-    *earlier, last = _starts_above(prefix[: prefix.rfind("\n") + 1])[:-1] or [0]
-    return [*earlier, *_starts_from(prefix, last)]
+def _statement_start(prefix: str) -> int:
+    """Of the last statement."""
+    starts = _starts_above(prefix[: prefix.rfind("\n") + 1])
+    return _starts_from(prefix, starts[max(0, len(starts) - 2)])[-1]
 
 
 @lru_cache(maxsize=2)
@@ -160,8 +172,17 @@ def _starts_from(prefix: str, first: int) -> list[int]:
 
 def _skeleton(prefix: str) -> tuple[str, int]:
     """`prefix` less the statements that do not bear on the cursor; and its outermost function's depth."""
-    starts = _statement_starts(prefix)
-    kept = [prefix[starts[-1] :]]
+    start = _statement_start(prefix)
+    kept, function = _skeleton_above(prefix[:start])
+    return kept + prefix[start:], function
+
+
+@lru_cache(maxsize=2)
+def _skeleton_above(prefix: str) -> tuple[str, int]:
+    starts = _starts_above(prefix)
+    if starts[-1] < len(prefix):
+        starts = [*starts, len(prefix)]
+    kept = []
     function = 0
     level, chained = None, False
     for index in reversed(range(len(starts) - 1)):

@@ -6,7 +6,7 @@ A tree cannot tell this, because recovery puts its error nodes where they cost l
 import re
 from dataclasses import dataclass
 
-from infill.syntax.parsers import Parsed, point
+from infill.syntax.parsers import Allowance, Parsed, point
 
 _STEP = re.compile(r"process version:\d+, version_count:\d+, state:\d+, row:(\d+), col:(\d+)")
 _BLANK = re.compile(rb"\s*")
@@ -20,13 +20,13 @@ class Refusal:
     """An error just before left the parser in no state to judge."""
 
 
-def first_refusal(similar: Parsed, source: bytes, start: int, end: int) -> Refusal:
+def first_refusal(similar: Parsed, source: bytes, start: int, end: int, allowance: Allowance) -> Refusal:
     """Among the tokens of `source[start:end]`. `similar` saves parsing the rest again."""
     # The log gives where the token before ended, which may be some lines up.
     previous = len(source[:start].rstrip())
     row, column = point(source, previous)
     lost = False
-    for place in _failures(similar.log(source, previous, end)):
+    for place in _failures(similar.log(source, previous, end, allowance)):
         if place >= (row, column):
             line_starts = [previous - column]
             line_starts += (previous + found.end() for found in re.finditer(b"\n", source[previous:end]))

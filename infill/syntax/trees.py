@@ -7,64 +7,77 @@ from tree_sitter import Node
 
 from infill.syntax import grammar_gaps
 from infill.syntax.balance import Balance
-from infill.syntax.lexing import CLOSING_LINE, code_only, unmatched
-from infill.syntax.parsers import Parsed, Parsers
+from infill.syntax.joining import has_code
+from infill.syntax.lexing import CLOSING_LINE, MARKUP, code_only, unmatched
+from infill.syntax.parsers import Allowance, Parsed
+from infill.syntax.pruning import Pruned
 from infill.syntax.refusals import Refusal, first_refusal
-from infill.syntax.verdict import INCOMPLETE, UNCHECKED, VALID, Verdict
+from infill.syntax.validity import INCOMPLETE, SEEMS_VALID, UNCHECKED, VALID, Validity
 
 LOOKAHEAD = 2000
 """How far past the text a refused token may be blamed on it."""
 
-_NO_BLOCK_COMMENTS = ("python", "ruby", "lua", "bash")
+_NO_BLOCK_COMMENTS = ("python", "ruby", "lua", "bash", "yaml", "toml", *MARKUP)
 _NEXT_TOKEN = re.compile(rb"(?:\s+|//[^\n]*|/\*.*?\*/|#[^\n]*)*+(?:\w+|\S)?", re.DOTALL)
 
 
 class TreeCheck:
-    def __init__(self, parsers: Parsers, prefix: str, suffix: str, language: str) -> None:
-        self._language = language
-        self._prefix = prefix
-        # Some grammars want the last line ended.
-        self._suffix = suffix + "\n"
-        self._line = prefix.rpartition("\n")[2]
-        self._head = prefix.encode()
-        self._rest, _, below = self._suffix.partition("\n")
-        self._above = grammar_gaps.readable(prefix.removesuffix(self._line), language)
-        self._below = grammar_gaps.readable("\n" + below, language)
-        self._before = parsers.parse(language, self._source("", 0))
+    def __init__(self, around: Pruned, line: str, rest: str, allowance: Allowance) -> None:
+        """The cursor stands between `line` and `rest`."""
+        self._around, self._line, self._rest, self._allowance = around, line, rest, allowance
+        self._language = around.parsed.language
+        self._prefix, self._suffix = around.above + line, rest + around.below
+        self._head = self._prefix.encode()
+        self._before = around.parsed.revised(self._source("", 0), allowance)
         self._was_sound = not self._before.tree.root_node.has_error
 
-    def check(self, text: str, covers: int) -> Verdict:
+    def check(self, text: str, covers: int) -> Validity:
         if self._leaves_comment_open(text, covers):
             closed = self.check(text + " */", covers)
             return closed if closed.status == "invalid" and (closed.error_at or 0) < len(text) else INCOMPLETE
         after, start, end = self._with(text, covers)
         if self._is_comment(text, after, start, end):
-            return VALID
+            return SEEMS_VALID if "/*" in text else VALID
         root = after.tree.root_node
         fault = grammar_gaps.overlooked(root, after.source, start, end, self._language)
         runs_on = grammar_gaps.runs_into_next_line(root, after.source, end, self._language)
         if fault is None and self._only_old_errors(after, start, end):
             return INCOMPLETE if runs_on else VALID
-        refusal = first_refusal(self._before, after.source, start, end)
-        if refusal.at is not None:
+        # Text that follows on the line has to be taken too.
+        rest = self._rest[covers:] if has_code(self._rest[covers:], self._language) else ""
+        refusal = self._refusal(after.source, end + len(rest.rstrip().encode()))
+        if refusal.at is not None and not self._was_refused_before(refusal.at, after.source, end):
             fault = refusal.at if fault is None else min(fault, refusal.at)
         if fault is not None:
-            return self._refused(
-                text, covers, len(after.source[start:fault].decode(errors="ignore")), refusal
-            )
+            return self._refused(text, covers, len(after.source[start:fault].decode(errors="ignore")))
         if (extra := self._extra_closer(text, covers)) is not None:
-            return Verdict("invalid", extra)
+            return Validity("invalid", extra)
         if self._was_sound or runs_on or not self._joins_up(text, covers, after.source, end):
             return INCOMPLETE
-        return UNCHECKED if refusal.lost else VALID
+        return UNCHECKED if refusal.lost else SEEMS_VALID
 
     def _with(self, text: str, covers: int) -> tuple[Parsed, int, int]:
         start = len(self._head)
-        return self._before.revised(self._source(text, covers)), start, start + len(text.encode())
+        return (
+            self._before.revised(self._source(text, covers), self._allowance),
+            start,
+            start + len(text.encode()),
+        )
 
     def _source(self, text: str, covers: int) -> bytes:
         line = grammar_gaps.readable(self._line + text + self._rest[covers:], self._language)
-        return self._above + line + self._below
+        return self._around.source_with(line)
+
+    def _refusal(self, source: bytes, end: int) -> Refusal:
+        return first_refusal(self._before, source, len(self._head), end, self._allowance)
+
+    def _was_refused_before(self, at: int, source: bytes, end: int) -> bool:
+        """Whether it is an error of the user's own, in a later phrase of the line."""
+        old = at - len(source) + len(self._before.source)
+        return (
+            bool(re.search(rb"[,;)]", source[end:at]))
+            and self._refusal(self._before.source, old + 1).at == old
+        )
 
     def _is_comment(self, text: str, after: Parsed, start: int, end: int) -> bool:
         """Whether the text lies in one comment, and takes no good code into it."""
@@ -104,11 +117,12 @@ class TreeCheck:
     def _old_errors(self) -> set[tuple[int, int]]:
         return {node.byte_range for node in self._before.errors()}
 
-    def _refused(self, text: str, covers: int, at: int, refusal: Refusal) -> Verdict:
-        line = (self._line + text[:at]).rpartition("\n")[2]
-        rest = (text[at:] + self._suffix[covers:]).partition("\n")[0]
-        if not grammar_gaps.beyond_grammar(line + rest, rest, self._language):
-            return Verdict("invalid", at)
+    def _refused(self, text: str, covers: int, at: int) -> Validity:
+        written = text + self._rest[covers:]
+        line = (self._line + written[:at]).rpartition("\n")[2]
+        rest = written[at:].partition("\n")[0]
+        if not grammar_gaps.beyond_grammar(line + rest, rest, self._language, self._around.has_gaps):
+            return Validity("invalid", min(at, len(text)))
         return UNCHECKED if self._balance(text, covers).settles(self._old_balance) else INCOMPLETE
 
     def _extra_closer(self, text: str, covers: int) -> int | None:
@@ -139,13 +153,14 @@ class TreeCheck:
         if not balance.settles(self._old_balance):
             return False
         reach = max(following.end(), end + min(LOOKAHEAD, balance.block_end - len(self._prefix + text)))
-        refused = first_refusal(self._before, source, len(self._head), reach).at
+        refused = self._refusal(source, reach).at
         if refused is None:
             return reach < len(source) or balance.block_end < len(self._prefix + text + self._suffix[covers:])
         # An error that stood there before is not the text's, if the text ends what it began.
         grown = len(source) - len(self._before.source)
-        old = first_refusal(self._before, self._before.source, len(self._head), reach - grown).at
-        return old == refused - grown and (finished or refused >= following.end())
+        old = self._refusal(self._before.source, reach - grown).at
+        left_open = unmatched(self._line + text + self._rest[covers:], self._language).openers
+        return old == refused - grown and (finished or (refused >= following.end() and not left_open))
 
     def _balance(self, text: str, covers: int) -> Balance:
         written = self._prefix + text

@@ -21,8 +21,18 @@ _LANGUAGES = {
     "lua": ("luajit", "lua rockspec"),
     "bash": ("sh shell shellscript dash", "sh bash"),
     "json": ("", "json"),
+    "html": ("", "html htm"),
+    "xml": ("xsl xslt xsd svg xhtml", "xml xsd xsl xslt svg xhtml csproj plist"),
+    "css": ("", "css"),
+    "yaml": ("yml dockercompose yaml.docker-compose yaml.ansible github-actions-workflow", "yaml yml"),
+    "toml": ("", "toml"),
+    "sql": ("mysql postgres postgresql plsql sqlite", "sql"),
+    "vue": ("", "vue"),
+    "svelte": ("", "svelte"),
+    "markdown": ("md quarto rmd", "md markdown qmd rmd"),
 }
-NAMES = tuple(_LANGUAGES)
+NAMES = tuple(name for name in _LANGUAGES if name != "markdown")
+"""Those with a grammar. In Markdown, only fenced code is parsed."""
 _NO_PROGRAMS = ("json", "html", "xml", "css", "yaml", "toml", "sql", "markdown")
 
 _BY_NAME = {alias: name for name, (aliases, _) in _LANGUAGES.items() for alias in (name, *aliases.split())}
@@ -37,11 +47,12 @@ _BY_FILE_NAME = {
 # Dialects saved under a supported extension, whose good code that extension's grammar would refuse.
 _DIALECTS = frozenset(
     {"jsonc", "json5", "jsonl", "zsh", "fish", "objective-c", "objective-cpp", "objc", "objcpp"}
+    | {"scss", "less", "postcss", "tailwindcss", "helm", "jinja", "jinja-sql", "jinja-yaml"}
 )
 
 
 def detect(language: str | None, path: str | None, text: str) -> str | None:
-    """One of `NAMES`, or None if there is no grammar for the document."""
+    """One of `NAMES` or "markdown"; or None, if no grammar reads any of the document."""
     given = (language or "").strip().lower()
     if given in _DIALECTS:
         return None

@@ -96,7 +96,7 @@ def test_an_edit_removes_none_of_the_users_text(fill):
         assert edit.text.strip()
         assert not re.search("[\0\r\ud800]", edit.text)
     else:
-        assert edit.error_at is None or 0 <= edit.error_at < len(raw)
+        assert edit.error_at is None or 0 <= edit.error_at <= len(raw)
 
 
 @seeded

@@ -23,6 +23,14 @@ SAMPLES = {
     "lua": ("function f(a)\n  ‸\n  return a\nend\n", "local b = a", "if a then", "local = a"),
     "bash": ("f() {\n  ‸\n  h\n}\n", 'echo "$a"', "if a; then", "a | | b"),
     "json": ('{\n  ‸\n  "z": 0\n}\n', '"a": [1],', '"a": [', '"a" 1,'),
+    "html": ("<ul>\n  ‸\n</ul>\n", "<li>{{ a > 1 }} && b</li>", "<li class=", "<li>a</b>"),
+    "xml": ("<a>\n  ‸\n</a>\n", '<b c="d"/>', "<b>", "<b c=d/>"),
+    "css": ("a {\n  ‸\n  top: 0;\n}\n", "color: red;", "color: rgb(1,", "color: red);"),
+    "yaml": ("a:\n  ‸\n  z: 0\n", "b: [1]", "b: [1,", "b: c: d"),
+    "toml": ("[a]\n‸\nz = 0\n", "b = [1]", "b = [1,", "b = = 1"),
+    "sql": ("SELECT a\nFROM t\n‸\nORDER BY a;\n", "WHERE b = 1", "WHERE b IN (1,", "WHERE b IN (1,, 2)"),
+    "vue": ("<template>\n  ‸\n</template>\n", '<a @click="go(1)">{{ b }}</a>', "<a :b=", "<a>b</i>"),
+    "svelte": ("<div>\n  ‸\n</div>\n", "{#if a}<b>{c}</b>{/if}", "{#if a}", "<b>c</i>"),
 }
 
 
@@ -44,7 +52,7 @@ def test_at_the_end_of_an_unfinished_file(language):
     assert [status(document, line, language) for line in (start, wrong)] == ["incomplete", "invalid"]
 
 
-@pytest.mark.parametrize("language", sorted(set(NAMES) - {"json"}))
+@pytest.mark.parametrize("language", sorted(set(NAMES) - {"json", "xml", "yaml"}))
 @pytest.mark.parametrize("above", [True, False])
 def test_only_new_errors_count(language, above):
     document, whole, _, wrong = SAMPLES[language]

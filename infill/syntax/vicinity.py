@@ -7,7 +7,7 @@ LINES = 40
 
 
 @dataclass(frozen=True)
-class Cursor:
+class Vicinity:
     before: str
     """The cursor's line up to it."""
     after: str
@@ -18,11 +18,12 @@ class Cursor:
     language: str | None
 
     @classmethod
-    def between(cls, prefix: str, suffix: str, language: str | None) -> "Cursor":
-        *above, before = prefix[-REACH:].split("\n")
+    def between(cls, prefix: str, suffix: str, language: str | None) -> "Vicinity":
+        start = prefix.rfind("\n", -REACH) + 1 or max(0, len(prefix) - REACH)
+        before = prefix[start:]
+        # Counted from the line's start, so that they stay the same while someone types on it.
+        above = prefix[max(0, start - REACH) : start].split("\n")[start > REACH : -1]
         after, *below = suffix[:REACH].split("\n")
-        if len(prefix) > REACH:
-            above = above[1:]
         return cls(
             before,
             after,

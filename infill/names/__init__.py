@@ -1,0 +1,6 @@
+"""Which names exist at a cursor: in scope, in the project, or on the list of the language's own server."""
+
+from infill.names.importing import Insertion, imports_for
+from infill.names.scope import Scope, Undefined
+
+__all__ = ["Insertion", "Scope", "Undefined", "imports_for"]

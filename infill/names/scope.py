@@ -1,0 +1,144 @@
+"""The names in a fill that nothing defines at the cursor, and the real names that they may have meant."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from infill.names.bindings import Standing, ancestry, standing
+from infill.names.built_in import LANGUAGES, built_in
+from infill.names.uses import Use, uses
+from infill.request import Snippet
+from infill.syntax import Checker
+from infill.syntax.excerpt import REACH
+
+_SELF_CONTAINED = ("python", "javascript", "typescript", "tsx", "rust")
+"""A file defines or imports all that it uses. Elsewhere a package, a header or a parent class may."""
+_FRAGMENT = 1000
+"""Characters. A shorter document may well be an example that defines nothing."""
+_LONGEST = 2000
+_NO_CODE = re.compile(
+    r"\w*(?:string|comment)\w*|text_block|import\w*|use_\w+|token_tree|macro_\w+|preproc_arg"
+)
+_DECLARATIONS = re.compile(
+    r"\w*(?:parameters|parameter_list|pattern|_type|declaration_list|(?:class|enum|interface)_body\w*)"
+    r"|enum\w*_list|(?:const|var)_\w+|match_block|export_clause"
+)
+_WILDCARD = re.compile(r"import \*$", re.MULTILINE)
+
+
+class Undefined(NamedTuple):
+    name: str
+    start: int
+    """In the fill; negative if it began left of the cursor."""
+    certain: bool
+    """No import or later definition is likely to mend it: it is another function's local, say."""
+
+
+class Scope:
+    """For one cursor. `related` is code from the project: what it defines could be imported."""
+
+    def __init__(self, checker: Checker, related: Sequence[Snippet] = ()) -> None:
+        self._checker, self._related, self._near = checker, related, checker.near
+        self._language = checker.near.language or ""
+        self._found: dict[str, list[Undefined]] = {}
+
+    def undefined(self, fill: str) -> list[Undefined]:
+        """Those that the fill writes or finishes."""
+        if fill not in self._found:
+            own = (use for use in self.missing(fill) if use.start + len(use.name) > 0)
+            self._found[fill] = [found for use in own if (found := self._judged(use))]
+        return self._found[fill]
+
+    def missing(self, fill: str) -> list[Use]:
+        """The names on the line and in the fill that this document does not define."""
+        excerpt = self._checker.excerpt if self._language in LANGUAGES else None
+        if not excerpt or len(self._near.before + fill + self._near.after) > _LONGEST:
+            return []
+        around = [node.type for node in ancestry(excerpt) if node.is_named and node.type != "identifier"]
+        if any(_NO_CODE.fullmatch(kind) for kind in around[:3]):
+            return []
+        declaring = bool(around and _DECLARATIONS.fullmatch(around[0]))
+        found = uses(self._near, fill, declaring=declaring)
+        return [use for use in found if not self._is_defined(use.name)]
+
+    def standing(self, name: str) -> Standing:
+        assert self._checker.excerpt
+        return standing(self._checker.excerpt, name)
+
+    def completed(self, name: str) -> str | None:
+        """The real name that an undefined one is the start of, if there is just one."""
+        start = re.compile(rf"{re.escape(name)}(?<![\w.].{{{len(name)}}})\w+")
+        assert self._checker.excerpt
+        texts = (self._checker.excerpt.above, self._checker.excerpt.below)
+        words = [*dict.fromkeys(word for text in texts for word in start.findall(text))][:8]
+        real = [word for word in words if self.standing(word) is Standing.VISIBLE]
+        return sole(real or filter(self._is_in_project, set(start.findall(self._project))))
+
+    def _is_defined(self, name: str) -> bool:
+        if name in built_in(self._language) or name[0] == "_" or (len(name) == 1 and name.isupper()):
+            return True
+        return self.standing(name) is Standing.VISIBLE
+
+    def _judged(self, use: Use) -> Undefined | None:
+        name, found = use.name, self.standing(use.name)
+        variable = name[0].islower() and use.follower != "("
+        if variable and self._was_removed(name):
+            return Undefined(name, use.start, True)
+        if found is Standing.ASSUMED or (found is Standing.LATER and not variable):
+            return None
+        if (found is not Standing.FOREIGN and self._is_in_project(name)) or self._is_far_off(name):
+            return None
+        if self._language in ("c", "cpp") and (not variable or name.endswith("_t")):
+            return None  # The system's headers define too many.
+        certain = found is Standing.FOREIGN and not self._is_in_project(name)
+        if found is Standing.ABSENT and self._language in _SELF_CONTAINED and not use.follower:
+            certain = self._is_whole_file or bool(re.search(rf"\b{name}\b", self._project))
+        return Undefined(name, use.start, certain and variable and not use.may_be_new and not self._is_open)
+
+    def _was_removed(self, name: str) -> bool:
+        """Whether a recent edit took away a line that bound it, as a renaming does."""
+        edits = "\n".join(snippet.text for snippet in self._related if snippet.kind == "edit")
+        assigned = rf"\b{name}\b(?:(?:, *\w+)* *(?::[^=\n]*)?:?=(?!=)| in | of )"
+        binding = "|".join((assigned, rf"\b(?:def|fn|func\w*)\b.*\(.*\b{name}\b"))
+        removed, added = (re.search(rf"(?m)^{sign}.*(?:{binding})", edits) for sign in ("-", r"\+"))
+        return bool(removed) and not added
+
+    def _is_in_project(self, name: str) -> bool:
+        if name not in self._project:
+            return False
+        if name[0].isupper():
+            return bool(re.search(rf"(?<![\w.]){name}\b", self._project))
+        top_level = rf"^(?:import .*|from .*|(?:\w+ \*?){{0,3}})\b{name}\b|(?<![\w.]){name}\("
+        return bool(re.search(top_level, self._project, re.MULTILINE))
+
+    def _is_far_off(self, name: str) -> bool:
+        """Whether it stands in a part of a long document that was not parsed."""
+        prefix, suffix = self._checker.region[:2]
+        return any(
+            len(text) > REACH and name in part
+            for text, part in ((prefix, prefix[: -REACH // 2]), (suffix, suffix[REACH // 2 :]))
+        )
+
+    @cached_property
+    def _project(self) -> str:
+        return "\n".join(snippet.text for snippet in self._related if snippet.kind != "edit")
+
+    @cached_property
+    def _is_whole_file(self) -> bool:
+        region = self._checker.region
+        return len(region.prefix) + len(region.suffix) > _FRAGMENT and not region.terminator
+
+    @cached_property
+    def _is_open(self) -> bool:
+        """Whether variables may come from where the document does not say."""
+        excerpt = self._checker.excerpt
+        assert excerpt
+        inherits = self._language == "cpp" or (self._language == "java" and " extends " in excerpt.above)
+        return inherits or (self._language == "python" and bool(_WILDCARD.search(excerpt.above)))
+
+
+def sole(names: Iterable[str]) -> str | None:
+    """The shortest of some names, if it starts all the others."""
+    found = sorted(names, key=len)
+    return found[0] if found and all(name.startswith(found[0]) for name in found) else None

@@ -1,0 +1,102 @@
+"""Code inside other code: script and style elements, Markdown fences, and a notebook's magics."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from infill.text.languages import detect
+
+_REACH = 200_000
+_ELEMENT = re.compile(r"""<(script|style)\b((?:"[^"]*"|'[^']*'|[^<>"']){0,200}+)>""")
+_KIND = re.compile(r"""\b(?:lang|type)=["']?(?:\w+/)?(?:ld\+)?([\w-]+)""")
+_KINDS = {"module": "javascript", "importmap": "json", "babel": "javascript"}
+_FENCE = re.compile(r"^( *+)(```+|~~~+) *\{?([\w+#-]*)[^`\n]*\n", re.MULTILINE)
+_MAGIC = r"(?:\w+ *= *)?(?:!(?!=)|%%?[A-Za-z])"
+_LINE_MAGIC = re.compile(rf"[ \t]*+{_MAGIC}")
+_LINE_MAGICS = re.compile(rf"^([ \t]*+){_MAGIC}.*", re.MULTILINE)
+_CELL_END = r"\n\n\n|\n# ?%%"
+_PYTHON_MAGICS = ("time", "timeit", "capture", "prun", "debug")
+
+
+class Region(NamedTuple):
+    """The part of a document that is in one language with the cursor."""
+
+    prefix: str
+    suffix: str
+    language: str | None
+    terminator: str = ""
+    """The pattern that ends it, if it is inside other text."""
+    terminated: bool = False
+    """The document has that end already."""
+
+
+def region_at(prefix: str, suffix: str, language: str | None) -> Region:
+    inner = None
+    if language == "markdown":
+        inner = _in_fence(prefix, suffix)
+    elif language in ("html", "vue", "svelte"):
+        inner = _in_element(prefix, suffix)
+    elif language == "python":
+        inner = _in_magic(prefix, suffix)
+    return inner or Region(prefix, suffix, language)
+
+
+def without_magics(python: str) -> str:
+    return _LINE_MAGICS.sub(r"\1pass", python) if "!" in python or "%" in python else python
+
+
+def _until(terminator: str, prefix: str, suffix: str, language: str | None) -> Region:
+    end = re.compile(terminator).search(suffix, 0, _REACH)
+    return Region(prefix, suffix[: end.start()] if end else suffix, language, terminator, bool(end))
+
+
+def _in_element(prefix: str, suffix: str) -> Region | None:
+    start = max(prefix.rfind(f"<{name}", -_REACH) for name in ("script", "style"))
+    found = _ELEMENT.match(prefix, start) if start >= 0 else None
+    if not found or found[2].endswith("/") or prefix.find(f"</{found[1]}", found.end()) >= 0:
+        return None
+    kind = _KIND.search(found[2])
+    usual = "javascript" if found[1] == "script" else "css"
+    language = _KINDS.get(kind[1]) or detect(kind[1], None, "") if kind else usual
+    return _until(f"</{found[1]}", prefix[found.end() :], suffix, language)
+
+
+def _in_fence(prefix: str, suffix: str) -> Region | None:
+    line = prefix.rfind("\n") + 1
+    fence = _open_fence(prefix[:line])
+    if not fence or prefix[line:].lstrip().startswith(("`", "~")):
+        return None
+    code, language = prefix[fence.end() :], detect(fence[3], None, "")
+    if re.match(r"\s*(?:>>>|\$) ", code):
+        language = None  # A session, with prompts and output.
+    if language == "python" and fence[1]:
+        code = f"if 1:\n{code}"
+    if language == "php" and "<?" not in code:
+        code = f"<?php\n{code}"
+    region = _until(rf"(?m)^ *+{fence[2]}", code, suffix, language)
+    inner = region_at(region.prefix, region.suffix, language)
+    return inner if inner.terminator else region
+
+
+@lru_cache(maxsize=2)
+def _open_fence(lines: str) -> re.Match[str] | None:
+    fence = None
+    for found in _FENCE.finditer(lines):
+        if fence is None:
+            fence = found
+        elif found[2].startswith(fence[2]) and not found[3]:
+            fence = None
+    return fence
+
+
+def _in_magic(prefix: str, suffix: str) -> Region | None:
+    line = prefix.rfind("\n") + 1
+    if found := _LINE_MAGIC.match(prefix, line):
+        shell = found[0].endswith("!")
+        return Region(prefix[found.end() :], suffix.partition("\n")[0], "bash" if shell else None, "\n")
+    start = prefix.rfind("\n%%", -_REACH) + 1
+    cell = re.compile(r"%%([A-Za-z]\w*)(?: +(\S+))?.*\n").match(prefix, start)
+    if not cell or cell[1] in _PYTHON_MAGICS or re.compile(_CELL_END).search(prefix, cell.end()):
+        return None
+    language = detect(cell[1], cell[2], "") or detect(cell[2], None, "")
+    return _until(_CELL_END, prefix[cell.end() :], suffix, language)._replace(terminated=False)

@@ -1,0 +1,120 @@
+"""The text around a line that is parsed. It is kept while someone types on that line.
+
+Of a long document it holds the near part, and the headers and closers of the blocks around that part.
+"""
+
+import re
+from functools import cached_property, lru_cache
+
+from infill.syntax.embedding import without_magics
+from infill.syntax.grammar_gaps import readable
+from infill.syntax.lexing import CLOSING_LINE, depth, indentation, unmatched
+from infill.syntax.parsers import Allowance, Parsed, Parsers, TooHard
+from infill.syntax.pruning import Pruned, pruned
+
+REACH = 40_000
+"""The most characters parsed on each side of the cursor."""
+OUTER_REACH = 1_000_000
+"""How far off the headers and closers of the blocks around them are looked for."""
+
+UNPARSABLE = re.compile("[\0\ud800-\udfff]")
+"""Parsers refuse these, or take them for the end of the file."""
+
+_STEP = REACH // 4
+_MAX_OUTER_LINES = 100
+_START = re.compile(r"""\n(\n*)([ \t]*)(?=[\w@"'{]|/[/*])(?!(?:else|end|fi|done|case|public:|private:)\b)""")
+_DEFINITION = re.compile(r"\n(\n*)([ \t]*)(?=def |class )")
+_CODE = r"""(?![\s#*]|/[/*]|--|\w+:$)[^\n]+"""
+
+
+class Excerpt:
+    def __init__(self, parsers: Parsers, above: str, stub: str, below: str, language: str) -> None:
+        """`stub` stands in for the cursor's line."""
+        self._parsers, self._stub, self.language = parsers, stub, language
+        clean = without_magics if language == "python" else str
+        self.above = clean(UNPARSABLE.sub("_", _last_part(above, language)))
+        """Whole lines."""
+        self.below = clean(UNPARSABLE.sub("_", _first_part(below, language)))
+        """From the end of the cursor's line."""
+
+    @cached_property
+    def place(self) -> int:
+        """The stub's first byte after its indentation, in `parsed`."""
+        return len(self.above.encode()) + len(indentation(self._stub))
+
+    @cached_property
+    def parsed(self) -> Parsed | None:
+        """None if that takes too long."""
+        # Some grammars want the last line ended.
+        parts = (self.above, self._stub, self.below + "\n")
+        try:
+            return self._parsers.parse(self.language, b"".join(readable(p, self.language) for p in parts))
+        except TooHard:
+            return None
+
+    @cached_property
+    def _pruned(self) -> Pruned | None:
+        try:
+            return self.parsed and pruned(self.parsed, self.above, self._stub, self.below + "\n", Allowance())
+        except TooHard:
+            return None
+
+    @property
+    def pruned(self) -> Pruned:
+        if self._pruned is None:
+            raise TooHard
+        return self._pruned
+
+
+def excerpt_at(parsers: Parsers, prefix: str, suffix: str, language: str) -> Excerpt:
+    start, end = prefix.rfind("\n") + 1, suffix.find("\n") % (len(suffix) + 1)
+    line = prefix[start:] + suffix[:end]
+    left = unmatched(line, language)
+    # Its braces keep the blocks around it whole. In Python a statement keeps it inside its block.
+    braces = "".join(line[at] for at in sorted(left.closers + left.openers) if line[at] in "{}")
+    stub = indentation(line) + ("_" if language == "python" else braces)
+    return _excerpt(parsers, prefix[:start], stub, suffix[end:], language)
+
+
+_excerpt = lru_cache(maxsize=4)(Excerpt)
+
+
+def _last_part(prefix: str, language: str | None) -> str:
+    if len(prefix) <= REACH:
+        return prefix
+    # Rounded, so that the cut stays where it is from one line to the next.
+    cut = _seam(prefix, (len(prefix) - REACH) // _STEP * _STEP + _STEP, language)
+    headers: list[str] = []
+    level = depth(prefix[cut : cut + 200])
+    for line in reversed(prefix[max(0, cut - OUTER_REACH) : cut].split("\n")) if level else ():
+        if depth(line) < level and re.match(rf"\s*{_CODE}", line):
+            headers.append(line[:1000] + "\n")
+            # A lone `{`, or `) {`, needs the line that it goes on from.
+            level = depth(line) + bool(line.strip() == "{" or CLOSING_LINE.match(line))
+            if not level or len(headers) > _MAX_OUTER_LINES:
+                break
+    return "<?php\n" * (language == "php") + "".join(reversed(headers)) + prefix[cut:]
+
+
+def _first_part(suffix: str, language: str | None) -> str:
+    if len(suffix) <= REACH:
+        return suffix
+    cut = _seam(suffix, len(suffix) - (len(suffix) - REACH) // _STEP * _STEP - 2 * _STEP, language)
+    closers: list[str] = []
+    level, at = depth(suffix[cut : cut + 200]), cut - 1
+    while level and language != "python" and len(closers) < _MAX_OUTER_LINES:
+        outer = re.compile(rf"\n((?: {{0,{level - 1}}}|\t{{0,{(level - 1) // 4}}}){_CODE})", re.MULTILINE)
+        found = outer.search(suffix, at, cut + OUTER_REACH)
+        if not found:
+            break
+        closers.append(found[1][:1000] + "\n")
+        level, at = depth(found[1]) + found[1].rstrip().endswith("{"), found.end()
+    return suffix[:cut] + "".join(closers)
+
+
+def _seam(text: str, start: int, language: str | None) -> int:
+    """The line start in the next stretch that most likely lies between two definitions."""
+    starts = [*_DEFINITION.finditer(text, start, start + _STEP)] if language == "python" else []
+    starts = starts or [*_START.finditer(text, start, start + _STEP)]
+    best = min(starts, key=lambda found: (not found[1], len(found[2])), default=None)
+    return best.start(2) if best else max(start, text.find("\n", start, start + _STEP) + 1)
