@@ -1,0 +1,179 @@
+"""Refill: is there a likelier text for a selection than the one that it holds?
+
+The old code is a candidate like any other, and has a head start: a rival has to gain more likelihood than
+the slip that would have turned it into the old code costs. So the smallest likely change wins, or none does.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+
+from engine.errors import Stopped
+from engine.steps import Steps
+from infill.cleanup.vetting import Site
+from infill.models.interface import Likelihood
+from infill.request import Request, Span
+from infill.suggesting.pipeline import Pipeline, Stop
+from infill.syntax import Parsers
+from infill.text.languages import detect
+from infill.text.plain import plain, unix_lines
+
+_MASKED = 2
+"""How many of the least likely tokens are masked, each alone."""
+_FILLS = 4
+_NEARBY_NAMES = 4
+_NEARBY = 1500
+"""Characters on each side, in which a name counts as familiar."""
+# In nats.
+_ANY_SLIP = 2.0
+_WRONG_TOKEN = 2.0
+_MISSING_TOKEN = 1.0
+_UNSURPRISING = 1.5
+
+_TOKEN = re.compile(r"\w+|[-+*/%&|^<>=!]+|\S")
+_OPERATORS = (
+    "== != < <= > >=",
+    "=== !==",
+    "+ - * / %",
+    "= += -= *= |=",
+    "&& ||",
+    "and or",
+    "& | ^",
+    "<< >>",
+    "++ --",
+)
+_PLACEHOLDER = re.compile(
+    r"(?:pass|\.\.\.|\W*(?:TODO|FIXME|todo!|unimplemented!|raise NotImplementedError).*)"
+)
+
+
+@dataclass(frozen=True)
+class Refill:
+    fills: tuple[str, ...]
+    """Replacements for the old code, best first. It is never among them."""
+    looks_right: bool = False
+    """Nothing is likelier than the old code."""
+
+
+def refill(
+    pipeline: Pipeline, request: Request, old: str, stop: Stop = bool, *, alternatives: bool = False
+) -> Steps[Refill]:
+    """`request` holds the text around `old`. If that looks right, fills come only as `alternatives`."""
+    line_end = re.search(r"\r\n?|\n", old + request.suffix + request.prefix)
+    old = unix_lines(old)
+    span: Span = "auto" if not old else "block" if "\n" in old else "line"
+    request = replace(request, span=span, automatic=False, may_cover=False, min_confidence=0, names=())
+    found = yield from _Search(pipeline, request, old, stop).run(alternatives=alternatives)
+    fills = found.fills if alternatives or not found.looks_right else ()
+    return replace(
+        found, fills=tuple(fill.replace("\n", line_end[0] if line_end else "\n") for fill in fills)
+    )
+
+
+class _Search:
+    def __init__(self, pipeline: Pipeline, request: Request, old: str, stop: Stop) -> None:
+        self._pipeline, self._request, self._old, self._stop = pipeline, request, old, stop
+        prefix, suffix = plain(request.prefix), unix_lines(request.suffix)
+        self._site = Site(Parsers(), prefix, suffix, detect(request.language, request.path, prefix[:200]))
+        self._nearby = Counter(_TOKEN.findall(f"{prefix[-_NEARBY:]} {suffix[:_NEARBY]}"))
+        self._tokens = [*_TOKEN.finditer(old)]
+
+    def run(self, *, alternatives: bool) -> Steps[Refill]:
+        old = self._old
+        worth_keeping = old and not _PLACEHOLDER.fullmatch(old)
+        judged = (yield from self._pipeline.judge(self._request, [old], self._stop)) if worth_keeping else []
+        if not judged:
+            return Refill(tuple(self._others((yield from self._fills(self._request)))))
+        status = self._site.check(old).status
+        if judged[0].total > math.log(0.5) and status != "invalid" and not alternatives:
+            return Refill((), looks_right=True)  # The others together are less likely.
+
+        surprises = self._surprises(judged[0])
+        fills = yield from self._fills(self._request)
+        for index in self._suspects(surprises):
+            fills += yield from self._masked(self._tokens[index])
+        sound = ("valid", "unchecked", *[status] * (status != "invalid"))
+        fills = [fill for fill in self._others(fills) if self._site.check(fill).status in sound]
+        if not fills:
+            return Refill((), looks_right=status != "invalid")
+
+        likelihoods = yield from self._pipeline.judge(self._request, [old, *fills], self._stop)
+        gains = {
+            fill: each.total - likelihoods[0].total - self._slip_cost(fill, surprises)
+            for fill, each in zip(fills, likelihoods[1:], strict=True)
+        }
+        ranked = sorted(gains, key=lambda fill: -gains[fill])[: max(self._request.limit, _FILLS)]
+        return Refill(tuple(ranked), looks_right=status != "invalid" and gains[ranked[0]] <= 0)
+
+    def _fills(self, request: Request) -> Steps[list[str]]:
+        request = replace(request, limit=max(request.limit, _FILLS))
+        result = yield from self._pipeline.steps(request, self._stop, remember=False)
+        if self._stop():
+            raise Stopped
+        return [unix_lines(suggestion.text) for suggestion in result.suggestions]
+
+    def _others(self, fills: list[str]) -> list[str]:
+        return [fill for fill in dict.fromkeys(fills) if _TOKEN.findall(fill) != _TOKEN.findall(self._old)]
+
+    def _surprises(self, likelihood: Likelihood) -> list[float]:
+        """For each token of the old code, in nats. The model's own tokens may cut it elsewhere."""
+        surprises = [0.0] * len(self._tokens)
+        start = 0
+        for end, log_probability in likelihood.tokens:
+            touched = [
+                at for at, token in enumerate(self._tokens) if token.start() < end and start < token.end()
+            ]
+            for at in touched:
+                surprises[at] -= log_probability / len(touched)
+            start = end
+        return surprises
+
+    def _suspects(self, surprises: list[float]) -> list[int]:
+        def gain(index: int) -> float:
+            """A name that is new to the reader is always a surprise."""
+            return surprises[index] / (1 if self._is_familiar(self._tokens[index][0]) else 3)
+
+        ranked = sorted(range(len(surprises)), key=gain, reverse=True)[:_MASKED]
+        return [index for index in ranked if surprises[index] > _UNSURPRISING or index == ranked[0]]
+
+    def _masked(self, token: re.Match[str]) -> Steps[list[str]]:
+        """The old code with another token in this one's place."""
+        head, tail = self._old[: token.start()], self._old[token.end() :]
+        others = [each for kind in map(str.split, _OPERATORS) if token[0] in kind for each in kind]
+        if not others:
+            # The text below stays as it is, so the model need not read its context again.
+            request = replace(self._request, prefix=self._request.prefix + head, span="line", unfinished=True)
+            fills = yield from self._fills(replace(request, max_tokens=4))
+            others = [found[0] for fill in fills if (found := _TOKEN.match(fill))]
+            others += self._names_like(token[0])
+        return [head + other + tail for other in others]
+
+    def _names_like(self, name: str) -> Iterator[str]:
+        """Those of the nearest lines, which the rest of the selection may want where the model did not."""
+        if name.isidentifier():
+            lines = (self._site.near.before, self._old, *reversed(self._site.near.above[-3:]))
+            words = (word for line in lines for word in _TOKEN.findall(line) if word.isidentifier())
+            usual = [word for word in dict.fromkeys(words) if word != name and self._nearby[word] > 1]
+            yield from usual[:_NEARBY_NAMES]
+
+    def _is_familiar(self, token: str) -> bool:
+        return token in self._nearby or not token[0].isalnum() or token in ("and", "or")
+
+    def _slip_cost(self, fill: str, surprises: list[float]) -> float:
+        """How unlikely it is that someone meant `fill` and wrote the old code."""
+        old, new = [token[0] for token in self._tokens], _TOKEN.findall(fill)
+        cost = _ANY_SLIP
+        for kind, start, end, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            if kind == "equal":
+                continue
+            cost += _MISSING_TOKEN * max(0, last - first - (end - start))
+            for at in range(start, end):
+                typo = any(SequenceMatcher(None, old[at], word).ratio() > 0.75 for word in new[first:last])
+                # Nobody writes a new word by mistake, so to be rid of one is no gain.
+                cost += (
+                    _WRONG_TOKEN if typo or self._is_familiar(old[at]) else max(_WRONG_TOKEN, surprises[at])
+                )
+        return cost
