@@ -1,5 +1,18 @@
-// Bundles the extension, with the licence of everything that ends up in the bundle.
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+// Bundles the extension, with the licence of everything that ends up in the bundle, and the server's wheel.
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import {
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import process from "node:process";
 import { build } from "esbuild";
 
 const { metafile } = await build({
@@ -23,3 +36,34 @@ const notices = [...new Set(folders)].sort().map((folder) => {
 });
 writeFileSync("dist/THIRD_PARTY.txt", notices.join("\n"));
 copyFileSync("../../LICENSE", "dist/LICENSE.txt");
+
+/** One wheel for every system, with each one's kernel. MIDFILL_WHEEL names one that is built already. */
+function buildWheel(work) {
+  // In the clone's own build folder, setuptools would pack files that have since been deleted.
+  const config = join(work, "setup.cfg");
+  writeFileSync(config, `[build]\nbuild_base = ${join(work, "build")}\n[egg_info]\negg_base = ${work}\n`);
+  const python = process.env.PYTHON ?? (process.platform === "win32" ? "python" : "python3");
+  execFileSync(python, ["-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", work, "../.."], {
+    env: { ...process.env, MIDFILL_KERNELS: "all", DIST_EXTRA_CONFIG: config },
+    stdio: "inherit",
+  });
+  return join(
+    work,
+    readdirSync(work).find((name) => name.endsWith(".whl")),
+  );
+}
+
+const work = mkdtempSync(join(tmpdir(), "midfill-wheel-"));
+try {
+  const wheel = process.env.MIDFILL_WHEEL ?? buildWheel(work);
+  const [, version] = /midfill-([^-]+)-py3-none-any\.whl$/.exec(wheel) ?? [];
+  if (!version) throw new Error(`${wheel} is not a wheel for every system`);
+  // As its build tag, so that the name tells an environment that it is out of date.
+  const digest = createHash("sha256").update(readFileSync(wheel)).digest("hex").slice(0, 12);
+  rmSync("dist/server", { recursive: true, force: true });
+  mkdirSync("dist/server");
+  copyFileSync(wheel, `dist/server/midfill-${version}-0${digest}-py3-none-any.whl`);
+  for (const name of ["install.py", "pyproject.toml"]) copyFileSync(`../../${name}`, `dist/server/${name}`);
+} finally {
+  rmSync(work, { recursive: true });
+}

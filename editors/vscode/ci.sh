@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks and packages the extension, then tests it in a real editor. `midfill` must be on PATH.
+# Checks and packages the extension, then tests it in a real editor. There it sets up its own server.
 # CODE_SERVER and CHROMIUM name programs to use; otherwise this installs what is missing.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -10,7 +10,7 @@ need() {
   command -v "$1" >/dev/null || { echo "ci.sh: $1 was not found: $2" >&2; exit 1; }
 }
 
-need midfill "run python3 install.py in the repository's root"
+need python3 "install Python 3.11 or later"
 need npm "install Node.js 20 or later"
 
 if [ -z "${CODE_SERVER:-}" ]; then
@@ -26,11 +26,7 @@ fi
 export CODE_SERVER
 
 if [ -z "${CHROMIUM:-}" ] && ! command -v chromium >/dev/null; then
-  need apt-get "install Chromium, or name it in CHROMIUM"
-  as_root=(env DEBIAN_FRONTEND=noninteractive)
-  [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null
+  bash ../../.ci/apt.sh chromium fonts-dejavu-core
 fi
 
 npm ci --no-audit --no-fund --loglevel=error

@@ -28,7 +28,6 @@ export class Ahead {
       editor.document,
       editor.selection.active,
     );
-    // The server may have just died, which is dealt with elsewhere.
-    client.sendNotification("midfill/cursor", params).catch(() => undefined);
+    this.server.notify("midfill/cursor", params);
   }
 }

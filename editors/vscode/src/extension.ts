@@ -1,23 +1,32 @@
 // Wires the parts to the editor's commands and events.
 
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { commands, type ConfigurationChangeEvent, type ExtensionContext, window, workspace } from "vscode";
+import { ACCEPTED, finish, type Sequel } from "./accepting";
 import { Ahead } from "./ahead";
+import { previewAllEdits } from "./all-edits";
 import { activeLanguage, Indicator } from "./indicator";
 import { Keys } from "./keys";
+import { NextEdits } from "./next-edits";
 import { Preview, PREVIEW_SCHEME } from "./preview";
 import { refillSelection } from "./refill";
 import { remoteOf } from "./remote";
 import { Server } from "./server";
 import { commandSetting, isAutomatic, isEnabled, modelSetting, toggle, toggleLanguage } from "./settings";
-import { ACCEPTED, Suggestions } from "./suggestions";
+import { Setup } from "./setup";
+import { Suggestions } from "./suggestions";
 
 let running: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
   const output = window.createOutputChannel("Midfill", { log: true });
-  const suggestions = new Suggestions();
+  const suggestions = new Suggestions(() => server);
   const keys = new Keys(context.secrets);
-  const server = (running = new Server(output, suggestions.middleware, keys));
+  const own = join(context.globalStorageUri.fsPath, "server");
+  const setup = new Setup(context.asAbsolutePath("dist/server"), own, process.env, homedir());
+  const server: Server = (running = new Server(output, suggestions.middleware, keys, setup));
+  const nextEdits = new NextEdits(server, suggestions);
   const ahead = new Ahead(server);
   const indicator = new Indicator(server, suggestions);
   const preview = new Preview();
@@ -38,6 +47,7 @@ export function activate(context: ExtensionContext): void {
     const turnedOff = event.affectsConfiguration("midfill.enabled") && !isEnabled();
     if (turnedOff || launched !== launchSettings()) void server.stop();
     launched = launchSettings();
+    nextEdits.clear();
     follow();
   }
 
@@ -48,6 +58,10 @@ export function activate(context: ExtensionContext): void {
       await commands.executeCommand("hideSuggestWidget");
       await commands.executeCommand("editor.action.inlineSuggest.trigger");
     },
+    "midfill.dismiss": () => suggestions.dismiss(),
+    "midfill.acceptNextEdit": () => nextEdits.accept(),
+    "midfill.dismissNextEdit": () => nextEdits.dismiss(),
+    "midfill.previewAllEdits": () => previewAllEdits(server, preview),
     "midfill.refillSelection": () => refillSelection(server, preview),
     "midfill.applyRefill": () => preview.apply(),
     "midfill.discardRefill": () => preview.close(),
@@ -63,12 +77,17 @@ export function activate(context: ExtensionContext): void {
     "midfill.showMenu": () => indicator.showMenu(),
     "midfill.showOutput": () => output.show(true),
     "midfill.restart": () => void server.restart(),
-    [ACCEPTED]: () => suggestions.accepted(),
+    "midfill.setUp": () => void server.install(),
   };
 
   context.subscriptions.push(
     indicator,
     ahead,
+    nextEdits,
+    commands.registerCommand(ACCEPTED, (sequel: Sequel) => {
+      suggestions.accepted();
+      return finish(sequel);
+    }),
     ...Object.entries(actions).map(([name, action]) => commands.registerCommand(name, action)),
     workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, preview),
     server.onDidChange(() => {
@@ -77,6 +96,11 @@ export function activate(context: ExtensionContext): void {
     }),
     window.onDidChangeTextEditorSelection(() => ahead.moved()),
     suggestions.onDidChange(() => indicator.draw()),
+    suggestions.onDidChange(() => nextEdits.draw()),
+    window.onDidChangeTextEditorSelection(() => nextEdits.draw()),
+    window.onDidChangeTextEditorVisibleRanges(() => nextEdits.draw()),
+    window.onDidChangeActiveTextEditor(() => nextEdits.switched()),
+    workspace.onDidChangeTextDocument((event) => nextEdits.changed(event)),
     window.onDidChangeActiveTextEditor(follow),
     // A change of language arrives as an opening.
     workspace.onDidOpenTextDocument(follow),

@@ -18,7 +18,7 @@ export class Keys {
   async ask(): Promise<boolean> {
     const remote = remoteOf(modelSetting());
     if (!remote) {
-      void window.showInformationMessage("Midfill: Set midfill.model to mercury or a server's URL first.");
+      void window.showInformationMessage("Midfill: Set midfill.model to a remote model first.");
       return false;
     }
     const key = await window.showInputBox({

@@ -1,4 +1,4 @@
-// A read-only diff of one proposed edit, which the user applies or discards.
+// A read-only diff of a proposed change, which the user applies or discards.
 
 import { posix } from "node:path";
 import {
@@ -8,24 +8,28 @@ import {
   TabInputTextDiff,
   type TextDocument,
   type TextDocumentContentProvider,
-  type TextEdit,
   Uri,
   window,
   workspace,
-  WorkspaceEdit,
+  type WorkspaceEdit,
 } from "vscode";
 
 export const PREVIEW_SCHEME = "midfill-refill";
-export const STALE = "The file has changed since you asked, so the refill was dropped.";
+export const STALE = "The file has changed since you asked, so nothing was applied.";
 
-interface Proposal {
-  document: TextDocument;
-  version: number;
-  edit: TextEdit;
+interface Change {
+  title: string;
+  /** Gives the diff its language. */
+  source: TextDocument;
+  before: string;
+  after: string;
+  edit: WorkspaceEdit;
+  /** Whether the text is still what the edit was made for. */
+  holds(): boolean;
 }
 
 export class Preview implements TextDocumentContentProvider {
-  private proposal?: Proposal;
+  private change?: Change;
   private readonly texts = new Map<string, string>();
   /** The editor caches a document by its URI, so each preview needs new ones. */
   private serial = 0;
@@ -34,32 +38,29 @@ export class Preview implements TextDocumentContentProvider {
     return this.texts.get(uri.query) ?? "";
   }
 
-  async open(document: TextDocument, version: number, edit: TextEdit): Promise<void> {
-    const before = document.getText();
-    const [start, end] = [document.offsetAt(edit.range.start), document.offsetAt(edit.range.end)];
-    const after = before.slice(0, start) + edit.newText + before.slice(end);
+  async open(change: Change): Promise<void> {
     await this.close();
-    this.proposal = { document, version, edit };
-    const sides = await Promise.all([this.side(document, before), this.side(document, after)]);
-    const title = `Refill ${posix.basename(document.uri.path)}: Tab applies, Esc discards`;
+    if (!change.holds()) return void window.showWarningMessage(`Midfill: ${STALE}`);
+    this.change = change;
+    const sides = await Promise.all(
+      [change.before, change.after].map((text) => this.side(change.source, text)),
+    );
+    const title = `${change.title}: Tab applies, Esc discards`;
     // As a preview tab it could take the place of the file itself.
     await commands.executeCommand("vscode.diff", ...sides, title, { preview: false });
   }
 
   async apply(): Promise<void> {
-    const proposal = this.proposal;
+    const change = this.change;
     await this.close();
-    if (!proposal) return;
-    const { document, version, edit } = proposal;
-    const change = new WorkspaceEdit();
-    change.set(document.uri, [edit]);
-    const applied = !document.isClosed && document.version === version && (await workspace.applyEdit(change));
+    if (!change) return;
+    const applied = change.holds() && (await workspace.applyEdit(change.edit));
     if (!applied) void window.showWarningMessage(`Midfill: ${STALE}`);
   }
 
   /** Also closes previews that the editor restored from its last run. */
   async close(): Promise<void> {
-    this.proposal = undefined;
+    this.change = undefined;
     this.texts.clear();
     const tabs = window.tabGroups.all.flatMap((group) => group.tabs).filter(isPreview);
     if (tabs.length > 0) await window.tabGroups.close(tabs);

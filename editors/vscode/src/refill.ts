@@ -1,24 +1,31 @@
 // Asks the server to write the selection again, and shows its answer as a diff before anything changes.
 
-import {
-  type CancellationToken,
-  ProgressLocation,
-  type Range,
-  type TextDocument,
-  type TextEdit,
-  window,
-} from "vscode";
+import { posix } from "node:path";
+import { ProgressLocation, type Range, type TextDocument, window, WorkspaceEdit } from "vscode";
 import {
   ExecuteCommandRequest,
   LSPErrorCodes,
   ResponseError,
   TextDocumentEdit,
-  type WorkspaceEdit,
+  type WorkspaceEdit as SentEdit,
 } from "vscode-languageclient/node";
-import type { Client } from "./client";
 import { type Preview, STALE } from "./preview";
 import type { Server } from "./server";
 import { isSupported } from "./settings";
+
+const ALTERNATIVES = "Show Alternatives";
+
+interface Target {
+  document: TextDocument;
+  version: number;
+  selection: Range;
+}
+
+/** Texts for one range, best first. */
+interface Fills {
+  range: Range;
+  texts: string[];
+}
 
 export async function refillSelection(server: Server, preview: Preview): Promise<void> {
   const editor = window.activeTextEditor;
@@ -26,49 +33,77 @@ export async function refillSelection(server: Server, preview: Preview): Promise
     return tell("Select the code to refill first.");
   }
   const { document, selection } = editor;
-  const { version } = document;
+  const target = { document, selection, version: document.version };
+  const fills = await ask(server, target, false);
+  if (!fills) return;
+  if (fills.texts[0] !== document.getText(fills.range)) return show(preview, target, fills);
+  // Not awaited: the message may be left standing.
+  void window.showInformationMessage("Midfill: This code looks right.", ALTERNATIVES).then(async (choice) => {
+    const others = choice && (await ask(server, target, true));
+    if (others) await show(preview, target, others);
+  });
+}
+
+async function show(preview: Preview, target: Target, { range, texts }: Fills): Promise<void> {
+  const entries = texts.map((text) => ({ label: text.replace(/\r?\n\s*/g, " ⏎ "), text }));
+  const chosen =
+    entries.length > 1 ? await window.showQuickPick(entries, { title: "Alternatives" }) : entries[0];
+  if (!chosen) return;
+  const { document } = target;
+  const before = document.getText();
+  const edit = new WorkspaceEdit();
+  edit.replace(document.uri, range, chosen.text);
+  await preview.open({
+    title: `Refill ${posix.basename(document.uri.path)}`,
+    source: document,
+    before,
+    after:
+      before.slice(0, document.offsetAt(range.start)) +
+      chosen.text +
+      before.slice(document.offsetAt(range.end)),
+    edit,
+    holds: () => holds(target),
+  });
+}
+
+/** Undefined once the user has been told why there are none. */
+async function ask(server: Server, target: Target, alternatives: boolean): Promise<Fills | undefined> {
   const progress = {
     location: ProgressLocation.Notification,
     title: "Midfill: refilling",
     cancellable: true,
   };
-  const edit = await window.withProgress(progress, async (_, token) => {
+  return window.withProgress(progress, async (_, token) => {
     const client = await server.demand();
     if (!client) return undefined;
+    const convert = client.code2ProtocolConverter;
+    const argument = {
+      textDocument: { uri: convert.asUri(target.document.uri), version: target.version },
+      range: convert.asRange(target.selection),
+      ...(alternatives && { alternatives }),
+    };
     try {
-      return (
-        (await request(client, document, version, selection, token)) ??
-        tell("Found no fill for this selection.")
-      );
+      const params = { command: "midfill.refill", arguments: [argument] };
+      const reply = (await client.sendRequest(ExecuteCommandRequest.type, params, token)) as
+        (SentEdit & { alternatives?: string[] }) | null;
+      if (!holds(target)) return tell(STALE);
+      const change = reply?.documentChanges?.[0];
+      const edit = TextDocumentEdit.is(change) ? change.edits[0] : undefined;
+      if (!edit || !("newText" in edit)) {
+        return tell(`Found no ${alternatives ? "alternative" : "fill"} for this selection.`);
+      }
+      const range = client.protocol2CodeConverter.asRange(edit.range);
+      return { range, texts: reply?.alternatives ?? [edit.newText] };
     } catch (error) {
       if (token.isCancellationRequested) return undefined;
       if (error instanceof ResponseError && error.code === LSPErrorCodes.ContentModified) return tell(STALE);
       return tell(`The refill failed: ${error instanceof Error ? error.message : String(error)}`);
     }
   });
-  if (!edit) return;
-  if (document.isClosed || document.version !== version) return tell(STALE);
-  if (document.getText(edit.range) === edit.newText) return tell("The refill is the same as the selection.");
-  await preview.open(document, version, edit);
 }
 
-async function request(
-  client: Client,
-  document: TextDocument,
-  version: number,
-  selection: Range,
-  token: CancellationToken,
-): Promise<TextEdit | undefined> {
-  const convert = client.code2ProtocolConverter;
-  const target = {
-    textDocument: { uri: convert.asUri(document.uri), version },
-    range: convert.asRange(selection),
-  };
-  const params = { command: "midfill.refill", arguments: [target] };
-  const reply = (await client.sendRequest(ExecuteCommandRequest.type, params, token)) as WorkspaceEdit | null;
-  const change = reply?.documentChanges?.[0];
-  const edit = TextDocumentEdit.is(change) ? change.edits[0] : undefined;
-  return edit && "newText" in edit ? client.protocol2CodeConverter.asTextEdit(edit) : undefined;
+function holds({ document, version }: Target): boolean {
+  return !document.isClosed && document.version === version;
 }
 
 function tell(message: string): undefined {

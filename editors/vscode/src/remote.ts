@@ -6,8 +6,14 @@ export interface Remote {
   variable: string;
 }
 
+const NAMED: [RegExp, Remote][] = [
+  [/^ollama:/, { service: "Ollama", variable: "MIDFILL_API_KEY" }],
+  [/^codestral($|:)/, { service: "Codestral", variable: "CODESTRAL_API_KEY" }],
+  [/^deepseek($|:)/, { service: "DeepSeek", variable: "DEEPSEEK_API_KEY" }],
+  [/^mercury($|[:-])/, { service: "Inception", variable: "INCEPTION_API_KEY" }],
+];
+
 export function remoteOf(model: string): Remote | undefined {
-  if (/^mercury($|[:-])/.test(model)) return { service: "Inception", variable: "INCEPTION_API_KEY" };
-  if (!/^https?:\/\//i.test(model) || !URL.canParse(model)) return undefined;
-  return { service: new URL(model).origin, variable: "MIDFILL_API_KEY" };
+  if (!/^https?:\/\//i.test(model)) return NAMED.find(([pattern]) => pattern.test(model))?.[1];
+  return URL.canParse(model) ? { service: new URL(model).origin, variable: "MIDFILL_API_KEY" } : undefined;
 }

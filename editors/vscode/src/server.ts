@@ -1,12 +1,13 @@
 // Keeps a server running: starts it, restarts it after a crash, and knows its state.
 
 import { homedir } from "node:os";
-import { commands, EventEmitter, type LogOutputChannel, window } from "vscode";
+import { commands, EventEmitter, type LogOutputChannel, ProgressLocation, window } from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import { Client } from "./client";
 import type { Keys } from "./keys";
 import { locate } from "./locate";
 import { commandSetting } from "./settings";
+import type { Setup } from "./setup";
 
 export interface Status {
   state: "off" | "downloading" | "loading" | "ready" | "error";
@@ -17,7 +18,8 @@ const RESTART_DELAYS_S = [1, 2, 4, 8, 16];
 /** A server that lived this long was not failing at start-up, so the delays begin again. */
 const HEALTHY_MS = 3 * 60_000;
 const STOPPED: Status = { state: "off", message: "The server is not running." };
-const INSTALL = 'To install it, run "python3 install.py" in a clone of Midfill.';
+const OFFER =
+  "The server is not installed. Set one up now? That downloads about 60 MB from PyPI, and then the model.";
 
 export class Server {
   status = STOPPED;
@@ -29,11 +31,13 @@ export class Server {
   private stopped: Promise<unknown> = Promise.resolve();
   private crashes = 0;
   private restartTimer?: NodeJS.Timeout;
+  private settingUp?: Thenable<void>;
 
   constructor(
     private readonly output: LogOutputChannel,
     private readonly middleware: Middleware,
     private readonly keys: Keys,
+    private readonly setup: Setup,
   ) {}
 
   /** The client, if it can take a message now. */
@@ -41,13 +45,20 @@ export class Server {
     return this.client?.isRunning() ? this.client : undefined;
   }
 
+  /** For notifications that are of no use later. A server that has just died is dealt with elsewhere. */
+  notify(method: string, params: object): void {
+    this.running?.sendNotification(method, params).catch(() => undefined);
+  }
+
   /** Starts the server unless that has been tried. */
   start(): Promise<Client | undefined> {
     if (!this.started) {
       // The last client must be gone first: both would register the server's commands.
       const started: Promise<Client | undefined> = this.stopped
-        .then(() => this.keys.environment())
-        .then((keys) => (this.started === started ? this.launch(keys) : undefined));
+        .then(() => Promise.all([this.find(), this.keys.environment()]))
+        .then(([command, keys]) =>
+          command && this.started === started ? this.launch(command, keys) : undefined,
+        );
       this.started = started;
     }
     return this.started;
@@ -72,16 +83,57 @@ export class Server {
     return this.start();
   }
 
-  private async launch(keys: Record<string, string>): Promise<Client | undefined> {
+  /** Sets up the extension's own server, and starts whichever is then found. */
+  async install(): Promise<void> {
+    if (await this.setUp()) await this.restart();
+  }
+
+  /** The user's own command comes first. Undefined once the user has been told why there is none. */
+  private async find(): Promise<string | undefined> {
     const setting = commandSetting();
-    const command = locate(setting, process.env, homedir());
-    if (!command) {
-      const problem = setting
-        ? `midfill.path is "${setting}", which is not the full path of a program.`
-        : "The midfill command was not found.";
-      void this.fail(`${problem} ${INSTALL}`, "Set Path", "workbench.action.openSettings", "midfill.path");
-      return undefined;
+    const command = locate(setting, process.env, homedir()) ?? (setting ? undefined : this.setup.command);
+    if (command) return command;
+    if (setting) {
+      const problem = `midfill.path is "${setting}", which is not the full path of a program.`;
+      const advice = "Clear it, and the extension offers a server of its own.";
+      void this.fail(`${problem} ${advice}`, { "Set Path": setPath, "Try Again": () => this.restart() });
+    } else if (this.setup.isBegun) {
+      // The extension was updated, or the last set-up did not finish.
+      if (await this.setUp()) return this.setup.command;
+    } else {
+      void this.fail(
+        OFFER,
+        { "Set Up": () => this.install(), "Set Path": setPath },
+        window.showInformationMessage,
+      );
     }
+    return undefined;
+  }
+
+  /** Whether it worked. A second caller shares the run, and its message. */
+  private async setUp(): Promise<boolean> {
+    const options = { location: ProgressLocation.Notification, title: "Midfill", cancellable: true };
+    this.settingUp ??= window.withProgress(options, async (progress, token) => {
+      const abort = new AbortController();
+      token.onCancellationRequested(() => abort.abort());
+      const step = (message: string) => {
+        progress.report({ message });
+        this.report({ state: "loading", message });
+      };
+      step("Setting up the server...");
+      try {
+        await this.setup.run({ step, log: (line) => this.output.info(line), signal: abort.signal });
+      } catch (error) {
+        const buttons = { "Show Output": () => this.output.show(true), "Try Again": () => this.install() };
+        void this.fail((error as Error).message, buttons);
+      }
+      this.settingUp = undefined;
+    });
+    await this.settingUp;
+    return this.setup.command !== undefined;
+  }
+
+  private async launch(command: string, keys: Record<string, string>): Promise<Client | undefined> {
     this.report({ state: "loading", message: "Starting the server." });
     const since = Date.now();
     const client = (this.client = new Client(command, keys, this.output, this.middleware));
@@ -107,7 +159,10 @@ export class Server {
     const delay = RESTART_DELAYS_S[this.crashes++];
     if (delay === undefined) {
       const advice = 'The output, or "midfill doctor" in a terminal, should say why.';
-      void this.fail(`The server keeps stopping (${how}). ${advice}`, "Show Output", "midfill.showOutput");
+      void this.fail(`The server keeps stopping (${how}). ${advice}`, {
+        "Show Output": () => this.output.show(true),
+        "Try Again": () => this.restart(),
+      });
       return;
     }
     this.report({ state: "error", message: `The server stopped (${how}). Restarting in ${delay} s.` });
@@ -117,11 +172,14 @@ export class Server {
     }, delay * 1000);
   }
 
-  private async fail(message: string, button: string, command: string, ...args: string[]): Promise<void> {
+  private async fail(
+    message: string,
+    buttons: Record<string, () => unknown>,
+    show = window.showErrorMessage,
+  ): Promise<void> {
     this.report({ state: "error", message });
-    const choice = await window.showErrorMessage(`Midfill: ${message}`, button, "Try Again");
-    if (choice === button) await commands.executeCommand(command, ...args);
-    else if (choice) await this.restart();
+    const choice = await show(`Midfill: ${message}`, ...Object.keys(buttons));
+    if (choice) await buttons[choice]?.();
   }
 
   private report(status: Status): void {
@@ -130,4 +188,8 @@ export class Server {
     this.status = status;
     this.changed.fire();
   }
+}
+
+function setPath(): Thenable<unknown> {
+  return commands.executeCommand("workbench.action.openSettings", "midfill.path");
 }

@@ -5,7 +5,7 @@ import { ConfigurationTarget, type TextDocument, workspace } from "vscode";
 export const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 
 const USER_ONLY = ["model", "adapter", "device", "threads", "unloadMinutes"];
-const TUNING = ["effort", "contextTokens", "deadlineMs", "minConfidence"];
+const TUNING = ["effort", "contextTokens", "deadlineMs", "minConfidence", "nextEdits"];
 
 function inspect(key: string) {
   return workspace.getConfiguration("midfill").inspect<unknown>(key);
@@ -44,6 +44,14 @@ export function serverSettings(): Record<string, unknown> {
 
 export function isEnabled(): boolean {
   return workspace.getConfiguration("midfill").get("enabled") !== false;
+}
+
+export function wantsNextEdits(): boolean {
+  return workspace.getConfiguration("midfill").get("nextEdits") !== false;
+}
+
+export function wantsHints(): boolean {
+  return workspace.getConfiguration("midfill").get("languageHints") !== false;
 }
 
 function disabledLanguages(): string[] {

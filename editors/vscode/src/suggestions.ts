@@ -1,54 +1,96 @@
-// Stands between the editor's requests for ghost text and the server: the toggles, and the counting.
+// Stands between the editor's requests for ghost text and the server: toggles, hints, dismissals and counts.
 
 import {
+  type CancellationToken,
+  commands,
   EventEmitter,
+  type InlineCompletionContext,
   type InlineCompletionItem,
   InlineCompletionTriggerKind,
+  type Position,
   type TextDocument,
   window,
 } from "vscode";
-import type { Middleware } from "vscode-languageclient/node";
+import {
+  type InlineCompletionItem as SentItem,
+  InlineCompletionRequest,
+  type Middleware,
+  type TextEdit as SentEdit,
+} from "vscode-languageclient/node";
+import { complete } from "./accepting";
+import { Hints, type Names, textBefore } from "./hints";
+import type { Server } from "./server";
 import { isAutomatic } from "./settings";
+import { bareName, nameStart } from "./spots";
 import { type Offer, Tally } from "./tally";
-
-export const ACCEPTED = "midfill.accepted";
 
 /** A quicker reply is not announced, or the indicator would flash at every key. */
 const WORKING_AFTER_MS = 300;
 
+/** The last answer that the editor was given. */
+interface Answer {
+  document: TextDocument;
+  version: number;
+  position: Position;
+  invoked: boolean;
+  /** The cursor's line up to the end of the best item, if there is one. */
+  line?: string;
+}
+
 export class Suggestions {
   readonly tally = new Tally();
+  /** Set by next edits, since ghost text would take the next Tab from a run of them. */
+  isUnwanted: () => boolean = () => false;
   private readonly changed = new EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly slow = new Set<object>();
+  private readonly hints: Hints;
+  private last?: Answer;
+  /** Names that came while a request was on its way. */
+  private late?: Names;
+  /** The editor calls every request that a command makes invoked, also the second try after late names. */
+  private retrying = false;
+
+  constructor(private readonly server: () => Server) {
+    this.hints = new Hints(server);
+    this.hints.onNames((names) => {
+      this.late = names;
+      void this.reconsider();
+    });
+  }
 
   get working(): boolean {
     return this.slow.size > 0;
   }
 
+  /** Whether ghost text is at the cursor, as far as an extension can know. */
+  get isShown(): boolean {
+    return this.current?.line !== undefined;
+  }
+
   readonly middleware: Middleware = {
-    provideInlineCompletionItems: async (document, position, context, token, next) => {
-      const invoked = context.triggerKind === InlineCompletionTriggerKind.Invoke;
-      if (!invoked && !isAutomatic(document)) return [];
-      const since = performance.now();
+    // Not through `next`, whose conversion drops the imports.
+    provideInlineCompletionItems: async (document, position, context, token) => {
+      const invoked = context.triggerKind === InlineCompletionTriggerKind.Invoke && !this.retrying;
+      this.retrying = false;
+      this.last = this.late = undefined;
+      if (!invoked && (!isAutomatic(document) || this.isUnwanted())) return [];
+      this.hints.follow(document, position);
       const timer = setTimeout(() => {
         this.slow.add(timer);
         this.changed.fire();
       }, WORKING_AFTER_MS);
       try {
-        const reply = await next(document, position, context, token);
+        const triggerKind = InlineCompletionTriggerKind[invoked ? "Invoke" : "Automatic"];
+        const items = await this.request(document, position, { ...context, triggerKind }, token);
         if (token.isCancellationRequested) return [];
-        const items = (Array.isArray(reply) ? reply : reply?.items) ?? [];
-        for (const item of items) item.command = { command: ACCEPTED, title: "Midfill" };
-        this.tally.offer(
-          items.flatMap((item) => asOffer(document, item)),
-          performance.now() - since,
-        );
         if (invoked && items.length === 0) window.setStatusBarMessage("Midfill has no suggestion here", 3000);
+        if (this.late) setTimeout(() => void this.reconsider());
         return items;
       } finally {
         clearTimeout(timer);
         this.slow.delete(timer);
+        void commands.executeCommand("setContext", "midfill.suggesting", this.hasItems);
         this.changed.fire();
       }
     },
@@ -57,6 +99,79 @@ export class Suggestions {
   accepted(): void {
     this.tally.accept();
     this.changed.fire();
+  }
+
+  async dismiss(): Promise<void> {
+    const document = window.activeTextEditor?.document;
+    this.last = undefined;
+    this.changed.fire();
+    await commands.executeCommand("editor.action.inlineSuggest.hide");
+    if (document) this.server().notify("midfill/dismiss", { textDocument: { uri: document.uri.toString() } });
+  }
+
+  private get hasItems(): boolean {
+    return this.last?.line !== undefined;
+  }
+
+  private get current(): Answer | undefined {
+    const [editor, last] = [window.activeTextEditor, this.last];
+    if (!last || editor?.document !== last.document || last.document.version !== last.version)
+      return undefined;
+    return editor.selection.active.isEqual(last.position) ? last : undefined;
+  }
+
+  private async request(
+    document: TextDocument,
+    position: Position,
+    context: InlineCompletionContext,
+    token: CancellationToken,
+  ): Promise<InlineCompletionItem[]> {
+    const [client, since, { version }] = [this.server().running, performance.now(), document];
+    if (!client) return [];
+    const params = client.code2ProtocolConverter.asInlineCompletionParams(document, position, context);
+    const reply = await client
+      .sendRequest(InlineCompletionRequest.type, params, token)
+      .catch((error: unknown) =>
+        client.handleFailedRequest(InlineCompletionRequest.type, token, error, null, false),
+      );
+    const sent: (SentItem & { additionalTextEdits?: SentEdit[] })[] =
+      (Array.isArray(reply) ? reply : reply?.items) ?? [];
+    const convert = client.protocol2CodeConverter;
+    const items = await convert.asInlineCompletionResult(sent);
+    if (token.isCancellationRequested) return [];
+    const offers = items.flatMap((item) => asOffer(document, item));
+    this.tally.offer(offers, performance.now() - since);
+    const line = offers[0] && textBefore(document, items[0]?.range?.start ?? position) + offers[0].text;
+    const invoked = context.triggerKind === InlineCompletionTriggerKind.Invoke;
+    this.last = { document, version, position, invoked, line };
+    items.forEach((item, index) => {
+      const imports = sent[index]?.additionalTextEdits ?? [];
+      complete(
+        item,
+        document,
+        imports.map((edit) => convert.asTextEdit(edit)),
+      );
+    });
+    return items;
+  }
+
+  /** The language's server has named what may stand here. Asks again, unless what is shown is among that. */
+  private async reconsider(): Promise<void> {
+    const [answer, late] = [this.current, this.late];
+    if (!answer || !late || answer.invoked || answer.document !== late.document) return;
+    this.late = undefined;
+    const { line, character } = late.position;
+    const start = nameStart(textBefore(answer.document, answer.position));
+    if (answer.position.line !== line || start !== character) return;
+    if (late.names.includes(bareName(answer.line?.slice(character) ?? "") ?? "")) return;
+    this.retrying = true;
+    try {
+      // The editor would keep the ghost text that it has.
+      await commands.executeCommand("editor.action.inlineSuggest.hide");
+      await commands.executeCommand("editor.action.inlineSuggest.trigger");
+    } finally {
+      this.retrying = false;
+    }
   }
 }
 

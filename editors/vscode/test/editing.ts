@@ -2,10 +2,8 @@
 
 import assert from "node:assert/strict";
 import { between, EASY, HEAD, row, scenario, suggest, TAIL, TYPED, user } from "./session";
-import { CURSOR } from "./user";
+import { CURSOR, PREVIEW } from "./user";
 import { until } from "./workbench";
-
-const PREVIEW = ".monaco-diff-editor .modified .monaco-editor.focused";
 
 export function editingScenarios(): void {
   scenario("Tab accepts ghost text, and one undo takes it back", async () => {
@@ -114,6 +112,19 @@ export function editingScenarios(): void {
     assert.equal(await user.save(), shown);
     await user.press("Control+z");
     assert.equal(await user.save(), `${head}zzz${tail}`);
+  });
+
+  scenario("code that looks right is left alone, and gets alternatives on request", async () => {
+    const head = `${HEAD}total = total `;
+    await user.open("right.py", `${head}${CURSOR}+ price(fig)${TAIL}`);
+    await user.press("Shift+ArrowRight", "Alt+\\");
+    await user.answer(/looks right/, "Show Alternatives");
+    const choice = user.page.locator(".quick-input-title", { hasText: "Alternatives" });
+    await choice.or(user.page.locator(PREVIEW)).waitFor();
+    if (await choice.isVisible()) await user.press("Enter");
+    await user.page.locator(PREVIEW).waitFor();
+    await user.press("Tab");
+    assert.notEqual(between(await user.save(), head, ` price(fig)${TAIL}`), "+");
   });
 
   scenario("a refill is dropped if the file changes under its preview", async () => {

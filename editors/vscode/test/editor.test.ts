@@ -2,12 +2,19 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { editingScenarios } from "./editing";
+import { fittingScenarios } from "./fitting";
+import { nextEditScenarios } from "./next-edits";
 import { EASY, scenario, SETTINGS, suggest, TAIL, TYPED, UNGATED, user, workbench } from "./session";
 import { CURSOR } from "./user";
 import { until } from "./workbench";
+
+/** The libraries and the model may have to be downloaded. */
+const SET_UP_MS = 600_000;
 
 async function assertNothingOnRequest(name: string): Promise<void> {
   const refusal = user.page.getByText("Midfill has no suggestion here");
@@ -18,22 +25,37 @@ async function assertNothingOnRequest(name: string): Promise<void> {
   assert.equal(await user.seesGhost(), false);
 }
 
-scenario("a missing command gives one message, and mending the setting starts the server", async () => {
+scenario("a wrong path gives one message", async () => {
   await user.waitForState("error");
   await user.open("second.py", CURSOR);
   await user.press("x");
   await user.save();
   const messages = await user.notifications();
   assert.equal(messages.length, 1);
-  assert.match(messages[0] ?? "", /absent.*python3 install\.py/);
-  assert.equal(workbench.output().match(/install\.py/g)?.length, 1);
+  assert.match(messages[0] ?? "", /absent.*Clear it/);
+  assert.equal(workbench.output().match(/Clear it/g)?.length, 1);
   await user.run("Notifications: Clear All Notifications");
+});
 
+scenario("with no midfill on PATH it sets up its own, after one message about the network", async () => {
+  const offline = workbench.write(join(workbench.home, ".pip", "pip.conf"), "[install]\nno-index = true\n");
   workbench.configure(SETTINGS);
-  await user.waitForState("ready");
+  await user.answer(/Set one up now/, "Set Up");
+  await user.page.locator(".notification-toast", { hasText: "Making an environment" }).waitFor();
+  await until("one message", async () =>
+    /^Midfill: Could not[^|]*$/.test((await user.notifications()).join("|")),
+  );
+  rmSync(offline);
+  await user.answer(/Check the network/, "Try Again");
+  await user.waitForState("ready", SET_UP_MS);
+  assert.ok(workbench.output().includes(`Starting ${workbench.environment}/bin/midfill lsp`));
+  const files = readdirSync(workbench.environment, { recursive: true, encoding: "utf8" });
+  assert.ok(!files.some((file) => file.endsWith("site-packages/torch")));
 });
 
 editingScenarios();
+fittingScenarios();
+nextEditScenarios();
 
 scenario("a workspace adds exclusions but lifts none; the user can, at once", async () => {
   await assertNothingOnRequest("generated.py");
@@ -77,14 +99,18 @@ function isAlive(pid: number): boolean {
   }
 }
 
-scenario("toggling off ends the server, and toggling on starts another", async () => {
+scenario("toggling off ends the server, and toggling on starts another, brought up to date", async () => {
   const earlier = serverIds();
   assert.equal(earlier.length, 1);
   await user.run("Midfill: Toggle Suggestions");
   await user.waitForState("off");
   await until("the server's end", () => !earlier.some(isAlive));
+  const stamp = join(workbench.environment, "wheel.txt");
+  const wheel = readFileSync(stamp, "utf8");
+  workbench.write(stamp, "an older extension's");
   await user.run("Midfill: Toggle Suggestions");
   await until("a new server", () => serverIds().length === 2);
+  assert.equal(readFileSync(stamp, "utf8"), wheel);
 });
 
 scenario("a crashed server comes back, later each time, without a notification", async () => {
@@ -105,12 +131,15 @@ scenario("a crashed server comes back, later each time, without a notification",
   assert.deepEqual(await user.notifications(), []);
 });
 
+const key = "key-for-this-test";
+let remoteFill = " remote(total)";
+const service = createServer((request, response) => {
+  const isFill = request.method === "POST" && request.url?.endsWith("/completions");
+  response.statusCode = request.headers.authorization !== `Bearer ${key}` ? 401 : isFill ? 200 : 404;
+  response.end(JSON.stringify({ choices: [{ text: remoteFill }] }));
+});
+
 scenario("a remote model gets the key from the secret store, which the log never shows", async () => {
-  const key = "key-for-this-test";
-  const service = createServer((request, response) => {
-    response.statusCode = request.headers.authorization === `Bearer ${key}` ? 200 : 401;
-    response.end(JSON.stringify({ choices: [{ text: " remote(total)" }] }));
-  });
   await once(service.listen(0, "127.0.0.1").unref(), "listening");
   const model = `http://127.0.0.1:${(service.address() as AddressInfo).port}`;
   const starts = serverIds().length;
@@ -124,5 +153,16 @@ scenario("a remote model gets the key from the secret store, which the log never
   await user.waitForState("ready");
   assert.equal(await suggest("remote.py"), `${TYPED} remote(total)${TAIL}`);
   assert.ok(!workbench.output().includes(key));
+});
+
+// With the stand-in, since a real model may as well offer the whole block.
+scenario("a bracket that a suggestion opens is closed, as if it had been typed", async () => {
+  remoteFill = "number {";
+  const head = "function add(a: number, b: number):";
+  await user.open("brace.ts", head + CURSOR);
+  await user.press("Space");
+  await user.offered();
+  await user.press("Tab", "Enter");
+  assert.equal(await user.save(), `${head} number {\n    \n}`);
   service.closeAllConnections();
 });

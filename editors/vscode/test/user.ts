@@ -5,6 +5,7 @@ import type { Page } from "playwright-core";
 import { until, type Workbench } from "./workbench";
 
 export const CURSOR = "‸";
+export const PREVIEW = ".monaco-diff-editor .modified .monaco-editor.focused";
 const GHOST = ".ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text";
 const FOCUSED = ".monaco-editor.focused";
 
@@ -84,12 +85,34 @@ export class User {
     return readFileSync(this.path, "utf8");
   }
 
+  /** The texts that the extension has drawn into the focused editor's lines. */
+  marks(): Promise<string[]> {
+    return this.page
+      .locator(`${FOCUSED} .view-line [class*="TextEditorDecorationType"]`)
+      .evaluateAll((parts) =>
+        parts
+          .map((part) => getComputedStyle(part, "::after").content.replaceAll("\u00a0", " "))
+          .filter((content) => content.startsWith('"'))
+          .map((content) => content.slice(1, -1)),
+      );
+  }
+
+  async seesMark(text: string): Promise<boolean> {
+    return (await this.marks()).some((mark) => mark.startsWith(text));
+  }
+
+  /** Waits for one of the extension's messages, and presses a button on it. */
+  async answer(message: RegExp, button: string): Promise<void> {
+    const toast = this.page.locator(".notification-toast", { hasText: message });
+    await toast.getByRole("button", { name: button, exact: true }).click();
+  }
+
   get indicator() {
     return this.page.locator('[id="midfill.midfill.status"]');
   }
 
-  async waitForState(state: string): Promise<void> {
-    await this.indicator.locator(`[aria-label^="Midfill: ${state}"]`).waitFor();
+  async waitForState(state: string, timeout?: number): Promise<void> {
+    await this.indicator.locator(`[aria-label^="Midfill: ${state}"]`).waitFor({ timeout });
   }
 
   notifications(): Promise<string[]> {

@@ -2,7 +2,15 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -43,7 +51,11 @@ function program(name: string, variable: string): string {
 export class Workbench {
   readonly root = mkdtempSync(join(tmpdir(), "midfill-vscode-"));
   readonly folder = join(this.root, "project");
+  /** Without the ~/.local/bin/midfill that the real one may have. */
+  readonly home = join(this.root, "home");
   private readonly data = join(this.root, "data");
+  /** Where the extension keeps its own server. */
+  readonly environment = join(this.data, "User", "globalStorage", "midfill.midfill", "server");
   private group?: number;
   private browser?: Browser;
 
@@ -84,9 +96,23 @@ export class Workbench {
       join(this.root, "extensions"),
     ];
     // Its launcher takes the first Node.js on PATH, and extensions do not start on an older one than its own.
-    const PATH = [dirname(codeServer), process.env.PATH].join(delimiter);
+    const folders = [dirname(codeServer), ...(process.env.PATH ?? "").split(delimiter)];
+    const PATH = folders.filter((folder) => !existsSync(join(folder, "midfill"))).join(delimiter);
+    mkdirSync(this.home, { recursive: true });
+    // The model's cache, and pip's cache and settings, stay the real ones.
+    const places = {
+      XDG_CACHE_HOME: join(homedir(), ".cache"),
+      XDG_CONFIG_HOME: join(homedir(), ".config"),
+    };
     // Without VSCODE_CLI, extensions get a login shell's PATH in place of this one.
-    const env = { ...process.env, PATH, VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}" };
+    const env = {
+      ...places,
+      ...process.env,
+      HOME: this.home,
+      PATH,
+      VSCODE_CLI: "1",
+      EXTENSIONS_GALLERY: "{}",
+    };
     execFileSync(codeServer, [...args, "--install-extension", resolve("midfill.vsix")], { env });
 
     args.push(

@@ -1,0 +1,171 @@
+// The edit that follows from the user's last ones: when to ask, what to show, jumping and applying.
+
+import {
+  CancellationTokenSource,
+  commands,
+  type Position,
+  Selection,
+  type TextDocumentChangeEvent,
+  type TextEditor,
+  TextEditorRevealType,
+  window,
+  workspace,
+} from "vscode";
+import { Marks } from "./marks";
+import { askForEdits, type Proposal } from "./proposal";
+import type { Server } from "./server";
+import { isAutomatic, wantsNextEdits } from "./settings";
+import type { Suggestions } from "./suggestions";
+
+/** Long enough that half a name, between two keys, is not offered at its other uses. */
+const REST_MS = 300;
+
+export class NextEdits {
+  private readonly marks = new Marks();
+  /** With the editor that it is offered in, and the line that the cursor was on then. */
+  private offer?: { proposal: Proposal; editor: TextEditor; line: number };
+  private asking?: CancellationTokenSource;
+  private timer?: NodeJS.Timeout;
+  /** Where the last jump or edit left the cursor. */
+  private landed?: { editor: TextEditor; version: number; position: Position };
+  /** A jump or an edit is under way, and the editor's events are about that. */
+  private moving = false;
+  private context = "";
+
+  constructor(
+    private readonly server: Server,
+    private readonly suggestions: Suggestions,
+  ) {
+    suggestions.isUnwanted = () => this.isLeading;
+  }
+
+  changed({ document, contentChanges }: TextDocumentChangeEvent): void {
+    const isActive = document === window.activeTextEditor?.document;
+    if (this.moving || contentChanges.length === 0) return;
+    if (isActive || document === this.offer?.proposal.document) this.clear();
+    if (isActive) this.timer = setTimeout(() => void this.ask(), REST_MS);
+  }
+
+  switched(): void {
+    if (!this.moving && window.activeTextEditor !== this.offer?.editor) this.clear();
+  }
+
+  clear(): void {
+    clearTimeout(this.timer);
+    this.asking?.cancel();
+    this.offer = this.asking = undefined;
+    this.draw();
+  }
+
+  /** Follows the cursor, the scrolling and the ghost text. */
+  draw(): void {
+    this.marks.erase();
+    // Between one edit and the next, a quick Tab must not put a tab into the code.
+    const isBetween = this.moving || (this.asking !== undefined && this.isLeading);
+    const context = this.show() ? "shown" : isBetween ? "coming" : "";
+    if (context !== this.context) void commands.executeCommand("setContext", "midfill.nextEdit", context);
+    this.context = context;
+  }
+
+  /** Jumps to the edit that is shown, or applies it if the cursor is there. */
+  async accept(): Promise<void> {
+    this.draw();
+    // A key can be quicker than the context.
+    if (!this.context) return commands.executeCommand("tab");
+    if (!this.offer || this.moving) return;
+    const { proposal, editor } = this.offer;
+    this.moving = true;
+    try {
+      await (isAtCursor(editor, proposal) ? this.apply(editor, proposal) : this.jump(editor, proposal));
+    } finally {
+      this.moving = false;
+      this.draw();
+    }
+  }
+
+  dismiss(): void {
+    if (this.offer) {
+      const textDocument = { uri: this.offer.editor.document.uri.toString() };
+      this.server.notify("midfill/dismiss", { textDocument, edit: this.offer.proposal.sent });
+    }
+    this.clear();
+  }
+
+  dispose(): void {
+    this.clear();
+    this.marks.dispose();
+  }
+
+  /** Whether the cursor is where a jump or an edit put it, with nothing typed since. */
+  private get isLeading(): boolean {
+    const [editor, landed] = [window.activeTextEditor, this.landed];
+    if (!landed || editor !== landed.editor || editor.document.version !== landed.version) return this.moving;
+    return this.moving || editor.selection.active.isEqual(landed.position);
+  }
+
+  private show(): boolean {
+    if (!this.offer?.proposal.holds || this.offer.editor !== window.activeTextEditor) return false;
+    const { proposal, editor, line } = this.offer;
+    const cursor = editor.selection.active;
+    const indenting = cursor.character <= editor.document.lineAt(cursor).firstNonWhitespaceCharacterIndex;
+    const isTabClaimed = this.suggestions.isShown || indenting || !editor.selection.isEmpty;
+    if (isTabClaimed && !this.isLeading) return false;
+    const isHere = proposal.document === editor.document;
+    if (isHere && isInSight(editor, proposal.range.start.line)) {
+      const note = isAtCursor(editor, proposal) ? "Tab applies" : "Tab jumps here";
+      this.marks.drawNote(editor, this.marks.drawChange(editor, proposal), note);
+      return true;
+    }
+    // The user has gone to read something else.
+    if (!isInSight(editor, line)) return false;
+    const place = isHere
+      ? `line ${proposal.range.start.line + 1}`
+      : workspace.asRelativePath(proposal.document.uri);
+    this.marks.drawNote(editor, cursor.line, `Tab jumps to an edit in ${place}`);
+    return true;
+  }
+
+  private async ask(): Promise<void> {
+    const [editor, client] = [window.activeTextEditor, this.server.running];
+    if (!editor || !client || !isAutomatic(editor.document) || !wantsNextEdits()) return;
+    const asking = (this.asking = new CancellationTokenSource());
+    // It was cancelled, the server has died, or the other file has gone.
+    const [proposal] = await askForEdits(client, editor, false, asking.token).catch(() => []);
+    if (this.asking !== asking) return;
+    this.asking = undefined;
+    this.offer = proposal && { proposal, editor, line: editor.selection.active.line };
+    this.draw();
+  }
+
+  private async jump(from: TextEditor, proposal: Proposal): Promise<void> {
+    const editor =
+      proposal.document === from.document ? from : await window.showTextDocument(proposal.document);
+    this.offer = { proposal, editor, line: proposal.range.start.line };
+    this.land(editor, proposal.range.start);
+  }
+
+  private async apply(editor: TextEditor, { range, sent }: Proposal): Promise<void> {
+    this.clear();
+    // The editor refuses it if the text has changed since this version.
+    if (!(await editor.edit((builder) => builder.replace(range, sent.text)))) return;
+    const lines = sent.text.replace(/\r?\n$/, "").split(/\r?\n/);
+    const column = (lines.length === 1 ? range.start.character : 0) + (lines.at(-1) ?? "").length;
+    this.land(editor, range.start.with(range.start.line + lines.length - 1, column));
+    void this.ask();
+  }
+
+  private land(editor: TextEditor, position: Position): void {
+    this.landed = { editor, version: editor.document.version, position };
+    editor.selection = new Selection(position, position);
+    editor.revealRange(editor.selection, TextEditorRevealType.InCenterIfOutsideViewport);
+  }
+}
+
+function isInSight(editor: TextEditor, line: number): boolean {
+  return editor.visibleRanges.some(({ start, end }) => start.line <= line && line <= end.line);
+}
+
+function isAtCursor(editor: TextEditor, { document, range }: Proposal): boolean {
+  const { line } = editor.selection.active;
+  return document === editor.document && range.start.line === line && isInSight(editor, line);
+}
