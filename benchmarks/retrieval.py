@@ -59,11 +59,16 @@ def main() -> None:
         for task in make_holes([folder], kinds=["rest"], sample=args.sample, seed=args.seed, project=False):
             line_start = task.prefix[: task.prefix.rfind("\n") + 1]
             found = []
-            for moment, prefix in (("a new line", line_start), ("the same line again", task.prefix)):
+            keys = {
+                "a new line": line_start,
+                "half a line": task.prefix,
+                "a key": task.prefix + task.answer[0],
+            }
+            for moment, prefix in keys.items():
                 start = time.thread_time()
                 found.append(project.related(task.path, prefix, task.suffix, task.language))
                 times[moment].append((time.thread_time() - start) * 1000)
-            untyped, everything = found
+            untyped, everything, _ = found
             for name, snippets in {
                 "no snippets": (),
                 "the first two similar ones": of_kinds(everything, "similar")[:2],
@@ -81,7 +86,7 @@ def main() -> None:
         lines, shares = zip(*pairs, strict=True)
         print(f"{name:30}{statistics.fmean(lines):10.1%}{statistics.fmean(shares):10.1%}")
     for moment, ms in times.items():
-        print(f"search on {moment}: median {statistics.median(ms):.2f} ms of CPU, longest {max(ms):.1f}")
+        print(f"search after {moment}: median {statistics.median(ms):.2f} ms of CPU, longest {max(ms):.1f}")
 
 
 if __name__ == "__main__":
