@@ -6,7 +6,7 @@ from lsprotocol import types
 
 from lsp_server.documents import Document, Point
 from lsp_server.extensions import HintsParams
-from lsp_server.hints import Hints
+from lsp_server.hints import EditorHints
 from lsp_server.rejections import Rejections
 
 
@@ -14,7 +14,7 @@ from lsp_server.rejections import Rejections
 class Activity:
     """Of one open document. It never changes, so a snapshot may hold it."""
 
-    hints: Hints = field(default_factory=Hints)
+    hints: EditorHints = field(default_factory=EditorHints)
     rejections: Rejections = field(default_factory=Rejections)
     first_entry: tuple[Point, str] | None = None
     """Where the completion menu was last seen open, and the entry that the editor had selected by itself."""

@@ -25,13 +25,13 @@ class _Anchor:
 
 
 @dataclass(frozen=True)
-class Hints:
+class EditorHints:
     """Of one document. A cursor is given as its line's number, and that line's text before it."""
 
     _names: tuple[_Anchor, tuple[str, ...]] | None = None
     _signature: tuple[_Anchor, str] | None = None
 
-    def updated(self, document: Document, params: HintsParams) -> "Hints":
+    def updated(self, document: Document, params: HintsParams) -> "EditorHints":
         at = document.point(params.position)
         anchor, hints = _Anchor(at.line, document.lines[at.line][: at.index]), self
         if isinstance(params.names, list) and all(isinstance(name, str) for name in params.names):

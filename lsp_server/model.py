@@ -13,6 +13,7 @@ from typing import Literal, TypeVar
 from lsprotocol.types import MessageType
 
 from engine.backends.memory import release_memory
+from engine.checkpoints.download import Progress
 from engine.errors import MidfillError, ModelUnavailable
 from engine.steps import Steps, Stop
 from infill.models.loading import load_model
@@ -25,7 +26,6 @@ from lsp_server.worker import Superseded, Worker
 
 T = TypeVar("T")
 Stage = Literal["downloading", "loading"]
-Progress = Callable[[Stage, float | None], None]
 Load = Callable[[ModelChoice, Progress], Pipeline]
 Work = Callable[[Pipeline, Stop], Steps[T]]
 

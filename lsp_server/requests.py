@@ -64,8 +64,9 @@ class Requests:
         self._require_current(selection.document)
         self._refills.append(selection)
         try:
-            snapshot = await self._snapshot(selection.document.uri)
-            edit = snapshot and await self._ask(snapshot, lambda asker: refill(asker, selection), wait=True)
+            if not (snapshot := await self._snapshot(selection.document.uri)):
+                raise Superseded
+            edit = await self._ask(snapshot, lambda asker: refill(asker, selection), wait=True)
         except Superseded:
             self._require_current(selection.document)
             raise errors.JsonRpcRequestCancelled("A newer request took its place.") from None
@@ -88,8 +89,9 @@ class Requests:
         automatic: bool,
     ) -> list[tuple[Document, Offer]]:
         """Never an error: editors would show one on every keystroke."""
+        # Editors ask when the cursor merely moves, which must not cost the user a refill.
         if automatic and (self._refills or not self._configuration.is_known()):
-            return []  # editors ask when the cursor merely moves, which must not cost the user a refill
+            return []
         uri, position = params.text_document.uri, params.position
         self._workspace.note(
             uri, lambda activity, document: activity.asked(document.point(position), selected)

@@ -78,7 +78,8 @@ def complete_on_ray(
         workers, threads, gpus = _share(ray.cluster_resources(), options, workers)
 
         # One dataset, so that each worker loads once. Ray's store spills to disk what memory cannot hold.
-        blocks, failure, records = [], None, iter(records)
+        blocks: list[Any] = []
+        failure, records = None, iter(records)
         while not failure:
             chunk: list[Record] = []
             try:

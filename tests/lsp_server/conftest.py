@@ -28,7 +28,7 @@ def fresh(model):
 
     def run():
         with os.fdopen(server_out, "wb") as sink:
-            asyncio.run(serve(source, sink, model.load, Settings()))
+            asyncio.run(serve(source, sink, lambda *args: model.load(*args), Settings()))
 
     with os.fdopen(server_in, "rb", buffering=0) as source, os.fdopen(client_in, "rb") as answers:
         server = threading.Thread(target=run, daemon=True)

@@ -2,6 +2,7 @@ import os
 import sys
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from lsp_server.model import IDLE_AFTER_SECONDS
 from lsp_server.settings import ModelChoice
 from midfill.bench.lsp_client import AUTOMATIC
 from tests.lsp_server.editing import URI, accepted, configure, flush, items, shown
-from tests.lsp_server.fakes import until
+from tests.lsp_server.fakes import FakeModel, until
 
 
 def test_status_follows_the_load(client):
@@ -138,6 +139,22 @@ def test_after_a_long_pause_the_model_is_unloaded_until_it_is_needed(client, mod
     assert len(model.loads) == 1
     assert accepted(client, "x = ‸")
     assert len(model.loads) == 2
+
+
+def test_a_model_that_was_replaced_or_unloaded_is_let_go(fresh, model):
+    def load(choice, progress):
+        loaded.append(weakref.ref(pipeline := FakeModel()))
+        pipeline.progress = progress
+        return pipeline
+
+    loaded, model.load = [], load
+    fresh.initialize({"model": "one"})
+    for name in ("one", "two"):
+        configure(fresh, model=name)
+        assert accepted(fresh, "x = ‸") and accepted(fresh, "x = ‸", trigger=AUTOMATIC)
+    until(lambda: loaded[0]() is None, 10)
+    configure(fresh, model="two", unloadMinutes=0.001)
+    until(lambda: loaded[1]() is None, 10)
 
 
 def test_a_remote_models_outage_is_told_once_and_ends_by_itself(client, model):
