@@ -1,11 +1,14 @@
 """Suggestions at the cursor, as ghost text or as entries of the completion menu."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from lsprotocol import types
 
 from engine.steps import Steps
+from infill.names import imports_for
+from infill.request import Request, Suggestion
 from lsp_server.documents import Document, Point
 from lsp_server.extensions import InlineItem
 from lsp_server.rejections import line_made
@@ -85,8 +88,21 @@ def _going_on_from(
     for suggestion in (yield from asker.complete(request)).suggestions:
         offer = Offer(start, Point(end.line, end.index + suggestion.covers), typed + suggestion.text)
         if not (automatic and rejections.holds(document, offer.line(document))):
-            found.append(offer)
+            found.append(replace(offer, imports=tuple(_imports(asker, request, suggestion, offer))))
     return found
+
+
+def _imports(
+    asker: Asker, request: Request, suggestion: Suggestion, offer: Offer
+) -> Iterator[types.TextEdit]:
+    document = asker.document
+    typed = len(offer.text) - len(suggestion.text)
+    cells_above = len(request.prefix) - typed - document.offset(offer.start)
+    for offset, text in imports_for(request, suggestion, asker.snapshot.project):
+        # An item can change only its own cell, so a whole statement moves to the top of that.
+        if offset >= cells_above or text.endswith(("\r", "\n")):
+            at = document.point_at(max(offset - cells_above, 0))
+            yield types.TextEdit(document.range(at, at), text)
 
 
 def _begins_with(text: str, entry: str) -> bool:

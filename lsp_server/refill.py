@@ -1,14 +1,15 @@
-"""`midfill.refill`: takes the selection out and denoises the hole again."""
+"""`midfill.refill`: a likelier text for the selection, if there is one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from engine.steps import Steps
-from infill.request import Span
+from infill.suggesting.refill import refill
+from infill.text.surrogates import without_surrogates
 from lsp_server.connection import structure
 from lsp_server.snapshot import Asker
 
@@ -19,6 +20,7 @@ COMMAND = "midfill.refill"
 class Selection:
     document: types.VersionedTextDocumentIdentifier
     range: types.Range
+    alternatives: bool
 
 
 def read_selection(arguments: Sequence[Any] | None) -> Selection:
@@ -27,28 +29,30 @@ def read_selection(arguments: Sequence[Any] | None) -> Selection:
         return Selection(
             structure(argument["textDocument"], types.VersionedTextDocumentIdentifier),
             structure(argument["range"], types.Range),
+            argument.get("alternatives") is True,
         )
     except Exception:
         wanted = "{textDocument: {uri, version}, range}"
         raise JsonRpcInvalidParams(f"{COMMAND} takes one argument: {wanted}") from None
 
 
-def refill(asker: Asker, selection: Selection) -> Steps[types.WorkspaceEdit | None]:
-    document, text = asker.document, asker.document.text
-    start, end = _hole(text, *map(document.offset, document.span(selection.range)))
-    old = text[start:end]
-    span: Span = "auto" if not old else "block" if "\n" in old or "\r" in old else "line"
-    request = asker.request(
-        document.point_at(start), document.point_at(end), automatic=False, may_cover=False
+def refilled(asker: Asker, selection: Selection) -> Steps[dict[str, object] | None]:
+    """A `WorkspaceEdit`. Code that looks right is replaced by itself."""
+    document = asker.document
+    offsets = _hole(document.text, *map(document.offset, document.span(selection.range)))
+    start, end = map(document.point_at, offsets)
+    old = document.between(start, end)
+    request = asker.request(start, end, automatic=False, may_cover=False)
+    found = yield from refill(
+        asker.pipeline, request, without_surrogates(old), asker.stop, alternatives=selection.alternatives
     )
-    suggestions = (yield from asker.complete(replace(request, span=span))).suggestions
-    if not suggestions:
+    stays = found.looks_right and not selection.alternatives
+    if not (stays or found.fills):
         return None
-    # The user has seen the old code, and asks for something else.
-    new = next((s for s in suggestions if s.text.split() != old.split()), suggestions[0])
-    edit = types.TextEdit(document.range(document.point_at(start), document.point_at(end)), new.text)
+    edit = types.TextEdit(document.range(start, end), old if stays else found.fills[0])
     versioned = types.OptionalVersionedTextDocumentIdentifier(uri=document.uri, version=document.version)
-    return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(versioned, [edit])])
+    reply: dict[str, object] = {"documentChanges": [types.TextDocumentEdit(versioned, [edit])]}
+    return reply | {"alternatives": found.fills} if selection.alternatives else reply
 
 
 def _hole(text: str, start: int, end: int) -> tuple[int, int]:

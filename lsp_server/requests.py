@@ -18,7 +18,7 @@ from lsp_server.connection import describe
 from lsp_server.documents import Document
 from lsp_server.editor import Editor
 from lsp_server.model import NotLoaded, ResidentModel
-from lsp_server.refill import COMMAND, Selection, read_selection, refill
+from lsp_server.refill import COMMAND, Selection, read_selection, refilled
 from lsp_server.snapshot import Asker, Snapshot
 from lsp_server.worker import Superseded
 from lsp_server.workspace import Workspace
@@ -66,7 +66,7 @@ class Requests:
         try:
             if not (snapshot := await self._snapshot(selection.document.uri)):
                 raise Superseded
-            edit = await self._ask(snapshot, lambda asker: refill(asker, selection), wait=True)
+            edit = await self._ask(snapshot, lambda asker: refilled(asker, selection), wait=True)
         except Superseded:
             self._require_current(selection.document)
             raise errors.JsonRpcRequestCancelled("A newer request took its place.") from None

@@ -22,6 +22,8 @@ class FakeModel:
         self.suggestions = [suggestion("1")]
         self.script = {}
         """Other suggestions, for these prefixes."""
+        self.likeliest = None
+        """The fill that it prefers. Without one, the first that it is shown."""
         self.load_error = self.error = None
         self.loads, self.requests, self.stopped, self.prepared = [], [], [], []
         self.may_load, self.may_answer = threading.Event(), threading.Event()
@@ -46,17 +48,18 @@ class FakeModel:
         return self
 
     def judge(self, request, fills, stop):
-        """It prefers the first."""
         self.judged.append(request)
         while not self.may_judge.wait(0.005):
             yield
-        return [Likelihood((), -20.0 * rank) for rank in range(len(fills))]
+        if self.likeliest is None:
+            return [Likelihood((), -20.0 * rank) for rank in range(len(fills))]
+        return [Likelihood((), -1.0 if fill == self.likeliest else -50.0) for fill in fills]
 
     def prepare(self, request, stop):
         self.prepared.append(request)
         yield
 
-    def steps(self, request, stop):
+    def steps(self, request, stop, remember=True):
         self.requests.append(request)
         try:
             while not self.may_answer.wait(0.005):
@@ -78,7 +81,7 @@ def until(condition, timeout=60):
 
 
 class _Noisy(FakeModel):
-    def steps(self, request, stop):
+    def steps(self, request, stop, remember=True):
         print("noise from Python")
         print("noise from the first stdout", file=sys.__stdout__, flush=True)
         os.write(1, b"noise from native code\n")

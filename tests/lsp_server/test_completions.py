@@ -91,8 +91,8 @@ def test_no_item_for_a_selected_entry_that_would_replace_typed_text(client, star
     assert accepted(client, "a\njo‸ b", selectedCompletionInfo=selected) == []
 
 
-def menu(client, at):
-    params = {"textDocument": {"uri": URI}, "position": position(at)}
+def menu(client, at, uri=URI):
+    params = {"textDocument": {"uri": uri}, "position": position(at)}
     return items(client, client.request("textDocument/completion", params))
 
 
@@ -120,3 +120,39 @@ def test_the_menu_is_registered_when_turned_on_later(fresh):
     assert params["registrations"][0]["method"] == "textDocument/completion"
     assert len(menu(fresh, at)) == 1
     assert shown(fresh) == []
+
+
+@pytest.fixture
+def importer(client, model, tmp_path):
+    """Another file imports the name that the model suggests."""
+    client.open((tmp_path / "other.py").as_uri(), "from shipping import weigh_parcel\n\nweigh_parcel(1)\n")
+    model.suggestions = [suggestion("weigh_parcel(2)")]
+
+
+@pytest.mark.usefixtures("importer")
+@pytest.mark.parametrize(("mark", "end"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_an_item_brings_the_import_that_it_needs(client, tmp_path, mark, end):
+    def saved(text):
+        return mark + text.replace("\n", end)
+
+    uri = (tmp_path / "a.py").as_uri()
+    at = open_marked(client, saved("import os  # 😀\n\nx = ‸"), uri)
+    configure(client, completionMenu=True)
+    [item], [entry] = items(client, client.inline(uri, at, AUTOMATIC)), menu(client, at, uri)
+    [edit] = item["additionalTextEdits"]
+    assert entry["additionalTextEdits"] == [edit]
+    text = applied(saved("import os  # 😀\n\nx = "), edit["range"], edit["newText"])
+    assert text == saved("import os  # 😀\nfrom shipping import weigh_parcel\n\nx = ")
+
+    at = open_marked(client, text + "‸", uri)
+    assert items(client, client.inline(uri, at, AUTOMATIC))[0].keys() == {"insertText", "range"}
+
+
+@pytest.mark.usefixtures("importer")
+def test_an_import_for_a_notebooks_cell_stays_in_that_cell(client, tmp_path):
+    first, second = (f"vscode-notebook-cell:{tmp_path}/book.ipynb#{name}" for name in "ab")
+    client.open(first, "import os\nrate = 3")
+    [item] = items(client, client.inline(second, open_marked(client, "y = 1\nx = ‸", second)))
+    assert item["additionalTextEdits"] == [
+        {"range": span((0, 0), (0, 0)), "newText": "from shipping import weigh_parcel\n"}
+    ]

@@ -1,6 +1,6 @@
 import pytest
 
-from midfill.bench.lsp_client import AUTOMATIC
+from midfill.bench.lsp_client import AUTOMATIC, span
 from tests.lsp_server.editing import URI, applied, items, position_of
 from tests.lsp_server.fakes import suggestion, until
 
@@ -30,8 +30,9 @@ def refilled(client, marked):
     ],
 )
 def test_the_selection_is_filled_again_by_its_shape(client, model, marked, result, span):
+    model.likeliest = "1"
     assert refilled(client, marked) == result
-    [request] = model.requests
+    request = model.requests[0]
     assert request.prefix + "1" + request.suffix == result
     assert (request.span, request.may_cover, request.automatic, request.min_confidence) == (
         span,
@@ -41,13 +42,28 @@ def test_the_selection_is_filled_again_by_its_shape(client, model, marked, resul
     )
 
 
-def test_a_fill_that_differs_is_preferred(client, model):
-    model.suggestions = [suggestion("a  + b"), suggestion("a - b")]
+def test_the_old_code_stays_unless_a_fill_is_likelier(client, model):
+    model.suggestions, model.likeliest = [suggestion("a  + b"), suggestion("a - b")], "a - b"
     assert refilled(client, "x = «a + b»") == "x = a - b"
-    model.suggestions = [suggestion("a + b")]
+    model.likeliest = "a + b"
     assert refilled(client, "x = «a + b»") == "x = a + b"
     model.suggestions = []
-    assert refilled(client, "x = «a + b»") is None
+    assert refilled(client, "x = «»") is None
+
+
+def test_alternatives_to_code_that_looks_right_come_on_request(client, model):
+    model.suggestions = [suggestion("a + b"), suggestion("max(a, b)")]
+    client.open(URI, "x = a + b")
+    argument = {
+        "textDocument": {"uri": URI, "version": 1},
+        "range": span((0, 4), (0, 9)),
+        "alternatives": True,
+    }
+    params = {"command": "midfill.refill", "arguments": [argument]}
+    result = client.answer(client.request("workspace/executeCommand", params))["result"]
+    [edit] = result["documentChanges"][0]["edits"]
+    assert edit == {"range": argument["range"], "newText": result["alternatives"][0]}
+    assert "max(a, b)" in result["alternatives"] and "a + b" not in result["alternatives"]
 
 
 def test_another_version_is_refused(client, model):
@@ -59,6 +75,7 @@ def test_another_version_is_refused(client, model):
 
 def test_an_edit_made_meanwhile_voids_the_refill(client, model):
     model.may_answer.clear()
+    model.likeliest = "1"
     client.open(URI, "x = 0")
     number = client.refill(URI, 1, (0, 4), (0, 5))
     until(lambda: model.requests)
@@ -69,6 +86,7 @@ def test_an_edit_made_meanwhile_voids_the_refill(client, model):
 
 def test_an_automatic_request_does_not_displace_it_but_a_cancel_ends_it(client, model):
     model.may_answer.clear()
+    model.likeliest = "1"
     client.open(URI, "x = 0")
     number = client.refill(URI, 1, (0, 4), (0, 5))
     until(lambda: model.requests)
