@@ -79,7 +79,7 @@ def busy(args: argparse.Namespace) -> str:
 
     (idle, each), (loaded, _) = typed(0), typed(len(psutil.Process().cpu_affinity()))
     return (
-        f"same line, p95: {idle:.0f} ms idle, {loaded:.0f} with a loop on every core, {loaded / idle:.1f} times; "
+        f"same line, p95: {idle:.0f} ms idle, {loaded:.0f} with every core busy, {loaded / idle:.1f} times; "
         f"{100 * each:.1f} CPU seconds for 100 keys, fresh cursors among them"
     )
 

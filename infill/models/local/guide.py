@@ -19,7 +19,7 @@ class TextGuide:
 
     def __init__(self, slot: Slot, config: DecodingConfig) -> None:
         self._slot, context = slot, slot.context
-        self.repair = Repair(slot)
+        self.repair = Repair(slot.control.fault, slot.closers, len(slot.window.typed), slot.closed_at)
         rules = (make(slot) for name, make in RULES.items() if name in config.rules)
         self._rules = [*filter(None, rules), self.repair.rule_out]
         scorers = ((name, make(slot)) for name, make in SCORERS.items() if name in config.scorers)

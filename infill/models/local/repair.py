@@ -1,11 +1,10 @@
 """Where the best fills do not parse, one is masked again at its fault, and denoised from there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from engine.backends.interface import Probabilities
 from engine.decoding.span import Beam
 from infill.models.interface import Candidate
-from infill.models.local.slot import Slot
 
 _CHECKED = 6
 """How far down the ranking to look for a sound candidate before repairing the best one."""
@@ -14,15 +13,22 @@ _CHECKED = 6
 class Repair:
     """For one request."""
 
-    def __init__(self, slot: Slot) -> None:
-        self._slot = slot
+    def __init__(
+        self,
+        fault: Callable[[str], int | None],
+        closers: Sequence[int],
+        healed: int,
+        closed_at: Callable[[Sequence[int]], int | None] = lambda tokens: None,
+    ) -> None:
+        """The first `healed` tokens of a beam spell what was typed. The rest is as in `Constraints`."""
+        self._fault, self._closers, self._healed, self._closed_at = fault, closers, healed, closed_at
         self._tried: list[Beam] = []
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}
         """The tokens that may not follow each start."""
 
     def starts(self, ranked: Sequence[tuple[Beam, Candidate]]) -> list[Beam]:
         """The beams to denoise next. None if a candidate is sound, or no other is left to mend."""
-        fault, best = self._slot.control.fault, ranked[:_CHECKED]
+        fault, best = self._fault, ranked[:_CHECKED]
         if any(candidate.text.strip() and fault(candidate.text) is None for _, candidate in best):
             return []
         for beam, candidate in best:
@@ -40,10 +46,10 @@ class Repair:
         tokens = beam.known
         healed = len(tokens) - len(failed.heads)
         at = healed + sum(length <= fault for length, _ in failed.heads)
-        if at == self._slot.closed_at(tokens):  # the fill ended too soon, and its last token did that
+        if at == self._closed_at(tokens):  # the fill ended too soon, and its last token did that
             at -= 1
-        self._ruled_out.setdefault(tokens[:at], []).extend(tokens[at : at + 1] or self._slot.closers)
-        first = min(len(tokens), max(healed, len(self._slot.window.typed)))
+        self._ruled_out.setdefault(tokens[:at], []).extend(tokens[at : at + 1] or self._closers)
+        first = min(len(tokens), max(healed, self._healed))
         if at < first:
             return [Beam()]
         starts = [beam.head(at), *([beam.remasked(at, at + 2)] if beam.done and at + 2 < len(tokens) else [])]
