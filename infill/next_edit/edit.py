@@ -6,6 +6,8 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from infill.next_edit.tokens import differing, shared_ends
+from infill.project.secrets import holds_credential
+from infill.text.languages import from_path
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Edit:
     @cached_property
     def only_spacing(self) -> bool:
         return "".join("".join(self.old).split()) == "".join("".join(self.new).split())
+
+    @cached_property
+    def holds_secret(self) -> bool:
+        return holds_credential("\n".join(self.old + self.new), from_path(self.key))
 
     def trimmed(self) -> "Edit":
         head, tail = shared_ends(self.old, self.new)

@@ -7,7 +7,6 @@ from infill.next_edit.edit import Edit, as_diff, changed_lines, separate
 from infill.next_edit.offer import NextEdit, Reason
 from infill.next_edit.tokens import shared_ends
 from infill.project import Exclusions
-from infill.project.secrets import holds_credential
 from infill.request import Snippet
 from infill.text.plain import plain
 
@@ -17,6 +16,7 @@ MAX_DOCUMENT_CHARACTERS = 2**20
 MAX_EDIT_CHARACTERS = 12_000
 """More than that is no edit by hand."""
 _MAX_COMPARED_LINES = 2000
+_MAX_VERSIONS = 512
 _ONE_PLACE = 2
 """Changes with at most this many lines between them are in one place."""
 _SNIPPETS = 3
@@ -53,7 +53,7 @@ class Recent:
 
 
 def as_snippets(edits: list[Edit]) -> tuple[Snippet, ...]:
-    safe = [edit for edit in edits if not any(map(holds_credential, edit.old + edit.new))]
+    safe = [edit for edit in edits if not edit.holds_secret]
     return tuple(Snippet("", as_diff([edit]), "edit") for edit in safe)
 
 
@@ -70,6 +70,8 @@ class History:
     def __init__(self) -> None:
         self._entries: list[_Entry] = []
         self._dismissed: list[Dismissal] = []
+        self._versions: dict[tuple[str, int], list[_Entry]] = {}
+        """By a document and its text's hash: its edits at that time, to which an undo goes back."""
 
     def recent(self) -> Recent:
         edits = tuple(entry.edit for entry in self._entries if not entry.edit.only_spacing)
@@ -81,15 +83,21 @@ class History:
     def forget(self, key: str) -> None:
         self._entries = [entry for entry in self._entries if entry.edit.key != key]
         self._dismissed = [each for each in self._dismissed if each.key != key]
+        self._versions = {version: edits for version, edits in self._versions.items() if version[0] != key}
 
     def record(self, key: str, before: str, after: str) -> None:
         """Notes one change of a document, from its text before to its text after."""
         if max(len(before), len(after)) > MAX_DOCUMENT_CHARACTERS:
-            return self.forget(key)
+            self.forget(key)
+            return
         before, after = plain(before), plain(after)
+        if before == after:
+            return
         whole = changed_lines(key, before, after)
         if max(len(whole.old), len(whole.new)) > _MAX_COMPARED_LINES:
-            return self.forget(key)
+            self.forget(key)
+            return
+        self._versions[key, hash(before)] = [entry for entry in self._entries if entry.edit.key == key]
         parts = separate(whole)
         if all(b.line - a.end <= _ONE_PLACE for a, b in pairwise(parts)) and not _is_one_key(parts):
             parts, by_hand = [whole][: len(parts)], _is_by_hand(whole, before, after)
@@ -99,7 +107,11 @@ class History:
         changes = [line for part in parts for line in (part.by_line() if _is_one_key(parts) else [part])]
         for change in changes:
             self._note(change, by_hand=by_hand, cursors=len(changes))
+        if (earlier := self._versions.pop((key, hash(after)), None)) is not None:
+            self._entries = [entry for entry in self._entries if entry.edit.key != key] + earlier
         del self._entries[:-MAX_EDITS]
+        if len(self._versions) > _MAX_VERSIONS:
+            del self._versions[next(iter(self._versions))]
 
     def _note(self, change: Edit, *, by_hand: bool, cursors: int) -> None:
         entries = self._entries
@@ -109,7 +121,9 @@ class History:
             entries.remove(taken_back[-1])
         elif by_hand:
             edit = change
-            if going_on := [entry for entry in entries[-cursors:] if self._goes_on(entry, change)]:
+            if going_on := [
+                entry for entry in entries[-cursors:] if _goes_on(entry, change, entries[:-cursors])
+            ]:
                 entries.remove(going_on[-1])
                 edit = _joined(going_on[-1].edit, change)
             if edit.old != edit.new and _size(edit) <= MAX_EDIT_CHARACTERS:
@@ -119,19 +133,6 @@ class History:
         self._move(change)
         if noted:
             self._entries.append(noted)
-
-    def _goes_on(self, entry: _Entry, change: Edit) -> bool:
-        """Whether a change is one more key of an edit."""
-        edit, caret = entry.edit, entry.edit.line + entry.caret
-        stop = change.line + len(change.old)
-        if edit.key != change.key or change.line > min(caret + 1, edit.end) or stop < max(caret, edit.line):
-            return False
-        on_its_line = change.line <= caret < stop and _overlaps(edit, change)
-        if not on_its_line and edit.new and change.new and "".join(change.old).strip():
-            return False
-        # One that repeats another is finished. Else `a` to `b` everywhere, then `b` to `c`, would be `a` to `c`.
-        others = (other.edit for other in self._entries if other is not entry)
-        return not (edit.old and edit.new and any(other.core == edit.core for other in others))
 
     def _move(self, change: Edit) -> None:
         """Keeps the lines below a change true."""
@@ -144,6 +145,19 @@ class History:
         for at, each in enumerate(self._dismissed):
             if each.key == change.key and each.line >= below:
                 self._dismissed[at] = replace(each, line=each.line + grown)
+
+
+def _goes_on(entry: _Entry, change: Edit, earlier: list[_Entry]) -> bool:
+    """Whether a change is one more key of an edit."""
+    edit, caret = entry.edit, entry.edit.line + entry.caret
+    stop = change.line + len(change.old)
+    if edit.key != change.key or change.line > min(caret + 1, edit.end) or stop < max(caret, edit.line):
+        return False
+    on_its_line = change.line <= caret < stop and _overlaps(edit, change)
+    if not on_its_line and edit.new and change.new and "".join(change.old).strip():
+        return False
+    # One that repeats another is finished. Else `a` to `b` twice, then `b` to `c`, would be `a` to `c`.
+    return not (edit.old and edit.new and any(other.edit.core == edit.core for other in earlier))
 
 
 def _dismissal(offer: NextEdit) -> Dismissal:

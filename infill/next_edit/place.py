@@ -32,6 +32,13 @@ class Place:
     def line(self) -> int:
         return self.code.line_at(self.start)
 
+    @property
+    def outcome(self) -> str:
+        """The lines that it touches, as they would be."""
+        code = self.code
+        first, stop = code.starts[self.line], code.starts[code.line_at(self.end) + 1]
+        return code.text[first : self.start] + self.text + code.text[self.end : stop]
+
     def touches(self, other: "Place") -> bool:
         return self.code is other.code and self.start <= other.end and other.start <= self.end
 

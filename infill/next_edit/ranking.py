@@ -73,6 +73,8 @@ def ranked(rules: Sequence[Rule], code: Code, moment: Moment) -> Steps[list[Plac
             ):
                 by_line[place.line].append(place)
     places = [place for same_line in by_line.values() for place in _joined(same_line)]
+    undoing = {(edit.line, "\n".join(edit.old) + "\n") for edit in moment.edits if edit.key == code.key}
+    places = [place for place in places if (place.line, place.outcome) not in undoing]
     yield
     return [
         replace(place, evidence={**place.evidence, "out_of_scope": 1, "sure": 0})
@@ -101,7 +103,9 @@ def _in_context(rule: Rule, places: list[Place], code: Code, moment: Moment) -> 
             "just_edited": line in edited and rule.reason != "rename",
             "age": math.log1p(age) if moment.key else 0,
         }
-        if not moment.key and place.evidence.get("broken"):
+        if line in edited and rule.reason not in ("rename", "removal"):
+            evidence["sure"] = False  # it has been seen to
+        elif not moment.key and place.evidence.get("broken"):
             evidence["sure"] = True  # nobody is about to mend it in another way
         if moment.key == code.key:
             evidence |= {
@@ -132,12 +136,9 @@ def _joined(places: list[Place]) -> Iterator[Place]:
     pieces = [place for place in places if place.rule.is_piece]
     wholes = [place for place in places if not place.rule.is_piece]
     wholes += [_together(lead, pieces) for lead in pieces[:_LEADS]]
-    outcomes: defaultdict[object, list[Place]] = defaultdict(list)
+    outcomes: defaultdict[str, list[Place]] = defaultdict(list)
     for place in sorted(wholes, key=lambda place: -log_odds(place.evidence)):
-        first, stop = place.code.starts[place.line], place.code.starts[place.code.line_at(place.end) + 1]
-        outcomes[
-            place.code.text[first : place.start] + place.text + place.code.text[place.end : stop]
-        ].append(place)
+        outcomes[place.outcome].append(place)
     for best, *others in outcomes.values():
         agreed = any(type(other.rule) is not type(best.rule) for other in others)
         sure = any(place.evidence.get("sure") for place in (best, *others))

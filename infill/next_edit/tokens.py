@@ -8,6 +8,9 @@ TOKEN = re.compile(r"\w+|\S")
 WORD = re.compile(r"[^\W\d]\w*")
 
 
+LITERAL = re.compile(r"\d[\w.]*|[Tt]rue|[Ff]alse")
+
+
 @lru_cache(maxsize=4096)
 def tokens(line: str) -> tuple[str, ...]:
     return tuple(TOKEN.findall(line))

@@ -14,6 +14,7 @@ from midfill.cli.terminal import Exit, report
 # Each module has add_arguments(parser) and run(args). Only the chosen one is imported.
 COMMANDS = {
     "fill": ("fill", "fill the <FILL> markers in files, or one position"),
+    "next": ("next_edits", "list the places that the uncommitted changes seem to have missed"),
     "batch": ("batch", "complete every record of a JSON Lines file"),
     "lsp": ("lsp", "run the language server on standard input and output"),
     "eval": ("evaluate", "measure the completions on benchmark files or on your own code"),

@@ -2,12 +2,17 @@
 
 import bisect
 import itertools
+import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
+from infill.text.files import SourceFile
+from infill.text.plain import BOM
 from midfill.cli.gaps import Fill, filled
+from midfill.cli.terminal import print_bytes, print_readable
 
 _CONTEXT = 3
 
@@ -17,6 +22,16 @@ class _Change(NamedTuple):
     end: int
     lines: list[str]
     """What replaces the old lines from `start` up to `end`."""
+
+
+def print_diff(source: SourceFile, fills: Sequence[Fill], name: str) -> None:
+    # `patch` compares bytes, so it needs the file's own; it cannot read UTF-16 or UTF-32 at all.
+    exact = not sys.stdout.isatty() and not source.encoding.startswith(("utf-16", "utf-32"))
+    if body := hunks(source.text, fills, BOM if exact and source.bom else ""):
+        if exact:
+            print_bytes(os.fsencode(header(name)) + body.encode(source.encoding))
+        else:
+            print_readable(header(name) + body)
 
 
 def header(name: str) -> str:
@@ -52,14 +67,23 @@ def hunks(text: str, fills: Sequence[Fill], bom: str = "") -> str:
 
 def _changes(old: list[str], fills: Sequence[Fill], shift: int) -> Iterator[_Change]:
     starts = [0, *itertools.accumulate(len(line) for line in old if line.endswith("\n"))]
-    for index, group in itertools.groupby(fills, lambda f: bisect.bisect(starts, f.gap.start + shift) - 1):
-        before = old[index : index + 1]  # none after the last newline
-        move = shift - starts[index]
+    groups: list[tuple[int, int, list[Fill]]] = []
+    for fill in fills:
+        first, last = (bisect.bisect(starts, at + shift) - 1 for at in (fill.gap.start, fill.gap.end))
+        if groups and first <= groups[-1][1]:
+            groups[-1][2].append(fill)
+            groups[-1] = groups[-1][0], last, groups[-1][2]
+        else:
+            groups.append((first, last, [fill]))
+    for first, last, group in groups:
+        before = old[first : last + 1]  # none after the last newline
+        move = shift - starts[first]
         local = [Fill(gap._replace(start=gap.start + move, end=gap.end + move), text) for gap, text in group]
         after = _lines(filled("".join(before), local))
         if after != before:
-            kept = int(bool(before) and after[:1] == before)
-            yield _Change(index + kept, index + len(before), after[kept:])
+            head = int(bool(before) and after[:1] == before[:1])
+            tail = int(len(before) > head and len(after) > head and after[-1] == before[-1])
+            yield _Change(first + head, first + len(before) - tail, after[head : len(after) - tail])
 
 
 def _lines(text: str) -> list[str]:

@@ -1,10 +1,8 @@
 """`midfill fill`: fill the markers in files, or one position."""
 
 import argparse
-import os
 import re
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,7 +22,7 @@ from infill.text.limits import MAX_FILE_BYTES
 from midfill.cli import diff, options
 from midfill.cli.gaps import MARKER, Fill, Gap, filled, gap_at, marked_gaps, sides
 from midfill.cli.surroundings import Surroundings
-from midfill.cli.terminal import Exit, count, progress_bar, report
+from midfill.cli.terminal import Exit, count, print_bytes, print_readable, progress_bar, report
 from midfill.cli.trace import Trace
 
 if TYPE_CHECKING:
@@ -152,7 +150,7 @@ def _finish(job: _Job, completer: "Completer", args: argparse.Namespace, *, titl
     if args.write and text != source.text:
         write_source(source.name, source, text)
     if args.diff:
-        _print_diff(source, fills)
+        diff.print_diff(source, fills, source.name)
     elif not args.write:
         _print_text(source, text, titled=titled)
     for note in notes:
@@ -170,30 +168,6 @@ def _outcome(result: Result) -> str:
 
 def _print_text(source: SourceFile, text: str, *, titled: bool) -> None:
     if titled or sys.stdout.isatty():
-        _print_readable(f"==> {source.name} <==\n{text}" if titled else text)
+        print_readable(f"==> {source.name} <==\n{text}" if titled else text)
     else:
-        _print_bytes(source.encode(text))
-
-
-def _print_diff(source: SourceFile, fills: Sequence[Fill]) -> None:
-    # `patch` compares bytes, so it needs the file's own; it cannot read UTF-16 or UTF-32 at all.
-    exact = not sys.stdout.isatty() and not source.encoding.startswith(("utf-16", "utf-32"))
-    if hunks := diff.hunks(source.text, fills, "\ufeff" if exact and source.bom else ""):
-        if exact:
-            _print_bytes(os.fsencode(diff.header(source.name)) + hunks.encode(source.encoding))
-        else:
-            _print_readable(diff.header(source.name) + hunks)
-
-
-def _print_readable(text: str) -> None:
-    lines = re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"
-    _print_bytes(lines.encode(sys.stdout.encoding if sys.stdout.isatty() else "utf-8", "backslashreplace"))
-
-
-def _print_bytes(data: bytes) -> None:
-    try:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    except OSError as error:
-        error.filename = "standard output"
-        raise
+        print_bytes(source.encode(text))

@@ -1,6 +1,7 @@
-"""What every command tells the terminal: messages and progress on standard error, and an exit code."""
+"""What every command tells the terminal: results, messages and progress, and an exit code."""
 
 import contextlib
+import re
 import sys
 from enum import IntEnum
 from typing import TYPE_CHECKING
@@ -22,6 +23,20 @@ class Exit(IntEnum):
 def report(message: object) -> None:
     with contextlib.suppress(OSError):  # standard error may be the very pipe that closed
         print(f"midfill: {message}", file=sys.stderr, flush=True)
+
+
+def print_readable(text: str) -> None:
+    lines = re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n"
+    print_bytes(lines.encode(sys.stdout.encoding if sys.stdout.isatty() else "utf-8", "backslashreplace"))
+
+
+def print_bytes(data: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        error.filename = "standard output"
+        raise
 
 
 def count(number: int, noun: str) -> str:

@@ -15,19 +15,20 @@ def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> Steps[list[Ru
         edit
         for whole in edits
         for edit in whole.by_line()
-        if not edit.only_spacing and _still_stands(edit, documents[edit.key])
+        if not edit.only_spacing and not edit.holds_secret and _still_stands(edit, documents[edit.key])
     ]
     yield
     renamed = renames.learn(standing, documents)
     # A name is renamed by its scope, which a rule about text would overstep.
+    names = {rename.old for rename in renamed}
     taken = {((rename.old,), (rename.new,)) for rename in renamed}
     others = [edit for edit in standing if tuple((side,) for side in edit.core) not in taken]
     yield
-    rules: list[Rule] = [*renamed, *rewrites.learn(others, taken), *lines.learn(others, documents)]
+    rules: list[Rule] = [*renamed, *rewrites.learn(others, taken), *lines.learn(standing, documents, names)]
     yield
     rules += calls.learn(others, documents)
     yield
-    return rules + removals.learn(others, documents, {rename.old for rename in renamed})
+    return rules + removals.learn(others, documents, names)
 
 
 def _still_stands(edit: Edit, code: Code) -> bool:

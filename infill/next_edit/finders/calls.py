@@ -92,7 +92,7 @@ class Signature(Rule):
                     )
                     change, mask = (start, end, text.replace("\0", "")), text.index("\0")
             if change:
-                yield Place(code, self, *change, {"sure": 1}, mask)
+                yield Place(code, self, *change, {"signature": 1, "sure": 1}, mask)
 
 
 class Argument(Rule):

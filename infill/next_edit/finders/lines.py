@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from infill.next_edit.code import Code
 from infill.next_edit.edit import Edit
 from infill.next_edit.place import MOST_LINES, Place, Rule
 from infill.next_edit.spelling import carry, respell
-from infill.next_edit.tokens import WORD, is_word, likeness, tokens
+from infill.next_edit.tokens import LITERAL, WORD, is_word, likeness, tokens
 from infill.syntax.lexing import indentation, unmatched
 
 _MAX_LINES = 12
@@ -17,13 +17,13 @@ _NEAR = 8
 _ATOM = re.compile(r""""[^"\n]*"|'[^'\n]*'|\w+|\S""")
 
 
-def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> list[Rule]:
+def learn(edits: Sequence[Edit], documents: Mapping[str, Code], renamed: Collection[str]) -> list[Rule]:
     found: dict[object, Rule] = {}
     for edit in edits:
         if max(len(edit.old), len(edit.new)) > _MAX_LINES or not WORD.search("".join(edit.old + edit.new)):
             continue
         code = documents[edit.key]
-        rules: list[Rule] = [Replacement(edit)] if "".join(edit.old).strip() else []
+        rules: list[Rule] = [Replacement(edit, edit.core[0] in renamed)] if "".join(edit.old).strip() else []
         if not edit.old and code.holds(edit):
             rules += [Insertion(edit, code), Sibling(edit, code)]
         for rule in rules:
@@ -42,8 +42,8 @@ def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> list[Rule]:
 class Replacement(Rule):
     """Lines of the same shape as those that were changed or deleted."""
 
-    def __init__(self, edit: Edit) -> None:
-        self.edits = [edit]
+    def __init__(self, edit: Edit, renames: bool) -> None:
+        self.edits, self._renames = [edit], renames
         self.reason = "repeat" if edit.new else "deletion"
 
     def places(self, code: Code, near: int) -> Iterator[Place]:
@@ -59,6 +59,8 @@ class Replacement(Rule):
             if _shape(there) != _shape(old) or self.taught_at(code, line):
                 continue
             names = _counterparts(old, there)
+            if (self._renames and edit.core[0] not in names) or (LITERAL.fullmatch(edit.core[0]) and names):
+                continue  # the one goes by its scope, and the other is the value of something else
             new = _indented([carry(each, names) for each in edit.new], edit.old[lead], code.lines[line])
             if edit.new:
                 # A word that the edit removed is what it was about, unless the new text is made of it.
@@ -66,6 +68,8 @@ class Replacement(Rule):
                 if stray or carry(old, names).split() != there.split() or new == code.lines[first:stop]:
                     continue
             alike = likeness(old, there)
+            if not edit.new and alike < 0.75 and WORD.findall(old)[:1] != WORD.findall(there)[:1]:
+                continue  # much code has the shape of a short line
             name = "replacement" if edit.new else "deletion"
             evidence = {name: 1, f"{name}_alike": alike, f"{name}_same": alike == 1}
             evidence[f"{name}_size"] = math.log(min(len(tokens(old)), 30))

@@ -59,7 +59,11 @@ class Removal(Rule):
                 continue
             if use.role != self._use.role and (self._local is not None or self._use.binding == "import"):
                 continue
-            others = [each for each in bindings if own_file or each.binding != "import"]
+            others = [
+                each
+                for each in bindings
+                if each.role == self._use.role and (own_file or each.binding != "import")
+            ]
             if code.scopes.home(use, others) or any(not b.functions or b.role == "member" for b in others):
                 continue  # it is still defined
             yield from self._mendings(code, start)

@@ -12,7 +12,7 @@ from infill.next_edit.code import Code
 from infill.next_edit.edit import Edit
 from infill.next_edit.place import MOST_LINES, Place, Rule
 from infill.next_edit.spelling import carry
-from infill.next_edit.tokens import WORD, is_word, likeness, tokens
+from infill.next_edit.tokens import LITERAL, WORD, is_word, likeness, tokens
 from infill.syntax.lexing import indentation
 
 _PLAIN = r"[^][(){}]"
@@ -92,7 +92,7 @@ class Rewrite(Rule):
         )
         whole, kept = before + found["all"] + after, found.groups()[1:]
         here = _Setting.of(before, after)
-        if not any(change.removed) and self.taught_at(code, line):
+        if (not any(change.removed) and self.taught_at(code, line)) or not _fits(change, here):
             return
         names = _counterparts(_setting(change), here)
         for ours, theirs in zip(change.kept, kept, strict=True):
@@ -129,7 +129,6 @@ class Rewrite(Rule):
             "only_deletes": not any(change.inserted),
             "wraps": bool(kept),
             "other_contents": kept != change.kept,
-            "number": any(part.strip().isdigit() for part in change.removed),
             "carried": inserted != list(change.inserted),
             "breaks_pattern": len(settings) > 1 and _breaks_pattern(settings, here),
             "in_prose": code.scopes.use(min(start, code.starts[line + 1] - 2)).role == "prose"
@@ -181,6 +180,17 @@ def _setting(change: Change) -> _Setting:
 def _line(change: Change) -> str:
     middle = "".join(part + kept for part, kept in zip(change.removed, (*change.kept, ""), strict=True))
     return change.before.rpartition("\n")[2] + middle + change.after.partition("\n")[0]
+
+
+def _fits(change: Change, here: _Setting) -> bool:
+    """A value changes only under the same name, and an item of a list comes or goes whole."""
+    there = _setting(change)
+    if LITERAL.fullmatch(change.removed[0]) and _first_word(there.left) != _first_word(here.left):
+        return False
+    text = (change.removed[0] or change.inserted[0]).strip()
+    cut_after = text.startswith(",") and there.right[0] in ",)]}>\n" and here.right[0] not in ",)]}>\n"
+    cut_before = text.endswith(",") and there.left[0] in ",([{<\n" and here.left[0] not in ",([{<\n"
+    return not (cut_after or cut_before)
 
 
 def _is_made(before: str, there: str, after: str, inserted: list[str]) -> bool:
