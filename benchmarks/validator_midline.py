@@ -165,9 +165,8 @@ def measure(sources: list[Source], count: int, seed: int, *, show: bool) -> Coun
         if show and not kept:
             print(f"  refused: {gap.before.lstrip()}«{gap.fill}»{gap.after}   {edit}")
         # Where the plain grammar misreads the true file, its count of errors says nothing.
-        judged = not errors(hole, true_line)
-        for slip in slips(gap, rng):
-            edit = site.vet(slip) if judged else None
+        for slip in [] if errors(hole, true_line) else slips(gap, rng):
+            edit = site.vet(slip)
             if not isinstance(edit, Edit) or not gap.after[edit.covers :].strip():
                 continue
             line = gap.before + edit.text + gap.after[edit.covers :]

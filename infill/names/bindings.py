@@ -85,7 +85,7 @@ def ancestry(excerpt: Excerpt) -> list[Node]:
 
 
 def _path(node: Node | None) -> list[Node]:
-    path = []
+    path: list[Node] = []
     while node and len(path) < 200:
         path.append(node)
         node = node.parent

@@ -11,6 +11,7 @@ from infill.names.uses import Use, uses
 from infill.request import Snippet
 from infill.syntax import Checker
 from infill.syntax.excerpt import REACH
+from infill.syntax.vicinity import COLUMNS
 
 _SELF_CONTAINED = ("python", "javascript", "typescript", "tsx", "rust")
 """A file defines or imports all that it uses. Elsewhere a package, a header or a parent class may."""
@@ -53,7 +54,7 @@ class Scope:
     def missing(self, fill: str) -> list[Use]:
         """The names on the line and in the fill that this document does not define."""
         excerpt = self._checker.excerpt if self._language in LANGUAGES else None
-        if not excerpt or len(self._near.before + fill + self._near.after) > _LONGEST:
+        if not excerpt or len(self._near.before) >= COLUMNS or len(fill) > _LONGEST:
             return []
         around = [node.type for node in ancestry(excerpt) if node.is_named and node.type != "identifier"]
         if any(_NO_CODE.fullmatch(kind) for kind in around[:3]):

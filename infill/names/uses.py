@@ -90,7 +90,8 @@ def uses(near: Vicinity, fill: str, *, declaring: bool = False) -> Iterator[Use]
 
 def _code(near: Vicinity, text: str) -> str:
     """With a quote for each character of a string, a comment or a tag."""
-    parts, at = [], 0
+    parts: list[str] = []
+    at = 0
     for start, end in [*pairs_in(near, text).code, (len(text), len(text))]:
         parts += re.sub(".", '"', text[at:start]), text[start:end]
         at = end

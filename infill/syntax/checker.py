@@ -25,7 +25,9 @@ class Checker:
         self.region: Region = region_at(prefix, suffix, language)
         prefix, suffix, language = self.region[:3]
         self.near = Vicinity.between(prefix, suffix, language)
-        self._can_parse = language in NAMES and len(self.near.before + self.near.after) < MAX_LINE
+        before, after = prefix[-MAX_LINE:].rpartition("\n")[2], suffix[:MAX_LINE].partition("\n")[0]
+        self._line = UNPARSABLE.sub("_", before), UNPARSABLE.sub("_", after)
+        self._can_parse = language in NAMES and len(before + after) < MAX_LINE
         self._allowance = Allowance()
         self._known: dict[tuple[str, int], Validity] = {}
 
@@ -73,10 +75,6 @@ class Checker:
         except TooHard:
             self._can_parse = False
             return UNCHECKED
-
-    @cached_property
-    def _line(self) -> tuple[str, str]:
-        return UNPARSABLE.sub("_", self.near.before), UNPARSABLE.sub("_", self.near.after)
 
     @cached_property
     def _joint(self) -> Joint:

@@ -54,8 +54,10 @@ class Excerpt:
 
     @cached_property
     def _pruned(self) -> Pruned | None:
+        if self.parsed is None:
+            return None
         try:
-            return self.parsed and pruned(self.parsed, self.above, self._stub, self.below + "\n", Allowance())
+            return pruned(self.parsed, self.above, self._stub, self.below + "\n", Allowance())
         except TooHard:
             return None
 

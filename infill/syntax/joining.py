@@ -5,7 +5,7 @@ from functools import cached_property
 
 from infill.syntax.lexing import MARKUP, Unmatched, code_only, unmatched
 from infill.syntax.pairs import Pair, Pairs, has_tags, pairs_in
-from infill.syntax.vicinity import Vicinity
+from infill.syntax.vicinity import COLUMNS, Vicinity
 
 
 def has_code(rest_of_line: str, language: str | None) -> bool:
@@ -24,6 +24,8 @@ class Joint:
         near, rest = self._near, self._near.after[covers:]
         if not rest.strip() and "</" not in text:
             return None
+        if len(near.after) >= COLUMNS:
+            return None  # The line's end is out of sight.
         new = pairs_in(near, near.before + text + rest)
         faults = [self._spare_closing_tag(new, text, covers), self._closed_twice(new, text, covers, parses)]
         if has_code(rest, near.language) and (not parses or near.language in MARKUP):
@@ -53,11 +55,11 @@ class Joint:
 
     def _left_open(self, new: Pairs, text: str, covers: int) -> int | None:
         start = len(self._near.before)
-        was_closed = {pair for at, _, pair in self._old.closings if at >= start}
-        for pair in new.unclosed:
+        was_closed = {pair for at, _, pair in self._old.closings if pair and pair.at < start <= at}
+        for pair in (*new.unclosed, *was_closed.intersection(new.open)):
             own = start <= pair.at < start + len(text)
             # In `print(len(xs)` the text has taken the closer of an earlier bracket.
-            robbed = pair.at < start and pair in was_closed
+            robbed = pair in was_closed
             swallows_the_rest = pair.at >= 0 and pair.closer in ("'", '"')
             if (own or robbed or swallows_the_rest) and not self._is_excused(pair, text, covers):
                 return len(text)
@@ -104,6 +106,8 @@ class Joint:
     def _open_elements(name: str, text: str) -> int:
         """How many more of them the text opens than closes."""
         name = re.escape(name)
-        opened = len(re.findall(rf"<{name}(?![\w:.-])" if name else "<>", text))
+        if not name:
+            return text.count("<>") - text.count("</>")
+        opened = len(re.findall(rf"<{name}(?![\w:.-])", text))
         empty = len(re.findall(rf"<{name}(?![\w:.-])(?:=>|[^<>]){{0,2000}}+(?<=/)>", text))
         return opened - empty - len(re.findall(rf"</{name}\s*>", text))

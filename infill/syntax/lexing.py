@@ -12,7 +12,7 @@ CLOSING_LINE = re.compile(r"\s*+(?:[)\]}]|</|/?>|(?:end\w*|fi|done|esac)\b(?!\s*
 _WRITTEN_LINE = re.compile(r"^[^\S\n]*+\S.*", re.MULTILINE)
 _SLASHES = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 _HASH = r"(?<!\S)#[^\n]*"
-_COMMENTS = {
+_COMMENTS: dict[str | None, str] = {
     "python": r"#[^\n]*",
     "ruby": _HASH,
     "bash": _HASH,

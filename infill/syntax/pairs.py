@@ -24,7 +24,7 @@ _ONE_LINE = ('"', "'", "\n")
 
 _SLASHES = r"//|/\*"
 _HASH = r"(?<!\S)#"
-_COMMENTS = {
+_COMMENTS: dict[str | None, str] = {
     **dict.fromkeys(("ruby", "bash", "yaml"), _HASH),
     **dict.fromkeys(("python", "toml"), "#"),
     **dict.fromkeys((*MARKUP, "css"), r"/\*"),

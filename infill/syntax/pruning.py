@@ -16,6 +16,7 @@ _STATEMENT = re.compile(
     r"|block_mapping_pair|table|preproc_(?:include|def|function_def)|command|assignment|call|function_call"
 )
 _GOES_ON = re.compile(rb"\s*(?:\{|else\b|catch\b|finally\b)")
+_HEREDOC = re.compile(rb"""<<[-~]?["']?[A-Z_]""")
 _LINE_END = re.compile(rb"[ \t;]*\n")
 
 
@@ -54,8 +55,9 @@ def _far_statements(root: Node, source: bytes, near: range) -> Iterator[tuple[in
     """Their whole lines. The first of a run stays, since it may be the body that a header needs."""
     pending = [root]
     while pending:
-        in_run = False
-        for node in pending.pop().named_children:
+        in_run, parent = False, pending.pop()
+        # Inside an error, what looks like a statement may be part of a comment or a string.
+        for node in () if parent.is_error else parent.named_children:
             comment, statement = "comment" in node.type, _STATEMENT.fullmatch(node.type)
             far = node.end_byte < near.start or node.start_byte > near.stop
             if far and (comment or (statement and in_run)) and (lines := _own_lines(node, source)):
@@ -72,6 +74,8 @@ def _own_lines(node: Node, source: bytes) -> tuple[int, int] | None:
     end = _LINE_END.match(source, node.start_byte + len(text))
     if not end or source[start : node.start_byte].strip() or _GOES_ON.match(source, end.end()):
         return None
+    if _HEREDOC.search(text):
+        return None  # Its body may be another node.
     if node.has_error and (text.count(b"{") != text.count(b"}") or not text.endswith((b"}", b";"))):
         return None
     return start, end.end()

@@ -24,6 +24,8 @@ _LEXEME = re.compile(
     re.DOTALL,
 )
 _NEVER_IN_BRACKETS = re.compile(r"[ \t]*(?:def|class|import|return|raise|try|while|with|assert|pass)\b")
+_ENOUGH = 500
+_TOP_LEVEL = re.compile(r"\n(?!elif|else|except|finally)[A-Za-z_]")
 _CLAUSE = re.compile(r"[ \t]*(?:elif|else|except|finally)\b")
 DEFINITION = re.compile(r"[ \t]*(?:async[ \t]+)?def\b")
 _NO_CODE = re.compile(r"[ \t\f]*(?:#[^\n]*)?(?:\n|\Z)")
@@ -77,6 +79,11 @@ class PythonCheck:
         written, rest = self._head + text, self._suffix[covers:]
         own_lines = written[self._head.rfind("\n") + 1 :].split("\n")
         level = min([self._level, *(depth(line) for line in own_lines if line.strip())])
+        # A long script may have no definition, but any statement at the top level ends a sound part.
+        statement = _TOP_LEVEL.search(rest, _ENOUGH)
+        script = statement and not re.search(r"\n\s*(?:def|class) ", rest[: statement.start()])
+        if statement and script and not _parse_error(f"{written}{rest[: statement.start()]}\n"):
+            return None
         # The next definition ends the part that the text can affect, unless it lies in a string or a `try`.
         for reach in () if _has_lone_quotes(written + rest) else dict.fromkeys((level, 0)):
             following = re.search(rf"\n([ \t]{{0,{reach}}})(?:def |class |async def )", rest)

@@ -17,7 +17,7 @@ from infill.syntax.validity import INCOMPLETE, SEEMS_VALID, UNCHECKED, VALID, Va
 LOOKAHEAD = 2000
 """How far past the text a refused token may be blamed on it."""
 
-_NO_BLOCK_COMMENTS = ("python", "ruby", "lua", "bash", "yaml", "toml", *MARKUP)
+_NO_BLOCK_COMMENTS = ("python", "ruby", "lua", "bash", "yaml", "toml")
 _NEXT_TOKEN = re.compile(rb"(?:\s+|//[^\n]*|/\*.*?\*/|#[^\n]*)*+(?:\w+|\S)?", re.DOTALL)
 
 
@@ -32,8 +32,13 @@ class TreeCheck:
         self._was_sound = not self._before.tree.root_node.has_error
 
     def check(self, text: str, covers: int) -> Validity:
+        validity = self._check(text, covers)
+        dialect = self._language == "sql" and self._around.has_gaps
+        return UNCHECKED if dialect and validity == INCOMPLETE else validity
+
+    def _check(self, text: str, covers: int) -> Validity:
         if self._leaves_comment_open(text, covers):
-            closed = self.check(text + " */", covers)
+            closed = self.check(text + (" -->" if self._language in MARKUP else " */"), covers)
             return closed if closed.status == "invalid" and (closed.error_at or 0) < len(text) else INCOMPLETE
         after, start, end = self._with(text, covers)
         if self._is_comment(text, after, start, end):
@@ -52,7 +57,9 @@ class TreeCheck:
             return self._refused(text, covers, len(after.source[start:fault].decode(errors="ignore")))
         if (extra := self._extra_closer(text, covers)) is not None:
             return Validity("invalid", extra)
-        if self._was_sound or runs_on or not self._joins_up(text, covers, after.source, end):
+        # Where all else is sound, the error that is left belongs to this line.
+        sound = self._was_sound or not (refusal.lost or self._around.parsed.tree.root_node.has_error)
+        if sound or runs_on or not self._joins_up(text, covers, after.source, end):
             return INCOMPLETE
         return UNCHECKED if refusal.lost else SEEMS_VALID
 
@@ -91,6 +98,9 @@ class TreeCheck:
     def _leaves_comment_open(self, text: str, covers: int) -> bool:
         """Whether a block comment runs on from here that nothing closes, or that would swallow good code."""
         written = self._prefix + text
+        if self._language in MARKUP:
+            opened = written.rfind("<!--")
+            return opened >= 0 and "-->" not in written[opened:] and "-->" not in self._suffix[covers:]
         opened = written.rfind("/*")
         if self._language in _NO_BLOCK_COMMENTS or opened < 0 or "*/" in written[opened + 2 :]:
             return False

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 REACH = 4000
 LINES = 40
+COLUMNS = 500
+"""Of the cursor's line, on each side."""
 
 
 @dataclass(frozen=True)
@@ -19,14 +21,14 @@ class Vicinity:
 
     @classmethod
     def between(cls, prefix: str, suffix: str, language: str | None) -> "Vicinity":
-        start = prefix.rfind("\n", -REACH) + 1 or max(0, len(prefix) - REACH)
+        start = prefix.rfind("\n", -COLUMNS) + 1 or max(0, len(prefix) - COLUMNS)
         before = prefix[start:]
         # Counted from the line's start, so that they stay the same while someone types on it.
         above = prefix[max(0, start - REACH) : start].split("\n")[start > REACH : -1]
         after, *below = suffix[:REACH].split("\n")
         return cls(
             before,
-            after,
+            after[:COLUMNS],
             tuple(filter(str.strip, above))[-LINES:],
             tuple(filter(str.strip, below))[:LINES],
             language,

@@ -1,8 +1,10 @@
+import itertools
 import warnings
 
 import pytest
 
 from infill.syntax import Checker, Parsers
+from infill.syntax.parsers import SECONDS
 from infill.text.languages import NAMES
 from tests.infill.marked import site
 
@@ -131,6 +133,9 @@ def test_python_warns_of_nothing():
         ("c", "void f() {\n  a = CAST(unsigned *, b);\n  c();\n  ‸\n}\n", "d();", "valid"),
         ("ruby", "a\n‸\n", "end", "invalid"),
         ("ruby", "def f\n  ‸\nend\n", "a.end + r.begin", "valid"),
+        ("ruby", "a = 1\nb = <<~X\n  (\nX\n" + "c = 1\n" * 80 + "‸\n", "d = 2", "valid"),
+        ("tsx", "a = <>\n  <b />\n‸\n", "</>", "valid"),
+        ("xml", "‸", "<!--", "incomplete"),
         ("bash", "a\n‸\n", "fi", "invalid"),
         ("bash", "a\n‸\n", "echo done", "valid"),
     ],
@@ -171,6 +176,37 @@ def test_extreme_documents_still_get_an_answer(document, language):
     assert place.outline() == []
     assert not place.opens_block()
     assert place.block_end("c1") is None
+
+
+RUBY = 'class A < B\n  def f(a) # it\'s\n    a.each { |b| puts "#{b}" } unless a.nil?\n  end\nend\n' * 500
+PROSE = "It's a sentence (with an aside), and then another: not code at all.\n" * 500
+CONFLICT = "const A = () => (\n<<<<<<< HEAD\n  <a b={c}>\n=======\n  <a>\n>>>>>>> d\n  </a>\n);\n" * 1200
+
+
+@pytest.mark.parametrize(
+    ("language", "half"),
+    [("tsx", CONFLICT), ("go", RUBY), ("java", RUBY), ("rust", PROSE), ("javascript", PROSE)],
+    ids=["conflict", "ruby as go", "ruby as java", "prose as rust", "prose as javascript"],
+)
+def test_past_its_time_for_parsing_a_text_gets_the_check_on_pairs_alone(language, half, monkeypatch):
+    # A clock that ticks with the parser's work, and not with the machine's speed.
+    ticks = itertools.count()
+    monkeypatch.setattr("infill.syntax.parsers.time.thread_time", lambda: next(ticks) * SECONDS / 50)
+    place = site(f"{half}f(‸)\n{half}", language)
+    assert [place.check(text).status for text in ("a b", "g(a")] == ["unchecked", "invalid"]
+    assert next(ticks) < 200
+
+
+@pytest.mark.parametrize("width", [3000, 30_000])
+@pytest.mark.parametrize("language", ["javascript", "c", None])
+def test_a_line_of_spaces_gets_an_answer(width, language):
+    assert site(f"f();\n{' ' * width}‸\n", language).vet("g();").text == "g();"
+
+
+def test_far_statements_are_not_parsed_again_for_each_text():
+    functions = "function g() {\n  h();\n}\n" * 500
+    pruned = site(f"{functions}function f() {{\n  ‸\n}}\n{functions}", "javascript").checker.excerpt.pruned
+    assert len(pruned.above + pruned.below) < 1000
 
 
 @pytest.mark.parametrize("language", ["python", "javascript"])
