@@ -31,16 +31,21 @@ export class Hints {
   readonly onNames = this.told.event;
   /** For each command, the spot that it was last asked at. */
   private readonly asked = new Map<string, string | undefined>();
+  private passing?: Promise<unknown>;
 
   constructor(private readonly server: () => Server) {}
 
-  follow(document: TextDocument, cursor: Position): void {
-    if (!wantsHints()) return;
+  /** Resolves when the names for this spot have been passed on, or will not be. */
+  follow(document: TextDocument, cursor: Position): Promise<unknown> {
+    if (!wantsHints()) return Promise.resolve();
     const before = textBefore(document, cursor);
     const at = (column?: number) => (column === undefined ? undefined : new Position(cursor.line, column));
     // A provider may fail, and the server may have just died. Neither is worth a message.
-    this.passNames(document, at(nameStart(before))).catch(() => undefined);
     this.passSignature(document, at(callStart(before))).catch(() => undefined);
+    const start = at(nameStart(before));
+    const passing = this.passNames(document, start).catch(() => undefined);
+    // An earlier key in the same word may have asked.
+    return (this.passing = start ? Promise.all([this.passing, passing]).then(() => undefined) : passing);
   }
 
   private async passNames(document: TextDocument, position?: Position): Promise<void> {

@@ -48,14 +48,14 @@ export class Suggestions {
   private last?: Answer;
   /** Names that came while a request was on its way. */
   private late?: Names;
-  /** The editor calls every request that a command makes invoked, also the second try after late names. */
+  /** Older editors call every request that a command makes invoked, also the second try after late names. */
   private retrying = false;
 
   constructor(private readonly server: () => Server) {
     this.hints = new Hints(server);
     this.hints.onNames((names) => {
       this.late = names;
-      void this.reconsider();
+      if (this.isShown && this.isContradicted()) void this.askAgain();
     });
   }
 
@@ -75,17 +75,20 @@ export class Suggestions {
       this.retrying = false;
       this.last = this.late = undefined;
       if (!invoked && (!isAutomatic(document) || this.isUnwanted())) return [];
-      this.hints.follow(document, position);
+      const hinted = this.hints.follow(document, position);
       const timer = setTimeout(() => {
         this.slow.add(timer);
         this.changed.fire();
       }, WORKING_AFTER_MS);
       try {
         const triggerKind = InlineCompletionTriggerKind[invoked ? "Invoke" : "Automatic"];
-        const items = await this.request(document, position, { ...context, triggerKind }, token);
+        const ask = () => this.request(document, position, { ...context, triggerKind }, token);
+        let items = await ask();
+        // The editor does not ask twice about one text, so with nothing to show, this is the time to wait.
+        if (!invoked && items.length === 0) await hinted;
+        if (!token.isCancellationRequested && this.isContradicted()) items = await ask();
         if (token.isCancellationRequested) return [];
         if (invoked && items.length === 0) window.setStatusBarMessage("Midfill has no suggestion here", 3000);
-        if (this.late) setTimeout(() => void this.reconsider());
         return items;
       } finally {
         clearTimeout(timer);
@@ -101,6 +104,7 @@ export class Suggestions {
     this.changed.fire();
   }
 
+  /** Its key hides the ghost text first, without the way here, or a quick Tab would still accept it. */
   async dismiss(): Promise<void> {
     const document = window.activeTextEditor?.document;
     this.last = undefined;
@@ -155,20 +159,23 @@ export class Suggestions {
     return items;
   }
 
-  /** The language's server has named what may stand here. Asks again, unless what is shown is among that. */
-  private async reconsider(): Promise<void> {
+  /** Whether the language's server has since named what may stand here, and the last answer is none of it. */
+  private isContradicted(): boolean {
     const [answer, late] = [this.current, this.late];
-    if (!answer || !late || answer.invoked || answer.document !== late.document) return;
     this.late = undefined;
+    if (!answer || !late || answer.invoked || answer.document !== late.document) return false;
     const { line, character } = late.position;
     const start = nameStart(textBefore(answer.document, answer.position));
-    if (answer.position.line !== line || start !== character) return;
-    if (late.names.includes(bareName(answer.line?.slice(character) ?? "") ?? "")) return;
+    if (answer.position.line !== line || start !== character) return false;
+    return !late.names.includes(bareName(answer.line?.slice(character) ?? "") ?? "");
+  }
+
+  private async askAgain(): Promise<void> {
     this.retrying = true;
     try {
-      // The editor would keep the ghost text that it has.
+      // Hiding is what makes the editor forget its answer.
       await commands.executeCommand("editor.action.inlineSuggest.hide");
-      await commands.executeCommand("editor.action.inlineSuggest.trigger");
+      await commands.executeCommand("editor.action.inlineSuggest.trigger", { explicit: false });
     } finally {
       this.retrying = false;
     }
