@@ -11,19 +11,28 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from engine.checkpoints.atomic import atomic_write
 from engine.checkpoints.download import Checkpoint
+from engine.checkpoints.families import PRESETS
 from engine.decoding.layout import BY_FORMAT, Layout
 from engine.errors import MidfillError
 
 Weights = NDArray[np.floating[Any]]
 FORMAT_VERSION = 2
+"""Of a new adapter for ModernBERT."""
+CAUSAL_FORMAT = 3
+Fitted = dict[str, dict[str, list[float]]]
 SHIPPED = Path(__file__).parents[1] / "adapters"
 
 
 @dataclass(frozen=True)
 class Adapter:
-    """`tensors` holds NAME.a [rank, inputs] and NAME.b [outputs, rank] for each of the model's matrices,
-    and `end.weight` [width] and `end.bias` [1], which replace the output row of the end token."""
+    """`tensors` holds NAME.a [rank, inputs] and NAME.b [outputs, rank] for each of the model's matrices.
+
+    For ModernBERT, `end.weight` [width] and `end.bias` [1] replace the output row of the end token. For a
+    causal model, `masks` [masks, width] are the embeddings of a block's masks; the first half of each
+    update's ranks acts on rows of text, and the second on masks.
+    """
 
     tensors: dict[str, Weights]
     base: str
@@ -31,6 +40,13 @@ class Adapter:
     notes: dict[str, Any] = field(default_factory=dict)
     """How it was trained. Nothing depends on it."""
     version: int = FORMAT_VERSION
+    fitted: Fitted = field(default_factory=dict)
+    """For each small model around a causal one, such as the calibration: its features' weights, by name."""
+
+    @property
+    def rank(self) -> int:
+        """Of a causal model's update, for one kind of row."""
+        return next(len(a) for name, a in self.tensors.items() if name.endswith(".a")) // 2
 
     @property
     def layout(self) -> Layout:
@@ -52,10 +68,10 @@ class Adapter:
 
     def write(self, path: Path) -> None:
         about = {"version": self.version, "base": self.base, "revision": self.revision, "notes": self.notes}
+        about |= {"fitted": self.fitted} if self.fitted else {}
         tensors = {name: np.ascontiguousarray(tensor, np.float16) for name, tensor in self.tensors.items()}
-        partial = path.with_name(path.name + ".partial")
-        partial.write_bytes(save(tensors, {"midfill": json.dumps(about)}))
-        partial.replace(path)
+        with atomic_write(path) as draft:
+            draft.write_bytes(save(tensors, {"midfill": json.dumps(about)}))
 
 
 def read(path: Path) -> Adapter:
@@ -63,13 +79,18 @@ def read(path: Path) -> Adapter:
         with safe_open(path, "numpy") as file:
             about = json.loads((file.metadata() or {})["midfill"])
             tensors = {name: file.get_tensor(name).copy() for name in file.keys()}  # noqa: SIM118
-        if about["version"] > FORMAT_VERSION:
+        if about["version"] > CAUSAL_FORMAT:
             raise MidfillError(
                 f"the adapter {path} has format {about['version']}, which needs a newer Midfill"
             )
-        if about["version"] not in BY_FORMAT or not {"end.weight", "end.bias"} <= tensors.keys():
+        needed = {"masks"} if about["version"] == CAUSAL_FORMAT else {"end.weight", "end.bias"}
+        if about["version"] not in (*BY_FORMAT, CAUSAL_FORMAT) or not needed <= tensors.keys():
             raise ValueError(path)
-        return Adapter(tensors, about["base"], about["revision"], about["notes"], about["version"])
+        fitted = {
+            part: {k: [*map(float, v)] for k, v in dict(each).items()}
+            for part, each in dict(about.get("fitted", {})).items()
+        }
+        return Adapter(tensors, about["base"], about["revision"], about["notes"], about["version"], fitted)
     except FileNotFoundError:
         raise MidfillError(f"no such adapter: {path} (give a file, auto or none)") from None
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
@@ -81,14 +102,18 @@ def choose(name: str, checkpoint: Checkpoint) -> Adapter | None:
     if name == "none":
         return None
     if name == "auto":
-        if checkpoint.family.layers != "modernbert":
-            return None
-        shipped = (read(path) for path in sorted(SHIPPED.glob("*.safetensors")))
-        return next((adapter for adapter in shipped if adapter.revision == checkpoint.revision), None)
+        named = (
+            name for name, each in PRESETS.items() if each.revision and each.revision == checkpoint.revision
+        )
+        return next((read(SHIPPED / f"{name}.safetensors") for name in named), None)
     adapter = read(Path(name).expanduser())
     if adapter.revision and checkpoint.revision and adapter.revision != checkpoint.revision:
         raise MidfillError(
             f"the adapter {name} was made for {adapter.base} at {adapter.revision[:8]}, "
             f"not for {checkpoint.name} at {checkpoint.revision[:8]}"
+        )
+    if (adapter.version == CAUSAL_FORMAT) != checkpoint.family.causal:
+        raise MidfillError(
+            f"the adapter {name} was made for {adapter.base}, and does not fit {checkpoint.name}"
         )
     return adapter

@@ -1,4 +1,4 @@
-"""The checkpoints that Midfill runs. A family is a description: all of them share one network and decoder."""
+"""The checkpoints that Midfill runs. A family is a description, and needs no code of its own."""
 
 import re
 from collections.abc import Mapping
@@ -25,10 +25,13 @@ class Family:
     """Whether a position is predicted by the output row before it."""
     expand: int | None = None
     """The token with which the model asks for a larger hole."""
+    causal: bool = False
+    """Pretrained left to right, so that it is its adapter that knows masks."""
 
 
 _MODERNBERT = Family("modernbert", "[MASK]", "[CLS]", "[SEP]", framed=True)
 _DREAM = Family("qwen2", framed=True, shifted=True)
+_CAUSAL = Family("qwen2", shifted=True, causal=True)
 _BY_TYPE = {
     "modernbert": _MODERNBERT,
     "a2d-qwen2": Family("qwen2", 151665),
@@ -49,6 +52,20 @@ class Preset:
 
 
 PRESETS = {
+    "smol": Preset(
+        "HuggingFaceTB/SmolLM2-135M",
+        _CAUSAL,
+        "135M",
+        "Apache-2.0",
+        "93efa2f097d58c2a74874c7e644dbc9b0cee75a2",
+    ),
+    "smol-large": Preset(
+        "HuggingFaceTB/SmolLM2-360M",
+        _CAUSAL,
+        "360M",
+        "Apache-2.0",
+        "f8027fd0eaeea54caa13c31d31b9fdc459c38b49",
+    ),
     "base": Preset(
         "answerdotai/ModernBERT-base",
         _MODERNBERT,
@@ -102,5 +119,11 @@ def family_of(name: str, config: Mapping[str, Any], preset: Preset | None) -> Fa
     causal = any(
         str(kind).endswith(("CausalLM", "LMHeadModel")) for kind in config.get("architectures") or ()
     )
-    what = "an autoregressive model, which cannot fill masks" if causal else "of no family that Midfill knows"
+    if causal and model_type in ("llama", "qwen2"):
+        return _CAUSAL
+    what = (
+        "an autoregressive model without Llama or Qwen2 layers"
+        if causal
+        else "of no family that Midfill knows"
+    )
     raise MidfillError(f"{name} ({model_type}) is {what}; `midfill models` lists those that work")

@@ -7,6 +7,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from engine.checkpoints.download import Checkpoint, tokenizer_description
@@ -28,8 +30,14 @@ class Vocabulary:
                 found = added[given] if isinstance(given, str) else config[key] if given is None else given
                 return int(found[0] if isinstance(found, list) else found)
 
-            self.mask, self.end = token(family.mask, "mask_token_id"), token(family.end, "eos_token_id")
+            self.end = token(family.end, "eos_token_id")
+            # A causal model's masks are its adapter's, and no tokens.
+            self.mask = self.end if family.causal else token(family.mask, "mask_token_id")
             self.opening = [token(family.first, "bos_token_id")] if family.framed else []
+            if family.causal:
+                self.opening = [
+                    self.end if config.get("bos_token_id") is None else token(None, "bos_token_id")
+                ]
             self.closing = [self.end] if family.framed else []
             self.special = Special(self.end, self.mask, family.shifted, family.expand)
 
@@ -54,32 +62,44 @@ class Vocabulary:
                 f"{checkpoint.name} lacks the byte-level tokenizer of its family ({error!r})"
             ) from error
         # Each keystroke asks for the same texts around its line again.
-        self._recent = lru_cache(maxsize=256)(self._encode)
+        self._recent = lru_cache(maxsize=256)(self.encode_once)
         self.newline = self.pieces.index(b"\n")
         self.banned = [t for t, piece in enumerate(self.pieces) if not piece or _UNWANTED.search(piece)]
         """Never to be written: control and placeholder tokens, carriage returns and the like."""
         self.line_breaks = [token for token, piece in enumerate(self.pieces) if b"\n" in piece]
         self._in_order = sorted(set(range(len(self.pieces))) - set(self.banned), key=self.pieces.__getitem__)
         self._sorted = [self.pieces[token] for token in self._in_order]
+        self._spaces: dict[bytes, NDArray[np.intp]] = {}
+        self._order = np.array(self._in_order)
 
     def encode(self, text: str) -> list[int]:
         return list(self._recent(text))
 
-    def _encode(self, text: str) -> Sequence[int]:
+    def encode_once(self, text: str) -> Sequence[int]:
+        """For text that is not worth remembering."""
         return array("i", self._tokenizer.encode(without_surrogates(text)).ids)
 
     def spell(self, tokens: Iterable[int]) -> bytes:
         return b"".join(self.pieces[token] for token in tokens)
 
+    def extending(self, start: bytes) -> NDArray[np.intp]:
+        """The tokens that are `start`, or go on from it."""
+        stop = bisect_right(self._sorted, start + b"\xff")  # no UTF-8 text holds that byte
+        return self._order[bisect_left(self._sorted, start) : stop]
+
+    def on_the_line(self, typed: bytes) -> NDArray[np.intp]:
+        """As `extending`, but space that was typed is not taken for the start of a blank line."""
+        tokens = self.extending(typed)
+        if not (typed.isspace() and len(tokens)):
+            return tokens
+        if typed not in self._spaces:
+            breaks = [token for token in self.line_breaks if b"\n" in self.pieces[token][len(typed) :]]
+            self._spaces[typed] = tokens[~np.isin(tokens, breaks)]
+        return self._spaces[typed]
+
     def starting_with(self, typed: bytes) -> list[int]:
-        """The tokens that are `typed`, or go on from it on the same line."""
-        start = bisect_left(self._sorted, typed)
-        stop = bisect_right(self._sorted, typed + b"\xff")  # no UTF-8 text holds that byte
-        tokens = self._in_order[start:stop]
-        if typed.isspace():
-            breaks = {token for token in self.line_breaks if b"\n" in self.pieces[token][len(typed) :]}
-            return [token for token in tokens if token not in breaks]
-        return tokens
+        found: list[int] = self.on_the_line(typed).tolist()
+        return found
 
 
 def _byte_alphabet() -> dict[int, int]:

@@ -1,0 +1,75 @@
+"""What a causal network's backends take and give.
+
+There is one operation: compute some rows against a cache of keys and values, and keep theirs in it. Reading
+a context, verifying a draft, denoising masks and scoring a fill differ only in the rows, and what each sees.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.checkpoints.architecture import Names, Shape
+
+PRODUCTS = ("qkv", "out", "up", "down")
+"""A layer's matrices, as fields of `Names`."""
+SINK = 0
+"""The slot, and the position, of the first token. Every row sees it: attention needs somewhere to rest."""
+BLOCK = 16
+"""A cache's size is a multiple of this."""
+
+
+class Role(IntEnum):
+    """Which part of the adapter acts on a row."""
+
+    PLAIN = 0
+    TEXT = 1
+    MASK = 2
+
+
+def mask(rank: int) -> int:
+    """The token for a block's mask, counted from 0. It is negative, being in no vocabulary."""
+    return -1 - rank
+
+
+@dataclass(frozen=True)
+class CausalCanvas:
+    """T rows to compute."""
+
+    cache: Any
+    """From the same backend's `cache`."""
+    tokens: NDArray[np.int32]
+    positions: NDArray[np.int32]
+    slots: NDArray[np.int32]
+    """Where in the cache each row's keys and values go."""
+    roles: NDArray[np.uint8]
+    visible: NDArray[np.bool_]
+    """[T, the cache's slots]. It may name the slots of this canvas's own rows."""
+    wanted: Sequence[int] = ()
+    """The rows whose next token is asked for."""
+
+
+class Weights(Protocol):
+    """A checkpoint's tensors, in fp32."""
+
+    shape: Shape
+    names: Names
+
+    def weight(self, name: str) -> NDArray[np.float32]: ...
+
+    def bias(self, name: str) -> NDArray[np.float32] | None: ...
+
+
+class CausalBackend(Protocol):
+    description: str
+    masks: int
+    """The most masks in a block; 0 without an adapter."""
+
+    def cache(self, slots: int) -> Any:
+        """Empty but for the sink."""
+
+    def run(self, canvases: Sequence[CausalCanvas]) -> list[NDArray[np.float32]]:
+        """One pass. For each canvas, the probabilities [wanted rows, vocabulary]."""

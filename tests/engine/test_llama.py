@@ -1,0 +1,100 @@
+"""The causal backends: torch against transformers, and the kernel against torch."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from engine.backends.causal import Role
+from engine.backends.causal_loading import CausalWeights
+from engine.backends.native import team
+from engine.backends.native.llama import NativeLlama
+from engine.backends.pytorch.llama import Stack, TorchLlama
+from engine.checkpoints import download
+from engine.decoding.causal_layout import segment_rows
+from engine.decoding.tree import Ask, RowTree
+from infill.models.causal.prompt import sample
+from infill.models.local.vocabulary import Vocabulary
+from tests.engine.causal_models import SAMPLE, random_adapter, tiny_causal
+
+TOKENS = np.random.default_rng(0).integers(0, 256, 45).tolist()
+ASKS = [Ask((5, 6, 7, 8), 4, masks=3), Ask((5, 6, 9), 1, masks=2)]
+
+
+@pytest.fixture(scope="module", params=["Llama", "Qwen2"])
+def tiny(request, tmp_path_factory):
+    checkpoint, model = tiny_causal(tmp_path_factory.mktemp("causal"), request.param)
+    return CausalWeights(checkpoint, SAMPLE), model, random_adapter(checkpoint)
+
+
+def left_to_right(backend, tokens, size=64):
+    rows = segment_rows(backend.cache(size), size, tokens, 1, 1)
+    return backend.run([replace(rows, wanted=range(len(tokens)))])[0]
+
+
+def canvas(backend, role=Role.TEXT):
+    """A tree of text and masks, after a context."""
+    cache = backend.cache(96)
+    backend.run([segment_rows(cache, 96, TOKENS, 1, 1)])
+    return RowTree(cache, range(64, 96), np.arange(96) <= len(TOKENS), 46, role).canvas(ASKS)[0]
+
+
+def distance(a, b):
+    return np.abs(a - b).sum(1).max() / 2
+
+
+def test_torch_computes_what_transformers_does(tiny):
+    weights, model, adapter = tiny
+    with torch.no_grad():
+        expected = model(torch.tensor([[SAMPLE[0], *TOKENS]])).logits[0, 1:].softmax(1).numpy()
+    # Plain rows are the backbone's, whatever the adapter.
+    assert distance(left_to_right(weights.backend("cpu", adapter, reference=True), TOKENS), expected) < 1e-4
+
+
+def test_the_kernel_computes_what_torch_does_for_text_and_masks(tiny):
+    weights, _, adapter = tiny
+    native, reference = weights.backend("cpu", adapter), weights.backend("cpu", adapter, reference=True)
+    assert isinstance(native, NativeLlama)
+    (found,), (expected,) = (each.run([canvas(each)]) for each in (native, reference))
+    (plain,) = reference.run([canvas(reference, Role.PLAIN)])
+    assert found.shape == (10, 272)
+    assert distance(found, expected) < 0.06 < 0.2 < distance(plain, expected)
+
+
+def test_a_rows_result_depends_neither_on_its_company_nor_on_the_threads(tiny, monkeypatch):
+    weights, _, adapter = tiny
+    alone = weights.backend("cpu", adapter)
+    monkeypatch.setattr(team, "threads", lambda: 3)
+    shared = weights.backend("cpu", adapter)
+    other = replace(segment_rows(shared.cache(64), 64, TOKENS, 1, 1), wanted=[3])
+    assert np.array_equal(alone.run([canvas(alone)])[0], shared.run([other, canvas(shared)])[1])
+
+
+def test_a_recorded_pass_is_padded_and_replayed_with_new_rows(tiny):
+    weights, _, adapter = tiny
+    replays = []
+
+    def record(forward):
+        return lambda: replays.append(1) or forward()
+
+    stack = Stack.load(weights, torch.device("cpu"), torch.float32)
+    plain, graphed = TorchLlama(stack, adapter, 1, ""), TorchLlama(stack, adapter, 1, "", record)
+    first, second = canvas(plain), canvas(graphed)
+    graphed.run([replace(second, tokens=second.tokens[::-1].copy())])
+    before = len(replays)
+    assert distance(plain.run([first])[0], graphed.run([second])[0]) < 1e-4
+    assert len(replays) == before + 1
+
+
+@pytest.mark.model
+def test_int8_picks_the_tokens_that_fp32_does():
+    checkpoint = download.fetch("smol", lambda *_: None)
+    vocabulary = Vocabulary(checkpoint)
+    weights = CausalWeights(checkpoint, sample(vocabulary))
+    tokens = vocabulary.encode(Path(__file__).with_name("sample.txt").read_text())[:250]
+    found, expected = (
+        left_to_right(weights.backend("cpu", None, reference=r), tokens, 256) for r in (False, True)
+    )
+    assert (found.argmax(1) == expected.argmax(1)).mean() > 0.93
