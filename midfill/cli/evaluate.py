@@ -1,4 +1,4 @@
-"""`midfill eval`: how often the completions are right, on benchmark files or on projects' own code."""
+"""`midfill eval`: how often the completions are right, on benchmark files, folders or commits."""
 
 import argparse
 import contextlib
@@ -26,15 +26,24 @@ REPORT_VERSION = 1
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_task_options(parser)
     parser.add_argument(
+        "--commits",
+        type=options.whole_number(1),
+        metavar="N",
+        help="type the added lines of a git repository's last N commits again, and count the keys saved",
+    )
+    parser.add_argument(
+        "--edits", action="store_true", help="with --commits: replay their edits, for next edits"
+    )
+    parser.add_argument(
         "--min-confidence",
         type=_fraction,
         default=DEFAULT_MIN_CONFIDENCE,
         metavar="P",
-        help=f"the gate on automatic holes (default: {DEFAULT_MIN_CONFIDENCE}, as in editors)",
+        help=f"the gate on automatic suggestions (default: {DEFAULT_MIN_CONFIDENCE}, as in editors)",
     )
     options.add_request_options(parser)
     options.add_model_options(parser)
-    parser.set_defaults(span=None)
+    parser.set_defaults(span=None, awaited=False)
     parser.epilog = "Without --span, each task asks for the span that suits its kind: line, block or auto."
 
 
@@ -46,7 +55,7 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="PATH",
-        help="a HumanEval-Infilling file, or a project's folder",
+        help="a HumanEval-Infilling file, a project's folder, or a git repository",
     )
     add(
         "--sample",
@@ -77,6 +86,15 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.commits:
+        from midfill.cli import replay
+
+        if args.output:
+            _check_output(args.output, args.inputs, args.overwrite)
+        replay.run(args)
+        return Exit.DONE
+    if args.edits:
+        raise MidfillError("--edits needs --commits N")
     tasks = load_tasks(args)
     completer = options.load_completer(args)
     keywords = {**options.request_options(args), "min_confidence": args.min_confidence}

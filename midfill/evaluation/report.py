@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from midfill.evaluation.runner import Outcome
@@ -90,7 +90,7 @@ def _row(kind: str, language: str, outcomes: list[Outcome]) -> Row:
     )
 
 
-def _interval(estimate: Estimate | None) -> str:
+def interval(estimate: Estimate | None) -> str:
     return f"{estimate.value:.1%} ({estimate.low * 100:.0f}-{estimate.high * 100:.0f})" if estimate else ""
 
 
@@ -106,12 +106,12 @@ _COLUMNS: dict[str, Callable[[Row], str]] = {
     "kind": lambda row: row.kind,
     "language": lambda row: row.language,
     "n": lambda row: str(row.tasks),
-    "pass@1": lambda row: _interval(row.pass_at_1),
-    "exact": lambda row: _interval(row.exact),
+    "pass@1": lambda row: interval(row.pass_at_1),
+    "exact": lambda row: interval(row.exact),
     "parses": lambda row: _percent(row.parses),
     "empty": lambda row: _percent(row.empty),
-    "shown": lambda row: _interval(row.shown),
-    "right if shown": lambda row: _interval(row.right_when_shown),
+    "shown": lambda row: interval(row.shown),
+    "right if shown": lambda row: interval(row.right_when_shown),
     "right chars": lambda row: _amount(row.right_characters),
     "passes": lambda row: f"{row.mean_passes:.1f}",
     "tok/pass": lambda row: "" if row.tokens_per_pass is None else f"{row.tokens_per_pass:.2f}",
@@ -126,11 +126,15 @@ def tables(rows: Sequence[Row]) -> str:
 
 
 def _table(rows: Sequence[Row]) -> str:
+    return aligned({title: [*map(cell, rows)] for title, cell in _COLUMNS.items()}, labels=2)
+
+
+def aligned(table: Mapping[str, Sequence[str]], labels: int) -> str:
+    """Columns by their titles. The first are `labels`, and the others figures. An empty one is left out."""
     columns = []
-    for position, (title, cell) in enumerate(_COLUMNS.items()):
-        cells = [cell(row) for row in rows]
+    for position, (title, cells) in enumerate(table.items()):
         if any(cells):
             width = max(len(title), *map(len, cells))
-            pad = str.ljust if position < 2 else str.rjust
+            pad = str.ljust if position < labels else str.rjust
             columns.append([pad(text or "-", width) for text in (title, *cells)])
     return "\n".join("  ".join(line) for line in zip(*columns, strict=True))

@@ -1,0 +1,155 @@
+"""Types the added lines of real commits again, key by key, and counts what the suggestions save."""
+
+import random
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from itertools import islice, pairwise
+from typing import Any
+
+from infill.next_edit import History
+from infill.project import Project
+from infill.request import Request, Result, Snippet
+from midfill.evaluation.commits import Checkout, Commit, FileChange, Hunk, Repository
+
+LINES = range(2, 9)
+_LONGEST_LINE = 140
+_FREE = re.compile(r"\n[ \t\n]*")
+"""Line breaks and indents cost no key."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """Lines that one commit added in one place."""
+
+    commit: Commit
+    change: FileChange
+    hunk: Hunk
+
+    @property
+    def text(self) -> str:
+        return "\n".join(
+            line.rstrip() for line in self.change.after[self.hunk.new.start : self.hunk.new.stop]
+        ).rstrip()
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A suggestion, when it was first shown."""
+
+    typed: str
+    """The line up to the cursor."""
+    text: str
+    right: bool
+    confidence: float | None
+
+
+@dataclass
+class Retyped:
+    id: str
+    language: str
+    lines: int
+    characters: int
+    accepted: int = 0
+    offers: list[Offer] = field(default_factory=list)
+    ms: list[float] = field(default_factory=list)
+    passes: int = 0
+
+    @property
+    def tabs(self) -> int:
+        return sum(offer.right for offer in self.offers)
+
+    def record(self) -> dict[str, object]:
+        """One line of the results file."""
+        return {**asdict(self), "ms": [round(each, 1) for each in self.ms]}
+
+
+def keys(text: str) -> int:
+    return len(_FREE.sub("", text))
+
+
+def runs(repository: Repository, count: int, seed: int, skip: int = 0) -> list[Run]:
+    """One from each of the last commits that have one."""
+
+    def each() -> Iterator[Run]:
+        for commit in repository.commits():
+            found = [Run(commit, change, hunk) for change in commit.changes for hunk in change.hunks]
+            if found := [run for run in found if _can_be_typed(run)]:
+                yield random.Random(f"{seed} {commit.sha}").choice(found)
+
+    return [*islice(each(), skip, skip + count)]
+
+
+def _can_be_typed(run: Run) -> bool:
+    if len(run.hunk.new) not in LINES:
+        return False
+    lines = [*filter(str.strip, run.text.split("\n"))]
+    return len(lines) in LINES and max(map(len, lines)) <= _LONGEST_LINE
+
+
+class Typist:
+    """The editor at the start of a run: the repository as it stood, with the commit's earlier hunks made."""
+
+    def __init__(
+        self, run: Run, checkout: Checkout, options: Mapping[str, Any], *, project: bool = True
+    ) -> None:
+        change, hunk, changes = run.change, run.hunk, run.commit.changes
+        self._project: Project | None = None
+        if project:
+            self._project = checkout.before(run.commit, changes[: changes.index(change)])
+        self._path, self._language, self._options = str(checkout.root / change.path), change.language, options
+        self.above = "".join(line + "\n" for line in change.after[: hunk.new.start])
+        self._below = "".join("\n" + line for line in change.before[hunk.old.stop :])
+        self._edits: tuple[Snippet, ...] = ()
+        if self._project:
+            history, states = (
+                History(),
+                ["\n".join(change.until(each)) for each in change.hunks if each.new.start <= hunk.new.start],
+            )
+            for before, after in pairwise(states):
+                history.record(self._path, before, after)
+            self._edits = history.recent().snippets(self._path, hunk.new.start, self._project.exclusions)
+
+    def request(self, typed: str) -> Request:
+        prefix = self.above + typed
+        request = Request(
+            prefix,
+            self._below,
+            language=self._language,
+            path=self._path,
+            automatic=True,
+            may_cover=True,
+            **self._options,
+        )
+        if not self._project:
+            return request
+        return replace(
+            request,
+            related=self._edits + self._project.related(self._path, prefix, self._below, self._language),
+        )
+
+
+def retype(run: Run, typist: Typist, complete: Callable[[Request], Result]) -> Retyped:
+    """Tab takes a suggestion that is wholly right. The rest of one that is typed along is no new one."""
+    text = run.text
+    at, on_screen = len(text) - len(text.lstrip()), ""
+    name = f"{run.commit.sha[:10]}:{run.change.path}:{run.hunk.new.start + 1}"
+    found = Retyped(name, run.change.language, len([*filter(str.strip, text.split("\n"))]), keys(text[at:]))
+    while True:
+        began = time.perf_counter()
+        result = complete(typist.request(text[:at]))
+        found.ms.append((time.perf_counter() - began) * 1000)
+        found.passes += result.passes
+        shown = result.completion
+        right = bool(shown) and text.startswith(shown, at)
+        if shown and (shown != on_screen or right):
+            found.offers.append(
+                Offer(text[:at].rpartition("\n")[2], shown, right, result.suggestions[0].confidence)
+            )
+        if at == len(text):
+            return found
+        free = _FREE.match(text, at)
+        step = shown if right else free[0] if free else text[at]
+        found.accepted += keys(shown) * right
+        at, on_screen = at + len(step), shown.removeprefix(step) if shown.startswith(step) else ""
