@@ -36,7 +36,6 @@ class Completer:
         )
         self.pipeline = Pipeline(loaded)
         """For Midfill's own front ends. It is no part of the API."""
-        self._pipeline = self.pipeline
 
     @property
     def description(self) -> str:

@@ -1,50 +1,43 @@
-"""Training the adapter: one window of code a step, with the context frozen and only the canvases learning."""
+"""What training is for every model: the optimiser, the running average, and saving so as to resume."""
 
 import random
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
-from engine.backends.pytorch.attention import Hole
-from engine.backends.pytorch.linear import Dense, Linear, int8, quantize
-from engine.backends.pytorch.loading import Loader
 from engine.checkpoints.adapter import Adapter
-from engine.decoding.layout import BY_FORMAT, Rows, Special
-from engine.decoding.passes import Encoding, Passes
+from engine.checkpoints.atomic import atomic_write
+from engine.checkpoints.download import Checkpoint
 
+E = TypeVar("E")
 _WARM_UP = 30
 _AVERAGE = 0.999
-_RIVALS = 24
-_LINE_TOKENS = 20
-
-
-@dataclass(frozen=True)
-class Example:
-    context: list[int]
-    spans: list[tuple[int, list[int]]]
-    """Where each hole's placeholders start, and what is missing there; closed by `end` unless cut short."""
 
 
 @dataclass(frozen=True)
 class Score:
-    """For the first mask of each block, which is the one that decoding depends on most."""
+    """Of the next token."""
 
     loss: float
     accuracy: float
     tokens: int
+    agreement: tuple[float, ...] = ()
+    """For each mask after that: how often it foresees the model's own choice, if those before it did."""
 
 
-class _Frozen(torch.autograd.Function):
+class Frozen(torch.autograd.Function):
     """A product with fixed weights, both ways through whichever kernel the device has."""
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, product: Linear, transposed: Linear) -> Tensor:
+    def forward(
+        ctx: Any, x: Tensor, product: Callable[[Tensor], Tensor], transposed: Callable[[Tensor], Tensor]
+    ) -> Tensor:
         ctx.transposed = transposed
         return product(x)
 
@@ -53,52 +46,36 @@ class _Frozen(torch.autograd.Function):
         return ctx.transposed(gradients[0].contiguous()), None, None
 
 
-class Trainer:
+class Trainer(ABC, Generic[E]):
     """AdamW at a constant rate. What it hands out is a running average of the weights, which does the work
     of a decaying rate without having to know when training will end."""
 
     def __init__(
         self,
-        loader: Loader,
-        special: Special,
-        newline: int,
+        checkpoint: Checkpoint,
+        device: torch.device,
         start: Adapter | None,
         version: int,
         rate: float,
         seed: int,
     ) -> None:
-        """`version` is the format of the adapter to train, which sets the layout."""
-        self.steps, self._version, self._layout = 0, version, BY_FORMAT[version]
-        self._loader, self._special, self._rate, self._start = loader, special, rate, start
+        self.steps, self._checkpoint, self._device = 0, checkpoint, device
+        self._start, self._version, self._rate = start, version, rate
         self._generator = torch.Generator().manual_seed(seed)
         self._weights: dict[str, Tensor] = {}
+        self._paces: dict[str, Tensor] = {}
 
-        stock = loader.network(None, special.end)
-        assert stock.head.dense is not None and stock.head.bias is not None, "only ModernBERT is adapted"
-        self._bias = stock.head.bias
-        self._passes = Passes(stock)
-        products = (product for layer in stock.context_layers for product in layer.products)
-        layers = loader.layers(lambda name: self._adapted(name, next(products)))
-        head = replace(stock.head, dense=self._adapted("head.dense", stock.head.dense))
-        self._network = replace(stock, canvas_layers=layers, head=head)
-        # A span mostly ends where a line does, so that is what the end token starts out as.
-        self._parameter("end.weight", stock.embedding[newline].float())
-        self._parameter("end.bias", stock.head.bias[newline, None])
-        self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
-        self._optimizer = torch.optim.AdamW(
-            self._weights.values(),
-            rate,
-            betas=(0.9, 0.99),
-            weight_decay=0.05,
-            fused=loader.device.type != "mps",
-        )
+    @abstractmethod
+    def _learn(self, example: E, rng: random.Random) -> None:
+        """Leaves the gradients in the weights."""
 
-    def step(self, example: Example, rng: random.Random) -> None:
+    @abstractmethod
+    def _score(self, examples: Sequence[E]) -> Score: ...
+
+    def step(self, example: E, rng: random.Random) -> None:
         self.steps += 1
         self._optimizer.param_groups[0]["lr"] = self._rate * min(1, self.steps / _WARM_UP)
-        logits, targets, ranks = self._predict(example, rng)
-        # Later masks are harder and matter less. A fixed divisor gives each token the same say.
-        (F.cross_entropy(logits, targets, reduction="none") * 0.5**ranks).sum().div(50).backward()
+        self._learn(example, rng)
         torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0, foreach=True)
         self._optimizer.step()
         self._optimizer.zero_grad()
@@ -107,21 +84,16 @@ class Trainer:
             self._average[name].lerp_(weight.detach(), share)
 
     @torch.no_grad()
-    def score(self, examples: Sequence[Example]) -> Score:
-        loss, right, count = 0.0, 0, 0
+    def score(self, examples: Sequence[E]) -> Score:
         with self._averaged():
-            for number, example in enumerate(examples):
-                logits, targets, ranks = self._predict(example, random.Random(number))
-                logits, targets = logits[ranks == 0], targets[ranks == 0]
-                loss += float(F.cross_entropy(logits, targets, reduction="sum"))
-                right += int((logits.argmax(1) == targets).sum())
-                count += len(targets)
-        return Score(loss / count, right / count, count)
+            return self._score(examples)
 
     def adapter(self, notes: dict[str, Any]) -> Adapter:
-        checkpoint = self._loader.checkpoint
-        tensors = {name: weight.cpu().numpy() for name, weight in self._average.items()}
-        return Adapter(tensors, checkpoint.name, checkpoint.revision, notes, self._version)
+        tensors = {name: weight.cpu().numpy() for name, weight in self._paced(self._average).items()}
+        fitted = self._start.fitted if self._start else {}
+        return Adapter(
+            tensors, self._checkpoint.name, self._checkpoint.revision, notes, self._version, fitted
+        )
 
     def save(self, path: Path, notes: dict[str, Any]) -> None:
         state = {
@@ -132,79 +104,44 @@ class Trainer:
             "average": self._average,
             "optimizer": self._optimizer.state_dict(),
         }
-        partial = path.with_name(path.name + ".partial")
-        with partial.open("wb") as file:
+        with atomic_write(path) as draft, draft.open("wb") as file:
             torch.save(state, file)
-        partial.replace(path)
 
     @torch.no_grad()
     def restore(self, path: Path) -> dict[str, Any]:
         """Go on from `save`, and return its notes."""
-        state = torch.load(path, self._loader.device, weights_only=True)
+        state = torch.load(path, self._device, weights_only=True)
         for name, weight in self._weights.items():
             weight.copy_(state["weights"][name])
         self.steps, self._average = state["steps"], state["average"]
         self._optimizer.load_state_dict(state["optimizer"])
         return dict(state["notes"])
 
-    def _predict(self, example: Example, rng: random.Random) -> tuple[Tensor, Tensor, Tensor]:
-        """Logits, the right column of each row, and how many masks precede it in its block."""
-        network, mask, end = self._network, self._special.mask, self._special.end
-        context = Encoding(self._passes, example.context, 0, 0).finish().context
-        canvases, picked, targets, base = [], [], [], 0
-        ranks: list[int] = []
-        for start, span in example.spans:
-            rows = Rows(Hole(context, start, start + self._layout.hole), self._layout)
-            for at in _places(len(span), rng):
-                truth, live = self._noised(span, at, rng)
-                block = rows.block(span[:at], live)
-                masked = [i for i, token in enumerate(live[: len(truth)]) if token == mask]
-                picked += [base + block[i] for i in masked]
-                targets += [truth[i] for i in masked]
-                ranks += range(len(masked))
-            canvases.append(rows.canvas())
-            base += len(rows)
-        features = network.features(network.run(canvases)[0][picked])
-
-        # The gradient needs only the tokens that are in the running, which spares most of the head's cost.
-        wanted = torch.tensor(targets, device=network.device)
-        with torch.no_grad():
-            rivals = network.logits(features).topk(_RIVALS).indices
-        columns = torch.cat([rivals.flatten(), wanted]).unique()
-        columns = columns[columns != end]
-        logits = F.linear(features, network.embedding[columns].float(), self._bias[columns])
-        ending = F.linear(features, self._weights["end.weight"][None], self._weights["end.bias"])
-        right = torch.where(wanted == end, len(columns), torch.searchsorted(columns, wanted))
-        return torch.cat([logits, ending], 1), right, torch.tensor(ranks, device=network.device)
-
-    def _noised(self, span: list[int], at: int, rng: random.Random) -> tuple[list[int], list[int]]:
-        """A block's true tokens and its input. Most are small, which teaches most for the cost."""
-        mask, end = self._special.mask, self._special.end
-        size = self._layout.masks + (0 if rng.random() < 0.8 else rng.choice((1, 1, 1, 3)))
-        truth, live = span[at : at + size], [mask] * size
-        if truth[-1] == end and len(truth) < size:
-            truth = [*truth, end]
-        if size > 2 and rng.random() < 0.05:  # as after commits out of order
-            for i, token in enumerate(truth):
-                if i and token != end and rng.random() < 0.4:
-                    live[i] = token
-        return truth, live
-
-    def _adapted(self, name: str, product: Linear) -> Linear:
-        weight = self._loader.tensor(name)
-        outputs, inputs = weight.shape
-        transposed = Dense(product.weight.T) if isinstance(product, Dense) else int8(**quantize(weight.T))
-        # As high as keeps the file under 15 MB.
-        rank = 32 if self._loader.shape.width <= 768 or self._version == 1 else 16
-        a = self._parameter(f"{name}.a", torch.randn(rank, inputs, generator=self._generator) * inputs**-0.5)
-        b = self._parameter(f"{name}.b", torch.zeros(outputs, rank))
-        frozen: Callable[..., Tensor] = _Frozen.apply
-        return lambda x: torch.addmm(frozen(x, product, transposed), F.linear(x, a), b.T)
-
-    def _parameter(self, name: str, fresh: Tensor) -> Tensor:
+    def _parameter(self, name: str, fresh: Tensor, pace: Tensor | None = None) -> Tensor:
+        """With a `pace`, it is kept divided by that, and so learns that many times as fast."""
         value = torch.from_numpy(self._start.tensors[name]) if self._start else fresh
-        self._weights[name] = value.to(self._loader.device, torch.float32, copy=True).requires_grad_()
-        return self._weights[name]
+        value = value.to(self._device, torch.float32, copy=True)
+        if pace is not None:
+            self._paces[name] = pace.to(self._device)
+            value /= self._paces[name]
+        self._weights[name] = value.requires_grad_()
+        return value
+
+    def _paced(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+        return {
+            name: each * self._paces[name] if name in self._paces else each for name, each in weights.items()
+        }
+
+    def _begin(self) -> None:
+        """Once all parameters are there."""
+        self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
+        self._optimizer = torch.optim.AdamW(
+            self._weights.values(),
+            self._rate,
+            betas=(0.9, 0.99),
+            weight_decay=0.05,
+            fused=self._device.type != "mps",
+        )
 
     @contextmanager
     def _averaged(self) -> Iterator[None]:
@@ -221,11 +158,3 @@ class Trainer:
 def saved_version(path: Path) -> int:
     """Of what `Trainer.save` wrote."""
     return int(torch.load(path, "cpu", weights_only=True).get("version", 1))
-
-
-def _places(length: int, rng: random.Random) -> Iterator[int]:
-    """Where blocks start, as in decoding: after what was typed, and then mostly a token at a time."""
-    at = rng.randrange(length) if rng.random() < 0.2 else rng.randrange(min(2, length))
-    while at < length:
-        yield at
-        at += 1 if rng.random() < (0.8 if at < _LINE_TOKENS else 0.4) else rng.randint(2, 4)

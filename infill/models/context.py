@@ -28,6 +28,8 @@ class Context:
     """A block was asked for by name."""
     names: tuple[str, ...] = ()
     """If any, the word at the cursor must become one of these."""
+    single_line: bool = False
+    """A line was asked for by name, so that not even a model that is sure may go on."""
 
 
 def gather(request: Request, site: Site, language: str | None = None) -> Context:
@@ -54,4 +56,5 @@ def gather(request: Request, site: Site, language: str | None = None) -> Context
         open_ended,
         request.span == "block",
         request.names,
+        request.span == "line",
     )

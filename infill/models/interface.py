@@ -67,6 +67,12 @@ class Control:
     max_tokens: int | None = None
     stale: bool = False
     """Speed matters more than a context that is up to date, or the same answer every time."""
+    automatic: bool = False
+    """Nobody asked."""
+    awaited: bool = False
+    """Someone asked, and waits: the answer matters more than its speed."""
+    interactive: bool = False
+    """They wait in an editor, and had better get a lesser answer than sit through a download."""
 
 
 class Model(Protocol):

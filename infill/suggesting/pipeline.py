@@ -16,6 +16,7 @@ from infill.suggesting.selection import Selector
 from infill.suggesting.typing_along import Shown
 from infill.syntax import Parsers
 from infill.text.languages import detect
+from infill.text.plain import unix_lines, without_bom
 
 Stop = Callable[[], bool]
 
@@ -117,17 +118,20 @@ class _Cursor:
             trace=self._trace,
             max_tokens=request.max_tokens,
             stale=stale,
+            automatic=request.automatic,
+            awaited=not request.automatic and (request.may_cover or not request.unfinished),
+            interactive=request.may_cover or request.unfinished,
         )
 
 
 def _with_plain_line_ends(request: Request) -> tuple[Request, str]:
     """Also returns the line end to answer in: the nearest one, since files do mix them."""
-    prefix, suffix = request.prefix.removeprefix("\ufeff"), request.suffix
+    prefix, suffix = without_bom(request.prefix), request.suffix
     if not request.prefix:
-        suffix = suffix.removeprefix("\ufeff")
+        suffix = without_bom(suffix)
     last = max(prefix.rfind("\n"), prefix.rfind("\r"))
     above = _LINE_END.findall(prefix, max(0, last - 1))
     below = _LINE_END.search(suffix)
     line_end = below[0] if below else above[-1] if above else "\n"
-    prefix, suffix = (text.replace("\r\n", "\n").replace("\r", "\n") for text in (prefix, suffix))
+    prefix, suffix = unix_lines(prefix), unix_lines(suffix)
     return replace(request, prefix=prefix, suffix=suffix), line_end

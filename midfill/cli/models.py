@@ -4,6 +4,7 @@ import argparse
 
 from engine.checkpoints import download
 from engine.checkpoints.families import PRESETS
+from infill.models.loading import BETTER, DEFAULT_MODEL, QUICK
 from midfill.cli.terminal import Exit
 
 
@@ -16,9 +17,10 @@ def run(args: argparse.Namespace) -> int:
     for name, preset in PRESETS.items():
         tried, here = ("yes" if fact else "no" for fact in (preset.revision, download.cached(name)))
         rows.append((name, preset.parameters, preset.licence, tried, here, preset.repo))
-    rows.append(("mercury", "-", "paid service", "no", "-", "Inception's API; your code is sent there"))
+    rows.append(("mercury", "-", "-", "no", "-", "a server at INCEPTION_BASE_URL; your code is sent there"))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-    print("\nAlso: a Hugging Face id or a folder of these families, PRESET=FOLDER, or a server's URL.")
+    print(f"\nThe default, {DEFAULT_MODEL}, is {QUICK} while typing and {BETTER} for what you wait for.")
+    print("Also: a Hugging Face id or a folder of these families, PRESET=FOLDER, or a server's URL.")
     return Exit.DONE

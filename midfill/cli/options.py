@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, get_args
 
+from infill.models.loading import BETTER, DEFAULT_MODEL, QUICK, resolve
 from infill.request import MAX_CONTEXT_TOKENS, MIN_CONTEXT_TOKENS, Effort, Span
 from midfill.cli.terminal import progress_bar, report
 
@@ -15,8 +16,9 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     group.add_argument(
         "--model",
-        default="base",
-        help="a name from `midfill models`, a hub id, a folder or a URL (default: base)",
+        default=DEFAULT_MODEL,
+        help="a name from `midfill models`, a hub id, a folder or a URL (default: auto, which is smol "
+        "while typing and smol-large otherwise, or the model that --adapter was trained for)",
     )
     group.add_argument(
         "--adapter", default="auto", help="an adapter's file, none, or auto for the shipped one (default)"
@@ -30,12 +32,17 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         help="CPU threads (default: 0, automatic)",
     )
     group.add_argument(
-        "--seed", type=whole_number(0, 2**32 - 1), default=0, metavar="N", help="random seed (default: 0)"
+        "--seed",
+        type=whole_number(0, 2**32 - 1),
+        default=0,
+        metavar="N",
+        help="for sampling tasks and for training; it changes no completion (default: 0)",
     )
 
 
 def add_request_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("completion")
+    parser.set_defaults(awaited=True)  # so that a default model of two loads only the half that will answer
     group.add_argument(
         "--span",
         choices=get_args(Span),
@@ -64,27 +71,34 @@ def request_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def model_options(args: argparse.Namespace) -> dict[str, Any]:
     """Keywords for `Completer`."""
-    return {name: getattr(args, name) for name in ("model", "adapter", "device", "threads", "seed")}
+    keywords = {name: getattr(args, name) for name in ("model", "adapter", "device", "threads", "seed")}
+    if getattr(args, "awaited", False) and resolve(args.model, args.adapter) == DEFAULT_MODEL:
+        keywords["model"] = QUICK if args.effort == "fast" else BETTER
+    return keywords
 
 
 def load_completer(args: argparse.Namespace, **more: Any) -> "Completer":
     """Load the model, with a progress bar on a terminal, and one line elsewhere if it has to download."""
     from infill.completer import Completer
 
+    keywords, loaded = model_options(args), False
+    name = "the default model" if keywords["model"] == DEFAULT_MODEL else f"the model {keywords['model']}"
     with progress_bar() as bar:
-        tasks = {"loading": bar.add_task(f"Loading {args.model}", total=None)}
+        tasks = {"loading": bar.add_task(f"Loading {name}", total=None)}
 
         def progress(stage: str, fraction: float | None) -> None:
             if stage not in tasks:
-                tasks[stage] = bar.add_task(f"Downloading {args.model}", total=None)
-                if bar.disable:
-                    report(f"downloading the model {args.model} (first use only)")
-            for name, task in list(tasks.items()):
-                bar.update(task, visible=name == stage)
+                tasks[stage] = bar.add_task(f"Downloading {name}", total=None)
+                if bar.disable or loaded:
+                    report(f"downloading {name} (first use only)")
+            for each, task in list(tasks.items()):
+                bar.update(task, visible=each == stage)
             if fraction is not None:
                 bar.update(tasks[stage], total=1, completed=fraction)
 
-        return Completer(**model_options(args), progress=progress, **more)
+        completer = Completer(**keywords, progress=progress, **more)
+    loaded = True
+    return completer
 
 
 def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:

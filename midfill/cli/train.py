@@ -7,7 +7,9 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from engine.backends.devices import require_torch
 from engine.errors import MidfillError
+from infill.models.loading import DEFAULT_MODEL, QUICK, resolve
 from midfill.cli.options import add_model_options, whole_number
 from midfill.cli.terminal import Exit, progress_bar, report
 
@@ -42,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    require_torch("training")
     from midfill.training import corpus
     from midfill.training.run import Recipe, Run, state_file
 
@@ -54,6 +57,8 @@ def run(args: argparse.Namespace) -> int:
         )
     if not output.parent.is_dir():
         raise MidfillError(f"no such folder: {output.parent}")
+    # A run goes on with the model that it began with, whatever the default has become since.
+    model = resolve(args.model, str(output) if args.resume and output.exists() else args.adapter)
     sources = corpus.find(args.folders)
     if args.held_out:
         held_out = corpus.find(args.held_out)
@@ -66,7 +71,14 @@ def run(args: argparse.Namespace) -> int:
     with progress_bar() as bar:
         task = bar.add_task("Loading", total=None)
         training = Run(
-            Recipe(args.model, args.adapter, args.device, args.threads, args.seed, args.rate),
+            Recipe(
+                QUICK if model == DEFAULT_MODEL else model,
+                args.adapter,
+                args.device,
+                args.threads,
+                args.seed,
+                args.rate,
+            ),
             sources,
             held_out,
             output,
@@ -83,9 +95,10 @@ def run(args: argparse.Namespace) -> int:
         deadline = time.monotonic() + 60 * (args.minutes or float("inf"))
         steps = training.train(
             args.windows,
-            min(500, max(100, args.windows // 4)),
+            min(500, max(100, args.windows // 10)),
             lambda step, score: report(
                 f"window {step}: held-out loss {score.loss:.3f}, accuracy {score.accuracy:.1%}"
+                + "".join(f", mask {rank} {share:.1%}" for rank, share in enumerate(score.agreement, 1))
             ),
         )
         try:

@@ -1,4 +1,4 @@
-"""Source files to learn from, and seeded examples drawn from them."""
+"""Source files to learn from, and seeded excerpts drawn from them."""
 
 import random
 import zlib
@@ -8,25 +8,21 @@ from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
-from engine.decoding.layout import Layout
 from engine.errors import MidfillError
-from engine.training.trainer import Example
 from infill.models.local.canonical import canonical
 from infill.models.local.vocabulary import Vocabulary
-from infill.models.local.window import outline_header, snippet_header
 from infill.project import Exclusions, Project
 from infill.project.search import LINES_ABOVE, LINES_BELOW
 from infill.project.walk import read_code, source_files
+from infill.request import Snippet
 from infill.syntax.outline import outline
 from infill.text.languages import from_path
 from midfill.evaluation.code_lines import CodeLines
-from midfill.training.examples import Window, cut
 from midfill.training.standalone import standalone_functions
 
 _MIN_LINES = 12
-_WINDOW_TOKENS = (230, 400)
+_FUNCTION_TOKENS = 400
 _HELD_OUT_SHARE = 0.1
-_ALONE_SHARE = 0.42
 _ALONE_REPEAT = 4000
 """A standalone function comes up no more than once in so many windows, or a few would be learnt by heart."""
 
@@ -36,6 +32,22 @@ class Source:
     root: Path
     path: Path
     size: int
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Whole lines of a file, and what a request would know of the rest."""
+
+    lines: list[str]
+    code: list[bool]
+    """For each line: whether it is code, rather than prose or a bare bracket."""
+    focus: int
+    """The line that the snippets were retrieved for."""
+    related: Sequence[Snippet] = ()
+    outline: Sequence[str] = ()
+    following: str = ""
+    alone: bool = False
+    """One whole definition, as in a new file. Only then does the excerpt's end say that the code ends."""
 
 
 def find(folders: Sequence[Path]) -> list[Source]:
@@ -73,30 +85,28 @@ def functions_in(sources: Sequence[Source]) -> list[str]:
 
 
 class Corpus:
-    def __init__(self, sources: Sequence[Source], vocabulary: Vocabulary, layout: Layout) -> None:
-        self._sources, self._vocabulary, self._layout = sources, vocabulary, layout
+    def __init__(self, sources: Sequence[Source], vocabulary: Vocabulary) -> None:
+        self._sources, self._vocabulary = sources, vocabulary
         # Capped, or a few huge files would be most of what the model sees.
         self._weights = list(accumulate(min(source.size, 20_000) for source in sources))
         functions = functions_in(sources)
-        self._functions = [each for each in functions if len(vocabulary.encode(each)) <= _WINDOW_TOKENS[1]]
+        self._functions = [each for each in functions if len(vocabulary.encode(each)) <= _FUNCTION_TOKENS]
 
-    def draw(self, rng: random.Random) -> Example:
-        for _ in range(1000):
-            alone = rng.random() < min(_ALONE_SHARE, len(self._functions) / _ALONE_REPEAT)
-            if alone:
-                window: Window | None = _alone(rng.choice(self._functions))
-            else:
-                window = self._window(rng.choices(self._sources, cum_weights=self._weights)[0], rng)
-            example = window and cut(window, self._vocabulary, self._layout, rng)
-            if example and (alone or len(example.spans) > rng.choice((0, 1, 2, 2))):
-                return example
-        raise MidfillError("the files hold too little code to train on")
+    def alone_next(self, share: float, rng: random.Random) -> bool:
+        return rng.random() < min(share, len(self._functions) / _ALONE_REPEAT)
 
-    def _window(self, source: Source, rng: random.Random) -> Window | None:
+    def function(self, rng: random.Random) -> Excerpt:
+        function = rng.choice(self._functions)
+        lines, kinds = [line + "\n" for line in function.split("\n")], CodeLines(function, "python")
+        return Excerpt(lines, [kinds.is_code(row) for row in range(len(lines))], 0, alone=True)
+
+    def excerpt(self, tokens: tuple[int, int], rng: random.Random) -> Excerpt | None:
+        """Of a size between those two. None if the place that was drawn has too little code."""
+        source = rng.choices(self._sources, cum_weights=self._weights)[0]
         text, language = canonical(read_code(source.path) or "").rstrip(), from_path(source.path.name)
         lines = [line + "\n" for line in text.split("\n")]
         first = last = max(0, rng.randrange(-4, max(1, len(lines) - _MIN_LINES)))
-        room = rng.randint(*_WINDOW_TOKENS)
+        room = rng.randint(*tokens)
         while last < len(lines) and (room := room - len(self._vocabulary.encode(lines[last]))) > 0:
             last += 1
         if last - first < _MIN_LINES or language is None:
@@ -108,26 +118,21 @@ class Corpus:
 
         focus = rng.choice([row for row in range(first, last) if code[row - first]])
         above, below = "".join(lines[:first]), "".join(lines[last:])
-        header = []
+        related: list[Snippet] = []
         if rng.random() < 0.4:
             # Of the window, the search gets only lines that it never quotes, or a hole could be read there.
             prefix = above + "".join(lines[max(first, focus - LINES_ABOVE) : focus])
             suffix = "\n" + "".join(lines[focus + 1 : min(last, focus + 1 + LINES_BELOW)]) + below
             found_elsewhere = self._project(source.root).related(str(source.path), prefix, suffix)
-            related = [replace(snippet, text=canonical(snippet.text)) for snippet in found_elsewhere[:2]]
-            header += snippet_header(related, rng.randint(50, 110), self._vocabulary)
-        if rng.random() < 0.6:
-            found = outline(above + lines[first], "".join(lines[first + 1 :]), language)
-            header += outline_header([line for row, line in found if row < first], 48, self._vocabulary)
-        return Window(header, lines[first:last], code, focus - first)
+            related = [replace(snippet, text=canonical(snippet.text)) for snippet in found_elsewhere]
+        found = (
+            outline(above + lines[first], "".join(lines[first + 1 :]), language) if rng.random() < 0.6 else []
+        )
+        shown = [line for row, line in found if row < first]
+        return Excerpt(lines[first:last], code, focus - first, related, shown, below[:2000])
 
     @cache  # noqa: B019 (a corpus lives as long as the process)
     def _project(self, root: Path) -> Project:
         project = Project([root])
         project.index()
         return project
-
-
-def _alone(function: str) -> Window:
-    lines, kinds = [line + "\n" for line in function.split("\n")], CodeLines(function, "python")
-    return Window([], lines, [kinds.is_code(row) for row in range(len(lines))], 0, alone=True)

@@ -5,19 +5,26 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from engine.backends import memory
 from engine.backends.pytorch import devices
 from engine.backends.pytorch.loading import Loader
 from engine.checkpoints import adapter, download
+from engine.checkpoints.families import family_of, preset_of
 from engine.decoding.layout import BY_FORMAT
 from engine.errors import MidfillError
+from engine.training.causal import CausalTrainer
+from engine.training.modernbert import ModernBertTrainer
 from engine.training.trainer import Score, Trainer, saved_version
+from infill.models.causal.prompt import sample
 from infill.models.local.vocabulary import Vocabulary
+from midfill.training import causal_examples, modernbert_examples
 from midfill.training.corpus import Corpus, Source
 
-_HELD_OUT_WINDOWS = 32
+_HELD_OUT_WINDOWS = 20
 _SAVE_SECONDS = 180
 
 
@@ -45,12 +52,15 @@ def _resuming(output: Path) -> Iterator[Path]:
         raise MidfillError(f"cannot resume from {path}: it is damaged, or from another model") from error
 
 
-def _only_modernbert(name: str, config: dict[str, Any]) -> None:
-    if config.get("model_type") != "modernbert":
-        raise MidfillError(f"adapters are for ModernBERT, which {name} is not")
+def _trainable(name: str, config: dict[str, Any]) -> None:
+    if config.get("model_type") != "modernbert" and not family_of(name, config, preset_of(name)).causal:
+        raise MidfillError(
+            f"adapters are for ModernBERT and for causal Llama or Qwen2 models, which {name} is not"
+        )
 
 
 class Run:
+    @memory.loading()
     def __init__(
         self,
         recipe: Recipe,
@@ -61,26 +71,35 @@ class Run:
         resume: bool,
     ) -> None:
         device = devices.prepare(recipe.device, recipe.threads, recipe.seed)
-        checkpoint = download.fetch(recipe.model, progress, _only_modernbert)
+        checkpoint = download.fetch(recipe.model, progress, _trainable)
         progress("loading", None)
         vocabulary = Vocabulary(checkpoint)
         start = adapter.choose(recipe.adapter, checkpoint)
-        version = start.version if start else adapter.FORMAT_VERSION
-        if resume:
-            with _resuming(output) as state:
-                version = saved_version(state)
-        self._trainer = Trainer(
-            Loader(checkpoint, device),
-            vocabulary.special,
-            vocabulary.newline,
-            start,
-            version,
-            recipe.rate,
-            recipe.seed,
-        )
-        self._corpus, unseen = (Corpus(part, vocabulary, BY_FORMAT[version]) for part in (sources, held_out))
+        self._trainer: Trainer[Any]
+        draw: Callable[..., Any]
+        if checkpoint.family.causal:
+            self._trainer = CausalTrainer(
+                checkpoint, device, sample(vocabulary), start, recipe.rate, recipe.seed
+            )
+            draw = partial(causal_examples.draw, vocabulary=vocabulary)
+        else:
+            version = start.version if start else adapter.FORMAT_VERSION
+            if resume:
+                with _resuming(output) as state:
+                    version = saved_version(state)
+            self._trainer = ModernBertTrainer(
+                Loader(checkpoint, device),
+                vocabulary.special,
+                vocabulary.newline,
+                start,
+                version,
+                recipe.rate,
+                recipe.seed,
+            )
+            draw = partial(modernbert_examples.draw, vocabulary=vocabulary, layout=BY_FORMAT[version])
+        self._draw, unseen = partial(draw, Corpus(sources, vocabulary)), Corpus(held_out, vocabulary)
         self._output = output
-        self._held_out = [unseen.draw(random.Random(number)) for number in range(_HELD_OUT_WINDOWS)]
+        self._held_out = [draw(unseen, rng=random.Random(number)) for number in range(_HELD_OUT_WINDOWS)]
         self._notes: dict[str, Any] = {
             "base": checkpoint.name,
             "seed": recipe.seed,
@@ -110,7 +129,7 @@ class Run:
             while self.steps < steps:
                 began = time.monotonic()
                 rng = random.Random(f"{self._notes['seed']} {self._notes['earlier_steps'] + self.steps}")
-                self._trainer.step(self._corpus.draw(rng), rng)
+                self._trainer.step(self._draw(rng=rng), rng)
                 self._notes["seconds"] += time.monotonic() - began
                 if self.steps % every == 0:
                     self._score(scored)

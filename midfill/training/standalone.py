@@ -4,11 +4,12 @@ In them a line follows from the docstring and the logic, since there is nothing 
 """
 
 import ast
+import builtins
 import sys
 from collections.abc import Iterator
 from copy import copy
+from symtable import SymbolTable, symtable
 
-from infill.syntax.liveness import BUILT_IN, Names, reads
 from infill.syntax.parsers import TooHard
 from infill.syntax.python import parse
 
@@ -33,7 +34,7 @@ def _standalone(text: str) -> Iterator[str]:
         if not any(isinstance(part, _LOGIC) for part in ast.walk(node)):
             continue
         parts = [*(helpers[name] for name in sorted(_free(node) & helpers.keys()) if name != node.name), node]
-        needed = Names().union(*map(_free, parts)) - {part.name for part in parts}
+        needed = set[str]().union(*map(_free, parts)) - {part.name for part in parts}
         sources = ["\n".join(lines[part.lineno - 1 : part.end_lineno]) for part in parts]
         if needed <= imports.keys() and sum(source.count("\n") + 1 for source in sources) in _LINES:
             head = "\n".join(sorted(imports[name] for name in needed))
@@ -53,8 +54,14 @@ def _standard_imports(body: list[ast.stmt]) -> Iterator[tuple[str, str]]:
                     yield alias.asname or alias.name, ast.unparse(ast.ImportFrom(node.module, [alias], 0))
 
 
-def _free(function: ast.FunctionDef) -> Names:
+def _free(function: ast.FunctionDef) -> set[str]:
     """The names that it needs from outside. Decorators are left behind, so theirs do not count."""
     bare = copy(function)
     bare.decorator_list = []
-    return reads(bare) - BUILT_IN
+    return set(_globals(symtable(ast.unparse(bare), "", "exec"))) - vars(builtins).keys()
+
+
+def _globals(table: SymbolTable) -> Iterator[str]:
+    yield from (each.get_name() for each in table.get_symbols() if each.is_global() and each.is_referenced())
+    for inner in table.get_children():
+        yield from _globals(inner)

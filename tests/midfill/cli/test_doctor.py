@@ -12,7 +12,16 @@ def test_every_check_is_reported(midfill, model):
     code, out, _ = midfill("doctor")
     found = findings(out)
     assert code == 0
-    assert list(found) == ["install", "command", "packages", "kernel", "grammars", "cache", "model", "completion"]
+    assert list(found) == [
+        "install",
+        "command",
+        "packages",
+        "kernel",
+        "grammars",
+        "cache",
+        "model",
+        "completion",
+    ]
     assert "a fake" in found["model"]
     assert "'1' in 1 ms, 2 passes" in found["completion"]
 

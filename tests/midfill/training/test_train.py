@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from pathlib import Path
 
 import pytest
 import torch
@@ -11,11 +12,15 @@ from safetensors.torch import save_file
 from engine.checkpoints import adapter, download
 from engine.checkpoints.families import PRESETS
 from engine.decoding.layout import MODERNBERT
+from engine.training.causal import CausalExample
 from infill import Completer, MidfillError, Request
 from infill.models.local.vocabulary import Vocabulary
 from midfill.cli import main
 from midfill.training import corpus, run
-from midfill.training.examples import Window, cut
+from midfill.training.causal_examples import add_gaps
+from midfill.training.corpus import Excerpt
+from midfill.training.modernbert_examples import cut
+from tests.engine.causal_models import tiny_causal
 from tests.engine.tiny import tiny_checkpoint
 
 CODE = "".join(f"def double_{n}(x):\n    y = x * 2\n    return y\n\n" for n in range(8))
@@ -94,7 +99,7 @@ def test_secret_and_ignored_files_are_not_trained_on(project):
 def test_the_spans_put_back_give_the_window(model, seed):
     vocabulary = Vocabulary(model)
     lines = CODE.splitlines(keepends=True)
-    example = cut(Window([], lines, [True] * len(lines), 3), vocabulary, MODERNBERT, random.Random(seed))
+    example = cut(Excerpt(lines, [True] * len(lines), 3), vocabulary, MODERNBERT, random.Random(seed))
     tokens = list(example.context)
     for start, span in reversed(example.spans):
         tokens[start : start + MODERNBERT.hole] = span
@@ -103,7 +108,7 @@ def test_the_spans_put_back_give_the_window(model, seed):
     assert len(example.spans) > 1
 
 
-@pytest.mark.parametrize("name", ["base", "large"])
+@pytest.mark.parametrize("name", ["smol", "smol-large", "base", "large"])
 def test_a_shipped_adapter_is_small_and_tied_to_its_model(name):
     path, preset = adapter.SHIPPED / f"{name}.safetensors", PRESETS[name]
     own, other = (
@@ -127,9 +132,40 @@ def test_format_1_opens_and_other_files_are_refused_by_name(tmp_path):
     assert adapter.read(write("one", 1)).base == "b"
     (tmp_path / "text").write_text("hello")
     for path, message in [
-        (write("later", adapter.FORMAT_VERSION + 1), "newer"),
+        (write("later", adapter.CAUSAL_FORMAT + 1), "newer"),
         (tmp_path / "text", "not a Midfill"),
         (tmp_path / "x", "no such"),
     ]:
         with pytest.raises(MidfillError, match=message):
             adapter.read(path)
+
+
+@pytest.mark.parametrize("kind", ["Llama", "Qwen2"])
+def test_a_causal_model_is_converted_and_its_adapter_names_it(kind, project, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(run, "_HELD_OUT_WINDOWS", 2)
+    (folder := tmp_path / "model").mkdir()
+    tiny_causal(folder, kind)
+    with pytest.raises(MidfillError, match="midfill train"):
+        Completer(str(folder))
+    output = str(tmp_path / "mine.safetensors")
+    command = ["train", str(project), "-o", output, "--rate", "0.01"]
+    assert main([*command, "--model", str(folder), "--windows", "20"]) == 0
+    assert main([*command, "--windows", "30", "--resume"]) == 0
+    first, *_, last = adapter.read(Path(output)).notes["curve"]
+    assert last["loss"] < first["loss"] - 1 and last["agreement"][0] > max(0.3, first["agreement"][0])
+    completer = Completer(adapter=output)
+    assert str(folder) in completer.description
+    assert completer.complete(Request("def f(x):\n    ", steps=2)).passes == 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_causal_lesson_goes_on_from_what_it_sees_and_never_sees_itself(model, seed):
+    vocabulary, example = Vocabulary(model), CausalExample([], [])
+    lines = [f"value_{n} = {n}\n" for n in range(100, 130)]
+    add_gaps(example, Excerpt(lines, [True] * 30, 10), vocabulary, random.Random(seed))
+    assert len(example.lessons) > 2
+    for lesson in example.lessons:
+        *seen, above = (vocabulary.spell(example.segments[at].tokens[:n]).decode() for at, n in lesson.sees)
+        text = vocabulary.spell(lesson.tokens).decode()
+        assert above + text in "".join(lines)
+        assert text.split("\n")[1] + "\n" not in "|".join([*seen, above])

@@ -1,13 +1,17 @@
-"""Cuts holes in a window of source code, of the kinds that a cursor meets."""
+"""Cuts holes in a window of source code, of the kinds that a cursor meets, for ModernBERT."""
 
 import random
 import re
-from dataclasses import dataclass
 
 from engine.decoding.layout import Layout
-from engine.training.trainer import Example
+from engine.errors import MidfillError
+from engine.training.modernbert import Example
 from infill.models.local.vocabulary import Vocabulary
+from infill.models.local.window import outline_header, snippet_header
+from midfill.training.corpus import Corpus, Excerpt
 
+_WINDOW_TOKENS = (230, 400)
+_ALONE_SHARE = 0.42
 _KINDS = {"line": 58, "lines": 14, "rest of block": 12, "within a line": 12, "nothing": 4}
 _KINDS_ALONE = {"line": 52, "lines": 34, "rest of block": 6, "within a line": 7, "nothing": 1}
 _HOLES, _HOLES_ALONE = 5, 2
@@ -16,21 +20,17 @@ _ALONE_GONE = 0.3
 _MAX_SPAN_TOKENS = 44
 
 
-@dataclass(frozen=True)
-class Window:
-    """Whole lines of a file, and the tokens that would stand before them in a request's context."""
-
-    header: list[int]
-    lines: list[str]
-    code: list[bool]
-    """For each line: whether it is code, rather than prose or a bare bracket."""
-    focus: int
-    """The line that the header's snippets were retrieved for."""
-    alone: bool = False
-    """One whole definition, as in a new file. Only then does the window's end say that the code ends."""
+def draw(corpus: Corpus, vocabulary: Vocabulary, layout: Layout, rng: random.Random) -> Example:
+    for _ in range(1000):
+        alone = corpus.alone_next(_ALONE_SHARE, rng)
+        window = corpus.function(rng) if alone else corpus.excerpt(_WINDOW_TOKENS, rng)
+        example = window and cut(window, vocabulary, layout, rng)
+        if example and (alone or len(example.spans) > rng.choice((0, 1, 2, 2))):
+            return example
+    raise MidfillError("the files hold too little code to train on")
 
 
-def cut(window: Window, vocabulary: Vocabulary, layout: Layout, rng: random.Random) -> Example | None:
+def cut(window: Excerpt, vocabulary: Vocabulary, layout: Layout, rng: random.Random) -> Example | None:
     """Several holes share the window, since encoding it is the larger cost. None if it has no code."""
     lines, text = window.lines, "".join(window.lines)
     starts = [0]
@@ -63,7 +63,11 @@ def cut(window: Window, vocabulary: Vocabulary, layout: Layout, rng: random.Rand
     holes.sort()
 
     unfinished = rng.random() < (0.1 if window.alone else 0.25)
-    context, spans, done = [*vocabulary.opening, *window.header], [], 0
+    similar = [snippet for snippet in window.related if snippet.kind == "similar"]
+    header = snippet_header(similar, rng.randint(50, 110), vocabulary) + outline_header(
+        window.outline, 48, vocabulary
+    )
+    context, spans, done = [*vocabulary.opening, *header], [], 0
     for number, (start, stop) in enumerate(holes, 1):
         context += vocabulary.encode(text[done:start])
         span = [*vocabulary.encode(text[start:stop] or "\n"), vocabulary.end]

@@ -1,0 +1,96 @@
+"""What the denoiser, which knows only tokens, is told about the text."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.backends.interface import Probabilities
+from engine.decoding.tree import Branch
+from infill.models.causal.config import CausalConfig
+from infill.models.causal.rules import RULES, Rule, Situation
+from infill.models.interface import Control
+from infill.models.local.vocabulary import Vocabulary
+
+_LOOP_TOKENS = 18
+
+
+class Endings:
+    """For one vocabulary: the tokens that end a line and say nothing else, and those never to be written."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        breaks = [token for token in vocabulary.line_breaks if vocabulary.pieces[token].isspace()]
+        self.of_a_line = np.array([*breaks, vocabulary.end])
+        self.of_a_file = [
+            *(token for token in breaks if vocabulary.pieces[token][-1:] == b"\n"),
+            vocabulary.end,
+        ]
+        self.banned = np.array(vocabulary.banned)
+
+
+class GapGuide:
+    """A `CausalGuide`, made of the rules that its config names."""
+
+    def __init__(
+        self, situation: Situation, endings: Endings, control: Control, config: CausalConfig
+    ) -> None:
+        self._gap, self._matches, self._endings = situation.gap, situation.matches, endings
+        self._control, self._lines = control, config.lines
+        made = (make(situation) for name, make in RULES.items() if name in config.rules)
+        self.rules: list[Rule] = [*filter(None, made)]
+        self._next_lines = [*filter(str.strip, self._gap.context.after[:600].split("\n")[1:])][:2]
+
+    def reweigh(self, tokens: Branch, probabilities: Probabilities) -> None:
+        for rule in self.rules:
+            rule(tokens, probabilities)
+
+    def closing(self, tokens: Branch, probabilities: Probabilities) -> float:
+        ends = self._endings.of_a_line
+        chance = float(probabilities[ends].sum())
+        probabilities[self._endings.banned] = 0
+        if self._lines == 1:
+            probabilities[ends] = 0
+        return chance
+
+    def draft(self, tokens: Branch) -> Sequence[int]:
+        return self._matches.draft(self._gap.lead + tokens)
+
+    def enough(self, tokens: Branch) -> bool:
+        tail = tokens[-_LOOP_TOKENS:]
+        if len(tail) == _LOOP_TOKENS and any(tail[period:] == tail[:-period] for period in range(1, 7)):
+            return True
+        text, rest = self._gap.text(tokens), self._gap.rest_of_line
+        if rest and (rest if len(rest) > 3 else rest + "\n") in text[1:]:
+            return True
+        return "\n" in text and self.end_of(text) is not None
+
+    def end_of(self, text: str) -> int | None:
+        """Where a fill ends, if it is too long, leaves its block, or runs into what follows."""
+        gap, start = self._gap, len(text) - len(text.lstrip()) if self._lines > 1 else 0
+        if gap.context.multiline and self._control.enough(text):
+            return len(text[: text.rindex("\n")].rstrip()) if "\n" in text else None
+        first = (gap.own_line + text[:start]).rpartition("\n")[2] + text[start:]
+        breaks = [*re.finditer(r"\s*\n([ \t]*)(.*)", text[start:])]
+        for number, found in enumerate(breaks, 1):
+            if number >= self._lines or self._leaves(found, len(first) - len(first.lstrip())):
+                return start + found.start()
+            # Where nothing says that more is missing, a line that was begun is only finished.
+            begun = gap.context.open_ended and gap.own_line.strip() and text[: start + found.start()].strip()
+            if (
+                begun
+                and self._control.fault(text[: start + found.start()].removesuffix(gap.rest_of_line)) is None
+            ):
+                return start + found.start()
+            # One such line may be a true repeat, as of `}`; then the ranking has the last word.
+            written = [each[1] + each[2] for each in breaks[number - 1 : -1]]
+            telling = gap.shape != "block" or len("".join(written[:1]).strip()) > 8
+            if written and written[: 1 if telling else 2] == self._next_lines[: 1 if telling else 2]:
+                return start + found.start()
+        return None
+
+    def _leaves(self, line_break: re.Match[str], indent: int) -> bool:
+        """Where nobody asked for a block, a paragraph is the most. A gap's block ends with its definition."""
+        outdented = line_break[2][:1] not in ("", ")", "]", "}") and len(line_break[1]) < indent
+        if not self._gap.context.multiline:
+            return outdented or line_break[0].count("\n") > 1
+        return outdented and not line_break[1] and not "".join(self._next_lines)[:1].isspace()

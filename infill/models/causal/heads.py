@@ -1,0 +1,101 @@
+"""Where to cut a suggestion that nobody asked for.
+
+Reading it costs the user about a key, and so does Tab. A longer head saves more if it is right, but one wrong
+character wastes all of it, and what is cut off can mostly be offered next.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.backends.interface import Probabilities
+from engine.decoding.span import Beam
+from engine.decoding.tree import Branch
+from infill.models.causal.fitted import Features, Numbers, log_odds
+from infill.models.causal.gap import Gap
+
+_IN_A_WORD = re.compile(r"\w\w")
+_INDENT = re.compile(r"\n\s*")
+_CAUTION = 1.5
+_OVERHEAD = 2.0
+
+
+@dataclass(frozen=True)
+class Head:
+    text: str
+    tokens: int
+    probability: float
+    """That the true text starts so, however it would be split into tokens."""
+    weakest: float
+    """The lowest probability among its tokens."""
+    first: float
+    """That of its first token."""
+    ends_line: bool
+
+    @property
+    def keys(self) -> int:
+        """The editor types line breaks' indents itself."""
+        return len(_INDENT.sub("", self.text))
+
+
+def heads_of(
+    beam: Beam, gap: Gap, beliefs: Mapping[Branch, Probabilities], end: int | None
+) -> Iterator[Head]:
+    """Those that end between words, or after a whole line if they have several. None reaches past `end`."""
+    tokens, pieces, whole = beam.known, gap.vocabulary.pieces, gap.text(beam.known)
+    probability, chances, offered = 1.0, [], 0
+    for count, (token, chance) in enumerate(zip(tokens, beam.chances, strict=False), 1):
+        probability *= chance
+        text = gap.text(tokens[:count])[:end]
+        chances += [chance] if text else []
+        length = len(text.rstrip() if "\n" in text[len(text.rstrip()) :] else text)
+        text, following = (
+            whole[:length],
+            whole[length : length + 1] or "\n" * (beam.done and count == len(tokens)),
+        )
+        if (
+            length == offered
+            or text[-1].isspace()
+            or (len(text) > 1 and "\n" in text.lstrip() and following != "\n")
+        ):
+            continue
+        if _IN_A_WORD.match(text[-1] + (following or "x")):
+            continue
+        offered, p = length, beliefs.get(tokens[: count - 1])
+        longer = (
+            1.0
+            if p is None
+            else float(p[gap.vocabulary.extending(pieces[token])].sum() / max(p[token], 1e-30))
+        )
+        yield Head(
+            text,
+            len(chances),
+            min(1.0, probability * max(longer, 1.0)),
+            min(chances),
+            chances[0],
+            following == "\n",
+        )
+
+
+def features(heads: list[Head], gap: Gap) -> Features:
+    own = gap.own_line.strip()
+    return {
+        "log odds": log_odds([each.probability for each in heads]),
+        "weakest token": log_odds([each.weakest for each in heads]),
+        "first token": log_odds([each.first for each in heads]),
+        "tokens": np.log([each.tokens for each in heads]),
+        "characters": np.log([len(each.text) for each in heads]),
+        "ends the line": [each.ends_line for each in heads],
+        "ends in a word": [each.text[-1].isalnum() for each in heads],
+        "further lines": ["\n" in each.text for each in heads],
+        "starts the line": not own,
+        "starts in a word": [bool(_IN_A_WORD.match(own[-1:] + each.text[0])) for each in heads],
+    }
+
+
+def worth(keys: Numbers, confidence: Numbers) -> Numbers:
+    """Ranks the heads of one suggestion by what they are expected to save. Not above 0: not worth showing."""
+    pays = confidence * (keys - 1) > 1
+    return np.where(pays, confidence**_CAUTION * np.maximum(keys - _OVERHEAD, 0.1), 0)

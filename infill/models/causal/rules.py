@@ -1,0 +1,116 @@
+"""The rules on the next token's probabilities, in the order in which they apply.
+
+Each function looks at one request, and gives its rule, or None if that has no bearing there.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.backends.interface import Probabilities
+from engine.decoding.tree import Branch
+from infill.models.causal.copy_prior import Matches
+from infill.models.causal.fitted import FittedModel
+from infill.models.causal.gap import Gap
+from infill.models.local.copying.hints import hints_in
+
+Rule = Callable[[Branch, Probabilities], None]
+_WORD = re.compile(r"[\w$]*")
+_NEEDED_SHARE, _NEEDED_GAIN, _MOST_NEEDED = 0.3, 5, 3
+_NO_SUCH_NAME = 0.01
+"""Not 0: a language's server may be behind, or the name about to be defined."""
+
+
+@dataclass(frozen=True)
+class Situation:
+    gap: Gap
+    matches: Matches
+    copy_weights: FittedModel | None
+
+
+def copy_prior(situation: Situation) -> Rule | None:
+    lead, matches, weights = situation.gap.lead, situation.matches, situation.copy_weights
+    return (lambda tokens, p: matches.reweigh(lead + tokens, p, weights)) if weights else None
+
+
+def known_names(situation: Situation) -> Rule | None:
+    """The word at the cursor becomes one of the names that the language's own server lists."""
+    gap, vocabulary = situation.gap, situation.gap.vocabulary
+    word = _first_word(gap.own_line[:-200:-1])[::-1]
+    names = sorted(name for name in gap.context.names if name.startswith(word))
+
+    def fits(text: str) -> bool:
+        start = _first_word(text)
+        found = "".join(names[bisect_left(names, start) :][:1])
+        return found.startswith(start) if start == text else found == start
+
+    def rule(tokens: Branch, p: Probabilities) -> None:
+        spelled = vocabulary.spell(tokens)
+        if _first_word(text := word + gap.text(tokens)) != text:
+            return
+        begun = [name for name in names if name.startswith(text)][:40]
+        stem = len(spelled) - gap.typed + len(word.encode())
+        spellings = (
+            vocabulary.encode(name.encode()[max(stem, 0) :].decode(errors="ignore"))[:1] for name in begun
+        )
+        candidates = {*np.flatnonzero(p > 1e-4).tolist(), *(token for each in spellings for token in each)}
+        allowed = [token for token in candidates if fits(word + gap.text((*tokens, token)))]
+        p[allowed] /= _NO_SUCH_NAME
+
+    return rule if names else None
+
+
+def needed_names(situation: Situation) -> Rule | None:
+    """A name that the code below uses, and nothing defines, is mostly what the gap is for. It gets a share of
+    each line's start, and is raised elsewhere, so that the ranking has such fills to choose from."""
+    gap, vocabulary = situation.gap, situation.gap.vocabulary
+    needed = sorted(hints_in(gap.context).needed) if gap.shape in ("line", "block") else []
+
+    def rule(tokens: Branch, p: Probabilities) -> None:
+        text, line = gap.text(tokens), vocabulary.spell(gap.lead + tokens).rpartition(b"\n")[2]
+        space = " " * bool(line)
+        firsts = [vocabulary.encode(space + name)[0] for name in needed if name not in text]
+        if firsts:
+            total, own = p.sum(), p[firsts]
+            least = 0 if line.strip() else _NEEDED_SHARE * total / len(firsts)
+            p[firsts] = np.maximum(own, np.clip(own * _NEEDED_GAIN, least, total / len(firsts)))
+
+    return rule if 0 < len(needed) <= _MOST_NEEDED else None
+
+
+def no_blank_line(situation: Situation) -> Rule | None:
+    """Blank lines are common in code, but nobody asks for one."""
+    gap = situation.gap
+    breaks = np.array(gap.vocabulary.line_breaks)
+
+    def rule(tokens: Branch, p: Probabilities) -> None:
+        if len(gap.vocabulary.spell(tokens)) >= gap.typed and not gap.text(tokens).strip():
+            p[breaks] *= 0.01
+
+    return None if gap.shape == "head" or gap.own_line.strip() or gap.rest_of_line else rule
+
+
+def no_more_prose(situation: Situation) -> Rule | None:
+    """Someone who asks for a body after a comment or a docstring wants code."""
+    gap = situation.gap
+
+    def rule(tokens: Branch, p: Probabilities) -> None:
+        if not gap.text(tokens).strip():
+            for start in (b"#", b"//", b"/*", b'"""'):
+                p[gap.vocabulary.extending(start)] *= 0.01
+                p[gap.vocabulary.extending(b" " + start)] *= 0.01
+
+    return rule if gap.shape == "body" and gap.described else None
+
+
+RULES: dict[str, Callable[[Situation], Rule | None]] = {
+    rule.__name__: rule for rule in (copy_prior, needed_names, known_names, no_blank_line, no_more_prose)
+}
+
+
+def _first_word(text: str) -> str:
+    found = _WORD.match(text)
+    return found[0] if found else ""
