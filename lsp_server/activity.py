@@ -7,6 +7,7 @@ from lsprotocol import types
 from lsp_server.documents import Document, Point
 from lsp_server.extensions import HintsParams
 from lsp_server.hints import EditorHints
+from lsp_server.offer import Offer
 from lsp_server.rejections import Rejections
 
 
@@ -16,25 +17,29 @@ class Activity:
 
     hints: EditorHints = field(default_factory=EditorHints)
     rejections: Rejections = field(default_factory=Rejections)
+    last_offer: Offer | None = None
     first_entry: tuple[Point, str] | None = None
     """Where the completion menu was last seen open, and the entry that the editor had selected by itself."""
 
     def changed(self, before: Document, removed: str, inserted: str) -> "Activity":
-        return Activity(self.hints, self.rejections.after_change(before, removed, inserted))
+        return Activity(self.hints, self.rejections.after_change(before, removed, inserted), self.last_offer)
 
     def hinted(self, document: Document, params: HintsParams) -> "Activity":
         return replace(self, hints=self.hints.updated(document, params))
 
     def asked(self, cursor: Point, selected: types.SelectedCompletionInfo | None) -> "Activity":
-        if selected and self.first_entry and self.first_entry[0] == cursor:
-            return self
-        return replace(self, first_entry=(cursor, selected.text) if selected else None)
+        if not selected:
+            return replace(self, first_entry=None) if self.first_entry else self
+        is_same_menu = self.first_entry and self.first_entry[0] == cursor
+        return self if is_same_menu else replace(self, first_entry=(cursor, selected.text))
 
-    def offered(self, line: str) -> "Activity":
-        return replace(self, rejections=replace(self.rejections, offered=line))
+    def offered(self, offer: Offer) -> "Activity":
+        return replace(self, last_offer=offer)
 
     def dismissed(self) -> "Activity":
-        return replace(self, rejections=self.rejections.after_dismissal())
+        if not self.last_offer:
+            return self
+        return replace(self, rejections=self.rejections.after_dismissal(self.last_offer.line()))
 
     def chose(self, entry: str) -> bool:
         """Whether the user moved the menu's selection to this entry."""

@@ -9,14 +9,17 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 
-from infill.project import Project, real_path
+from infill.project import WATCHED, Project, real_path
 from lsp_server.documents import Document
+from lsp_server.editor import Editor
 
 REINDEX_SECONDS = 120
 
 
 class Indexing:
-    def __init__(self, folders: Iterable[str]) -> None:
+    def __init__(self, folders: Iterable[str], editor: Editor) -> None:
+        self._editor = editor
+        self._may_register = editor.can("workspace.did_change_watched_files.dynamic_registration")
         self._folders = list(folders)
         self._globs: Sequence[str] | None = ()
         self._project: Project | None = None
@@ -79,6 +82,10 @@ class Indexing:
             self._project.update(document.key, document.readable, document.language)
 
     def _start(self) -> None:
+        if self._folders and self._may_register:
+            self._may_register = False  # once is enough: the pattern holds for folders that are added later
+            options = {"watchers": [{"globPattern": WATCHED}]}
+            self._editor.register(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
         if self._project:
             self._project.stop()
         self._project = Project([Path(path) for path in map(to_fs_path, self._folders) if path], self._globs)

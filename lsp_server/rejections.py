@@ -13,20 +13,17 @@ class Rejections:
     """Of one document. A suggestion is known by the line that it would make, which typing along keeps."""
 
     before_deleting: Document | None = field(default=None, repr=False)
-    offered: str = ""
-    dismissed: tuple[str, ...] = ()
+    dismissed: frozenset[str] = frozenset()
 
     def after_change(self, before: Document, removed: str, inserted: str) -> "Rejections":
         """White space alone changes nothing: deleting a line and opening a new one there is one act."""
         growth = _ink(inserted) - _ink(removed)
         if growth > 0:
-            return Rejections(offered=self.offered)
+            return Rejections()
         return replace(self, before_deleting=before) if growth and not self.before_deleting else self
 
-    def after_dismissal(self) -> "Rejections":
-        if not self.offered or self.offered in self.dismissed:
-            return self
-        return replace(self, dismissed=(*self.dismissed, self.offered))
+    def after_dismissal(self, line: str) -> "Rejections":
+        return replace(self, dismissed=self.dismissed | {line}) if line else self
 
     def holds(self, document: Document, line: str) -> bool:
         """Whether a suggestion that makes this line brings back what was turned down."""

@@ -12,12 +12,13 @@ from engine.errors import MidfillError
 from engine.steps import Steps, Stop
 from infill.request import Result
 from infill.suggesting.pipeline import Pipeline
-from lsp_server.completions import Offer, offers
+from lsp_server.completions import offers
 from lsp_server.configuration import Configuration
 from lsp_server.connection import describe
 from lsp_server.documents import Document
 from lsp_server.editor import Editor
 from lsp_server.model import NotLoaded, ResidentModel
+from lsp_server.offer import Offer
 from lsp_server.refill import COMMAND, Selection, read_selection, refilled
 from lsp_server.snapshot import Asker, Snapshot
 from lsp_server.worker import Superseded
@@ -48,14 +49,14 @@ class Requests:
         # vscode-languageclient 9 counts from 0, so its 1 means automatic. Only a 0 gives it away.
         self._invoked_kind = {0: 0, 2: 1}.get(kind, self._invoked_kind)
         found = await self._suggest(params, selected, automatic=kind != self._invoked_kind)
-        return {"items": [offer.inline_item(document) for document, offer in found]}
+        return {"items": [offer.inline_item() for offer in found]}
 
     async def completion(self, params: types.CompletionParams) -> types.CompletionList:
         """Always gated: a menu's request does not say whether the user asked for it or typed a letter."""
         if not self._configuration.settings.completion_menu:
             return types.CompletionList(is_incomplete=False, items=[])
         found = await self._suggest(params, None, automatic=True)
-        return types.CompletionList(True, [offer.menu_item(document) for document, offer in found])
+        return types.CompletionList(True, [offer.menu_item() for offer in found])
 
     async def execute_command(self, params: types.ExecuteCommandParams) -> object:
         if params.command != COMMAND:
@@ -87,7 +88,7 @@ class Requests:
         selected: types.SelectedCompletionInfo | None,
         *,
         automatic: bool,
-    ) -> list[tuple[Document, Offer]]:
+    ) -> list[Offer]:
         """Never an error: editors would show one on every keystroke."""
         # Editors ask when the cursor merely moves, which must not cost the user a refill.
         if automatic and (self._refills or not self._configuration.is_known()):
@@ -118,8 +119,8 @@ class Requests:
             # With nothing to show, the context may be only half read.
             self._read_ahead(snapshot, position, at_once=not found and snapshot.age_ms() > deadline_ms > 0)
         if found:
-            self._workspace.note(uri, lambda activity, _: activity.offered(found[0].line(document)))
-        return [(document, offer) for offer in found]
+            self._workspace.note(uri, lambda activity, _: activity.offered(found[0]))
+        return found
 
     async def _snapshot(self, uri: str) -> Snapshot | None:
         version = self._workspace.version(uri)

@@ -7,7 +7,6 @@ from typing import BinaryIO
 from lsprotocol import types
 from pygls.uris import from_fs_path
 
-from infill.project import WATCHED
 from lsp_server import extensions
 from lsp_server.configuration import MENU_OPTIONS, Configuration
 from lsp_server.connection import Connection
@@ -34,20 +33,13 @@ def _initialize(
 ) -> types.InitializeResult:
     encoding = _encoding(params.capabilities)
     editor = Editor(connection, params.capabilities, params.trace)
-    indexing = Indexing(_folders(params))
+    indexing = Indexing(_folders(params), editor)
     workspace = Workspace(indexing, encoding)
     model = ResidentModel(editor, load)
 
     def apply(settings: Settings) -> None:
         indexing.exclude(settings.exclude)
         model.choose(settings.choice, settings.unload_minutes * 60)
-
-    def start(_: object) -> None:
-        configuration.start()
-        if editor.can("workspace.did_change_watched_files.dynamic_registration"):
-            editor.register(
-                types.WORKSPACE_DID_CHANGE_WATCHED_FILES, {"watchers": [{"globPattern": WATCHED}]}
-            )
 
     configuration = Configuration(connection, editor, params, defaults, apply)
     requests = Requests(workspace, model, editor, configuration)
@@ -62,7 +54,7 @@ def _initialize(
     connection.on_notification(extensions.HINTS, workspace.take_hints)
     connection.on_notification(extensions.DISMISS, next_edits.dismiss)
     connection.on_notification(types.SET_TRACE, editor.set_trace)
-    connection.on_notification(types.INITIALIZED, start)
+    connection.on_notification(types.INITIALIZED, lambda _: configuration.start())
     connection.on_notification(types.WORKSPACE_DID_CHANGE_CONFIGURATION, configuration.change)
     connection.on_notification(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, indexing.change_folders)
     connection.on_notification(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, indexing.change_files)

@@ -34,6 +34,7 @@ FLAGS = {
     "serve": f"--port --host --token-file --parallel --queue --language {REQUEST} {MODEL}",
     "models": "--help",
     "doctor": MODEL,
+    "next": "--diff --write",
 }
 SETTINGS = {
     "model": "large",
@@ -119,7 +120,7 @@ def test_vscode_commands_and_settings():
         commands,
     )
     settings = [key.removeprefix("midfill.") for key in contributes["configuration"]["properties"]]
-    passed_on = " ".join(SETTINGS.keys() - {"completionMenu", "nextEdits"})
+    passed_on = " ".join(SETTINGS.keys() - {"completionMenu"})
     assert not missing(f"enabled disabledLanguages path {passed_on}", settings)
 
 

@@ -2,7 +2,17 @@ import pytest
 
 from infill.request import DEFAULT_MIN_CONFIDENCE
 from midfill.bench.lsp_client import AUTOMATIC, position, span
-from tests.lsp_server.editing import ENCODINGS, URI, accepted, applied, configure, items, open_marked, shown
+from tests.lsp_server.editing import (
+    ENCODINGS,
+    URI,
+    Typist,
+    accepted,
+    applied,
+    configure,
+    items,
+    open_marked,
+    shown,
+)
 from tests.lsp_server.fakes import suggestion
 
 
@@ -146,6 +156,18 @@ def test_an_item_brings_the_import_that_it_needs(client, tmp_path, mark, end):
 
     at = open_marked(client, text + "‸", uri)
     assert items(client, client.inline(uri, at, AUTOMATIC))[0].keys() == {"insertText", "range"}
+
+
+@pytest.mark.usefixtures("importer")
+def test_the_import_stays_while_the_user_types_along_until_they_add_it(client, model, tmp_path):
+    def imports(typist):
+        return items(client, client.inline(typist.uri, typist.at, AUTOMATIC))[0].get("additionalTextEdits")
+
+    typist = Typist(client, "import os\nx = ‸", (tmp_path / "a.py").as_uri())
+    first = imports(typist)
+    model.suggestions = [suggestion("eigh_parcel(2)")]
+    assert first and imports(typist.make("import os\nx = w‸")) == first
+    assert not imports(typist.make("from shipping import weigh_parcel\nx = w‸"))
 
 
 @pytest.mark.usefixtures("importer")

@@ -119,7 +119,7 @@ async def test_typing_along_and_accepting_at_once(editor):
 
 
 async def test_a_selection_is_refilled(editor):
-    text = PYTHON.replace(CURSOR, "None")
+    text = PYTHON.replace(f"return {CURSOR}", "pass")
     open_text(editor, text)
     selection = plain(types.Range(types.Position(9, 0), types.Position(10, 0)))
     argument = {"textDocument": {"uri": URI, "version": 1}, "range": selection}
@@ -130,6 +130,18 @@ async def test_a_selection_is_refilled(editor):
     refilled = applied(text, edit["range"], edit["newText"])
     assert refilled != text and refilled.splitlines()[:9] == text.splitlines()[:9]
     assert len(ast.parse(refilled).body) == 3
+
+
+async def test_a_rename_goes_on_to_the_next_use(editor):
+    text = "def count(s):\n    pos = 0\n    while pos < len(s):\n        pos += 1\n    return pos\n"
+    assert await offered(editor, PYTHON)
+    open_text(editor, text, uri="untitled:2")
+    change = types.TextDocumentContentChangeWholeDocument(text.replace("pos", "offset", 1))
+    document = types.VersionedTextDocumentIdentifier(uri="untitled:2", version=2)
+    editor.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
+    params = {"textDocument": plain(document), "position": {"line": 1, "character": 10}}
+    [edit] = (await editor.protocol.send_request_async("midfill/nextEdit", params)).edits
+    assert (edit.range.start.line, edit.oldText, edit.text) == (2, "pos", "offset")
 
 
 @pytest.mark.parametrize(
@@ -148,4 +160,4 @@ async def test_a_huge_document_is_answered_and_can_be_cancelled(editor, language
         await asyncio.wrap_future(cancelled)
     items = await asyncio.wait_for(offered(editor, marked, language), 120)
     assert all(item.range.start == params.position for item in items)
-    assert items or language == "javascript"
+    assert items
