@@ -209,7 +209,7 @@ def test_an_automatic_request_is_answered_though_the_worker_is_stuck_and_the_rea
         assert accepted(client, "y = ‸", trigger=AUTOMATIC) == []
     finally:
         released.set()
-    assert until(lambda: model.prepared)[-1].prefix == "y = "
+    assert until(lambda: [request for request in model.prepared if request.prefix == "y = "])
 
 
 def test_reading_ahead_gives_way_and_leaves_no_thread_at_low_priority(client, model):

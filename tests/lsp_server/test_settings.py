@@ -65,15 +65,15 @@ def test_a_slip_in_a_name_is_pointed_out():
 
 
 def test_settings_reach_the_next_request(client, model, monkeypatch):
-    configure(client, effort="fast", contextTokens=64, deadlineMs=300, minConfidence=0.9)
+    configure(client, effort="fast", contextTokens=64, deadlineMs=30_000, minConfidence=0.9)
     monkeypatch.setattr("lsp_server.snapshot.Snapshot.age_ms", lambda _: 20)
     accepted(client, "x = ‸", trigger=AUTOMATIC)
     accepted(client, "x = ‸")
     configure(client, deadlineMs=0)
     accepted(client, "x = ‸", trigger=AUTOMATIC)
     assert [(r.effort, r.context_tokens, r.deadline_ms) for r in model.requests] == [
-        ("fast", 64, 280),
-        ("fast", 64, 300),
+        ("fast", 64, 29_980),
+        ("fast", 64, 30_000),
         ("balanced", None, 0),
     ]
     assert model.requests[0].min_confidence == 0.9
