@@ -120,7 +120,7 @@ class Project:
         with self._buffers_lock:
             buffer = self._buffers.pop(key, None)
         # It may have been saved since it was indexed.
-        if buffer and any(key in each.digests for each in self._on_disk) and (stamp := stamp_of(key)):
+        if buffer and self._is_indexed(key) and (stamp := stamp_of(key)):
             self._keep(_Buffer(key, path, buffer.family, read_code(Path(key)) or "", stamp))
 
     def related(
@@ -190,8 +190,14 @@ class Project:
         if not is_folder and not is_source(path.name):
             return False
         path = real_path(path.parent if path.name == ".gitignore" else path)
+        buffer = self._buffers.get(str(path))
+        if not is_folder and buffer and not buffer.stamp and self._is_indexed(buffer.key):
+            return False  # editors save often, and the buffer stands in until it is closed
         roots = (root for root in self._roots if path.is_relative_to(root))
         return any(not is_skipped(root, path, view, is_folder=is_folder) for root in roots)
+
+    def _is_indexed(self, key: str) -> bool:
+        return any(key in each.digests for each in self._on_disk)
 
     def _keep(self, buffer: _Buffer) -> None:
         with self._buffers_lock:

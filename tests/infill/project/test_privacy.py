@@ -155,13 +155,20 @@ def test_the_index_follows_a_checkout(tmp_path, followed):
     until(lambda: "public" in context(followed))
 
 
-def test_a_reported_file_is_read_and_a_builds_output_wakes_nobody(tmp_path, followed):
+def test_a_reported_file_is_read_but_a_builds_output_or_a_save_wakes_nobody(tmp_path, followed):
     def is_indexing():
         return any(thread.name == "midfill-index" for thread in set(threading.enumerate()) - others)
 
     until(lambda: followed._indexer._thread is None)
     others = set(threading.enumerate())
-    files = {"out/a.py": PUBLIC, "node_modules/a.js": PUBLIC, ".git/index": "", "notes.txt": ""}
+    files = {
+        "out/a.py": PUBLIC,
+        "node_modules/a.js": PUBLIC,
+        ".git/index": "",
+        "notes.txt": "",
+        "a.py": "saved",
+    }
+    followed.update(str(tmp_path / "a.py"), "saved")
     followed.files_changed(str(write(tmp_path, files) / name) for name in files)
     assert not is_indexing()
     followed.files_changed([str(write(tmp_path, {"new/b.py": PUBLIC}) / "new")])

@@ -10,13 +10,14 @@ import inceptionai
 import openai
 import pytest
 
+from infill.models.loading import DEFAULT_MODEL
 from midfill.bench.lsp_client import MIDFILL, start
 
 pytestmark = pytest.mark.model
 
 TOKEN = "a-token-for-this-test"
 POINT = "class Point:\n    def __init__(self, x, y, z):\n        self.x = x\n        self.y = y\n        "
-ASKED = {"model": "base", "prompt": POINT, "suffix": "\n"}
+ASKED = {"model": DEFAULT_MODEL, "prompt": POINT, "suffix": "\n"}
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +42,7 @@ def test_inceptions_sdk(url):
     assert reply.usage.completion_tokens > 0 < reply.usage.prompt_tokens
     chunks = client.fim.completions.create(**ASKED, stream=True, stream_options={"include_usage": True})
     assert "".join(choice.text for chunk in chunks for choice in chunk.choices) == "self.z = z"
-    assert [model.id for model in client.models.list_fim().data] == ["base"]
+    assert [model.id for model in client.models.list_fim().data] == [DEFAULT_MODEL]
 
 
 def test_openais_sdk(url):
@@ -53,7 +54,7 @@ def test_openais_sdk(url):
     )
     [short] = client.completions.create(**ASKED, max_tokens=3).choices
     assert (short.text, short.finish_reason) == ("self.z", "length")
-    assert [model.id for model in client.models.list()] == ["base"]
+    assert [model.id for model in client.models.list()] == [DEFAULT_MODEL]
     with pytest.raises(openai.AuthenticationError):
         client.with_options(api_key="wrong").models.list()
 
@@ -73,15 +74,15 @@ def test_the_language_server_through_it(url):
 
 def test_one_clients_code_has_no_bearing_on_anothers_suggestion(url):
     def infill(*extra):
-        body = {"input_prefix": "import keys\n\n", "prompt": 'token = keys.load("can', "input_suffix": "\n"}
-        # With no snippet at all, precedents are not weighed, and a leak through them would not show.
+        body = {"input_prefix": "import birds\n\n", "prompt": 'bird = birds.load("can', "input_suffix": "\n"}
+        # With no snippet at all, the copy prior is not weighed, and a leak through it would not show.
         body["input_extra"] = [{"filename": "a.py", "text": text} for text in ("import os\n", *extra)]
         reply = httpx2.post(
             f"{url}/infill", json=body, headers={"Authorization": f"Bearer {TOKEN}"}, timeout=120
         )
         return reply.json()["content"]
 
-    secret, alone = 'token = keys.load("canary")\n' * 3, infill()
+    secret, alone = 'bird = birds.load("canary")\n' * 3, infill()
     assert infill(secret) == 'ary")'
     with ThreadPoolExecutor(4) as pool:
         calls = [pool.submit(infill, *extra) for extra in ([secret], [], [secret], [])]
