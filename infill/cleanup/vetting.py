@@ -148,9 +148,12 @@ class Site:
     def _trim(self, text: str, error_at: int) -> Choice | None:
         if has_code(self.near.after, self.near.language):
             choices = map(self._join, trimming.heads_in_line(self.near, text, error_at))
-            return next(
-                (each for each in choices if each.text and self.check(*each).status != "invalid"), None
+            # A cut is only a guess, so it has to leave no more undone than the line's own end does.
+            open_ended = overlap.AUTO_CLOSED.fullmatch(self.near.after) or blocks.is_header(
+                self.near.after, self.near.language
             )
+            sound = ("valid", "unchecked", "incomplete" if open_ended else "")
+            return next((each for each in choices if each.text and self.check(*each).status in sound), None)
         for head in trimming.finished_phrases(self.near, text, error_at):
             choice = self._join(head)
             status = self.check(*choice).status

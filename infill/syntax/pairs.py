@@ -57,7 +57,7 @@ _INTERPOLATIONS: dict[tuple[str | None, str], str] = {
     ("ruby", '"'): r"#\{",
     ("bash", '"'): r"\$[({]",
     ("php", '"'): r"\{(?=\$)",
-    (None, '"'): r"[$#]\{",
+    (None, '"'): r"[$#]\{|\\\(",
 }
 _BRACE = r"\{"
 _TEMPLATE = r"\{[{%]"
@@ -134,7 +134,7 @@ def _pattern(
     elif inside == "string":
         escapes = language not in (*MARKUP, "sql") and (language, closer) not in (("go", "`"), ("bash", "'"))
         doubled = interpolation == _BRACE and language != "svelte"
-        parts["skip"] = "|".join([r"\\."] * escapes + [r"\{\{"] * doubled)
+        parts["skip"] = "|".join([r"\\." if language else r"\\[^(]"] * escapes + [r"\{\{"] * doubled)
     elif inside == "tag":
         parts = {"tag_end": "/?>", "quote": "[\"']"}
     elif inside == "text":

@@ -63,6 +63,8 @@ def check(language, document, fill, automatic, expected, **options):
         ("toml", "a = { ‸ }\n", 'b = 1, c = "¦d"', A, "a = { b = 1 }"),
         ("sql", "SELECT ‸ FROM t;", "name, count(¦*)", A, "SELECT name, count FROM t;"),
         ("kotlin", "println(‸)", 'name + "Hel¦lo")', A, "println(name)"),
+        ("python", "x = a ‸ b", "if c", I, None),
+        ("swift", 'print("\\(‸)")', "a) b", A, 'print("\\(a) b")'),
         ("kotlin", "val a = f(‸, 2)", "one)", I, "val a = f(one, 2)"),
         # At the end of its line a fill may be unfinished, even past the closers that it covers.
         ("javascript", "if (‸)\n", "ready) {", A, "if (ready) {"),
