@@ -1,0 +1,73 @@
+"""Fits infill/next_edit/weights.json: what each sign for a place is worth, by logistic regression.
+
+    python -m benchmarks.next_edit_weights REPOSITORY... --commits 400
+
+No model runs. The shipped weights are from pypa/hatch, modelcontextprotocol/python-sdk and BurntSushi/jiff.
+"""
+
+import argparse
+import itertools
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from engine.steps import finish
+from infill.next_edit import finders, ranking
+from infill.next_edit.code import Code
+from midfill.evaluation.commits import Repository
+from midfill.evaluation.edits import PLACES, Stage
+
+GIVEN = {"above": -1.5, "other_file": -0.5}
+"""A replay goes down one file, so it cannot tell what these are worth."""
+UNWEIGHED = {"sure", "broken"}
+FILES_A_COMMIT, PLACES_A_FILE = 3, 40
+"""So that no one sweeping change decides the weights."""
+
+Example = tuple[Mapping[str, float], bool]
+
+
+def stages(path: Path, commits: int) -> Iterator[Stage]:
+    for commit in itertools.islice(Repository(path).commits(), commits):
+        files = [stage for stage in map(Stage.first, commit.changes) if len(stage.edits) in PLACES]
+        yield from files[:FILES_A_COMMIT]
+
+
+def examples(start: Stage) -> Iterator[Example]:
+    key = start.change.path
+    for stage, recent in start.following(key):
+        code, moment = Code(key, stage.text), ranking.Moment(recent.edits, key, stage.cursor)
+        rules = finish(finders.learn(recent.edits, {key: code}))
+        coming = {edit.line for edit in stage.edits[stage.made :]}
+        for place in finish(ranking.ranked(rules, code, moment)):
+            if place.line >= stage.cursor and place.mask is None:
+                yield place.evidence, bool(coming and stage.given_by(place.offer(0)))
+
+
+def fit(files: list[list[Example]]) -> dict[str, float]:
+    rows = [example for file in files for example in file]
+    names = sorted({name for evidence, _ in rows for name in evidence} - GIVEN.keys() - UNWEIGHED)
+    signs = np.array([[evidence.get(name, 0) for name in names] for evidence, _ in rows], float)
+    right = np.array([was_right for _, was_right in rows], float)
+    shares = np.array([min(1, PLACES_A_FILE / len(file)) for file in files for _ in file])
+    weights = np.zeros(len(names))
+    for _ in range(12):  # Newton's method, with a standard normal prior
+        chances = 1 / (1 + np.exp(-signs @ weights))
+        curvature = (signs.T * (shares * chances * (1 - chances))) @ signs + np.eye(len(names))
+        weights -= np.linalg.solve(curvature, signs.T @ (shares * (chances - right)) + weights)
+    return dict(zip(names, weights.round(2).tolist(), strict=True)) | GIVEN
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repositories", nargs="+", type=Path)
+    parser.add_argument("--commits", type=int, default=400, help="the last so many of each")
+    args = parser.parse_args()
+    files = [list(examples(stage)) for path in args.repositories for stage in stages(path, args.commits)]
+    Path(ranking.__file__).with_name("weights.json").write_text(json.dumps(fit(files), indent=1) + "\n")
+    print(f"Fitted on {sum(map(len, files)):,} places in {len(files):,} files.")
+
+
+if __name__ == "__main__":
+    main()
