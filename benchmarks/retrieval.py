@@ -15,7 +15,7 @@ import psutil
 
 from infill import Snippet
 from infill.project import Project
-from infill.project.vicinity import Sides, Vicinity
+from infill.project.near_lines import NearLines, Sides
 from midfill.evaluation.holes import make_holes
 from midfill.evaluation.task import Task
 
@@ -30,7 +30,7 @@ def trigrams(line: str) -> list[tuple[str, str, str]]:
 def coverage(task: Task, snippets: Iterable[Snippet]) -> tuple[bool, float]:
     """Whether the snippets or the nearby lines hold the true line, and what share of its trigrams."""
     sides = Sides.between(task.prefix, task.suffix)
-    near = Vicinity.of(sides)
+    near = NearLines.of(sides)
     lines = [*near.above, *near.below, *(line for each in snippets for line in each.text.split("\n"))]
     known = {trigram for line in lines for trigram in trigrams(line)}
     true_line = sides.typed + task.answer

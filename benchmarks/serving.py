@@ -30,7 +30,7 @@ def load(url: str, tasks: Iterator[Task], clients: int, seconds: float, statuses
         with httpx2.Client(base_url=url, trust_env=False, timeout=120) as http:
             while time.monotonic() < began + seconds:
                 task, asked = next(tasks), time.monotonic()
-                body = {"model": "base", "prompt": task.prefix, "suffix": task.suffix, "stop": ["\n"]}
+                body = {"prompt": task.prefix, "suffix": task.suffix, "stop": ["\n"]}
                 reply = http.post(
                     "/v1/fim/completions", json=body, headers={"Midfill-Language": task.language}
                 )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from infill.project.disk_view import Stamp, stamp_of
 from infill.project.exclusions import Exclusions
-from infill.project.segment import IndexedText, Segment
+from infill.project.segment import IndexedText, IndexSegment
 from infill.project.walk import MAX_FILE_BYTES, read_code, source_files
 from infill.text.languages import from_path
 
@@ -30,7 +30,7 @@ def family_of(language: str) -> str:
 class DiskSegment:
     """Some files as they were when they were read."""
 
-    segment: Segment
+    segment: IndexSegment
     stamps: dict[str, Stamp]
     digests: dict[str, bytes]
     """By path."""
@@ -106,7 +106,7 @@ def _read(stamps: dict[str, Stamp], stop: Callable[[], bool]) -> DiskSegment | N
             document = IndexedText.of(path, path, stamp, family_of(from_path(path) or ""), text)
             digests[path] = hashlib.blake2b(document.data, digest_size=12).digest()
             documents.setdefault(digests[path], document)
-    segment = Segment(itertools.takewhile(lambda _: not stop(), documents.values()))
+    segment = IndexSegment(itertools.takewhile(lambda _: not stop(), documents.values()))
     if not documents or len(segment.documents) < len(documents):
         return None
     return DiskSegment(segment, stamps, digests, {digest: at for at, digest in enumerate(documents)})

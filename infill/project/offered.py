@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from infill.project.disk import family_of
+from infill.project.near_lines import NearLines, Sides
 from infill.project.retrieval import Retrieval
 from infill.project.search import Searcher, SegmentView
 from infill.project.secret_files import is_secret_path
 from infill.project.secrets import holds_private_key, without_credentials
-from infill.project.segment import IndexedText, Segment
-from infill.project.vicinity import Sides, Vicinity
+from infill.project.segment import IndexedText, IndexSegment
 from infill.request import Snippet
 from infill.text.languages import from_path
 from infill.text.plain import plain
@@ -32,9 +32,9 @@ def related_among(chunks: Sequence[Snippet], prefix: str, suffix: str) -> tuple[
         return ()
     # The client does not name the cursor's language. Its newest chunk is likely to be in the same.
     family, sides = family_of(from_path(kept[0].path) or ""), Sides.between(prefix, suffix)
-    segment = Segment(IndexedText.of(each.path, each.path, None, family, each.text) for each in kept)
+    segment = IndexSegment(IndexedText.of(each.path, each.path, None, family, each.text) for each in kept)
     retrieval = Retrieval(
-        Searcher([SegmentView(segment)]), Vicinity.of(sides), "", family, lambda text: text.path
+        Searcher([SegmentView(segment)]), NearLines.of(sides), "", family, lambda text: text.path
     )
     found = retrieval.snippets(sides.typed)
     if not any(each.kind == "similar" for each in found):

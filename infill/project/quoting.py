@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 
+from infill.project.near_lines import MAX_LINE_CHARACTERS
 from infill.project.search import Hit
 from infill.project.secrets import without_credentials
 from infill.project.segment import IndexedText
-from infill.project.vicinity import MAX_LINE_CHARACTERS
 from infill.request import Snippet, SnippetKind
 
 MAX_CHARACTERS = 6000
@@ -14,7 +14,7 @@ _LEAD_IN = 3
 """Lines before a quotation in which the name of a credential may stand."""
 
 
-class Excerpt:
+class Quotation:
     """The line at a place, with some around it. Most are never quoted, so those are fetched on demand."""
 
     def __init__(self, place: Hit, before: int, after: int) -> None:
@@ -48,9 +48,9 @@ class Quoter:
         self._room = MAX_CHARACTERS
         self._seen: frozenset[str] = frozenset()
 
-    def quote(self, excerpts: Iterable[Excerpt], most: int, kind: SnippetKind) -> list[Snippet]:
+    def quote(self, quotations: Iterable[Quotation], most: int, kind: SnippetKind) -> list[Snippet]:
         snippets: list[Snippet] = []
-        for each in excerpts:
+        for each in quotations:
             if each.found in self._seen or each.lines <= self._seen or len(each.text) > self._room:
                 continue
             if (name := self._name_of(each.place.text)) is not None:

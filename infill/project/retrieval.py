@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from infill.project import definitions, search
-from infill.project.quoting import Excerpt, Quoter
+from infill.project.near_lines import NearLines
+from infill.project.quoting import Quotation, Quoter
 from infill.project.search import Searcher
 from infill.project.segment import IndexedText
-from infill.project.vicinity import Vicinity
 from infill.request import Snippet
 
 SHORT_SNIPPETS, SHORT_LINES_AFTER = 2, 2
@@ -27,26 +27,26 @@ class Retrieval:
     def __init__(
         self,
         searcher: Searcher,
-        vicinity: Vicinity,
+        near: NearLines,
         key: str,
         family: str,
         name_of: Callable[[IndexedText], str | None],
     ) -> None:
         self._searcher, self._key, self._family = searcher, key, family
         self._name_of = name_of = cache(name_of)
-        self._excerpts: dict[int, Excerpt] = {}
-        self._totals = search.tally(searcher.vote(search.query_around(vicinity, family)))
+        self._quotations: dict[int, Quotation] = {}
+        self._totals = search.tally(searcher.vote(search.query_around(near, family)))
         best = search.best_lines(self._totals)
         self._quoter = Quoter(name_of)
-        short = (Excerpt(searcher.place(line), 1, SHORT_LINES_AFTER) for line in best)
+        short = (Quotation(searcher.place(line), 1, SHORT_LINES_AFTER) for line in best)
         self._short = self._quoter.quote(short, SHORT_SNIPPETS, "similar")
-        self._further = copy.copy(self._quoter).quote(map(self._excerpt, best), FURTHER_SNIPPETS, "similar")
-        self._definitions = list(itertools.islice(self._defining(vicinity), DEFINITIONS))
+        self._further = copy.copy(self._quoter).quote(map(self._quotation, best), FURTHER_SNIPPETS, "similar")
+        self._definitions = list(itertools.islice(self._defining(near), DEFINITIONS))
 
     def snippets(self, typed: str) -> tuple[Snippet, ...]:
         totals = search.tally(self._totals, self._searcher.vote(search.query_typed(typed, self._family)))
-        excerpts = map(self._excerpt, search.best_lines(totals))
-        with_typed = copy.copy(self._quoter).quote(excerpts, TYPED_SNIPPETS, "typed")
+        quotations = map(self._quotation, search.best_lines(totals))
+        with_typed = copy.copy(self._quoter).quote(quotations, TYPED_SNIPPETS, "typed")
         return (*self._short, *with_typed, *self._names(typed), *self._further, *self._definitions)
 
     def _names(self, typed: str) -> list[Snippet]:
@@ -58,15 +58,15 @@ class Retrieval:
                     names[name] = None
         return [Snippet("", "".join(f"{name}\n" for name in names), "typed")] if names else []
 
-    def _excerpt(self, line: int) -> Excerpt:
-        if line not in self._excerpts:
-            self._excerpts[line] = Excerpt(self._searcher.place(line), 1, LINES_AFTER)
-        return self._excerpts[line]
+    def _quotation(self, line: int) -> Quotation:
+        if line not in self._quotations:
+            self._quotations[line] = Quotation(self._searcher.place(line), 1, LINES_AFTER)
+        return self._quotations[line]
 
-    def _defining(self, vicinity: Vicinity) -> Iterator[Snippet]:
+    def _defining(self, near: NearLines) -> Iterator[Snippet]:
         """The definitions of the names above the cursor, the nearest name first."""
         seen = set()
-        uses = definitions.names_used(vicinity.above, self._family)
+        uses = definitions.names_used(near.above, self._family)
         hashes = definitions.name_hashes((use.name.encode() for use in uses), self._family)
         for use, places in zip(uses, self._searcher.places_with(hashes, MAX_NAMESAKES), strict=True):
             if not places:
@@ -77,7 +77,7 @@ class Retrieval:
             if head not in seen and use.can_mean(head, in_this_file=place.text.key == self._key):
                 seen.add(head)
                 after = _LINES_OF_A_TYPE if definitions.is_type(head) else definitions.MAX_SIGNATURE_LINES
-                whole = Excerpt(place, 0, after).text
+                whole = Quotation(place, 0, after).text
                 if whole.startswith(head) and (name := self._name_of(place.text)) is not None:
                     text = "\n".join([*definitions.in_brief(whole), ""])
                     if text := text[: text.rfind("\n", 0, MAX_DEFINITION_CHARACTERS) + 1]:

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from infill.project.features import features, typed_features
-from infill.project.segment import IndexedText, Segment, search_keys
-from infill.project.vicinity import Vicinity
+from infill.project.near_lines import NearLines
+from infill.project.segment import IndexedText, IndexSegment, search_keys
 
 # Both stay under half of a segment's margin.
 LINES_ABOVE, LINES_BELOW = 6, 3
@@ -33,13 +33,13 @@ _Table = NDArray[np.intp]
 
 
 class SegmentView(NamedTuple):
-    segment: Segment
+    segment: IndexSegment
     hidden: tuple[int, ...] = ()
     """Documents whose text here is out of date. They have no part in the result, not even in a count."""
 
 
 class Hit(NamedTuple):
-    segment: Segment
+    segment: IndexSegment
     document: int
     line: int
 
@@ -64,9 +64,9 @@ class Votes(NamedTuple):
 NO_VOTES = Votes(np.zeros(0, np.int64), np.zeros(0))
 
 
-def query_around(vicinity: Vicinity, family: str) -> Query:
-    above = vicinity.above[-LINES_ABOVE:]
-    found = features(_encoded("\n".join([*above, *vicinity.below[:LINES_BELOW]])), family)
+def query_around(near: NearLines, family: str) -> Query:
+    above = near.above[-LINES_ABOVE:]
+    found = features(_encoded("\n".join([*above, *near.below[:LINES_BELOW]])), family)
     distances = len(above) - found.lines - (found.lines >= len(above))
     weights = DECAY ** (np.abs(distances) - 1.0) * np.where(distances > 0, 1, BELOW_WEIGHT)
     return Query(found.hashes, distances, weights)

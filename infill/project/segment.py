@@ -41,7 +41,7 @@ class IndexedText:
         return sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
-class Segment:
+class IndexSegment:
     """Numbers the documents' lines in one sequence, leaving out blank ones."""
 
     def __init__(self, documents: Iterable[IndexedText]) -> None:
@@ -113,7 +113,7 @@ class Segment:
 
 
 def search_keys(hashes: NDArray[np.uint32]) -> NDArray[np.uint64]:
-    """For `Segment.find`: the least and the greatest entry that each hash can have."""
+    """For `IndexSegment.find`: the least and the greatest entry that each hash can have."""
     keys: NDArray[np.uint64] = (hashes.astype(np.uint64) << _LINE_BITS) | _LEAST_AND_GREATEST
     return keys
 

@@ -14,13 +14,13 @@ from infill.project.disk import DiskSegment, family_of
 from infill.project.disk_view import DiskView, Stamp, stamp_of
 from infill.project.exclusions import IGNORE_FILE, Exclusions
 from infill.project.indexer import Indexer
+from infill.project.near_lines import NearLines, Sides
 from infill.project.permissions import Permissions
 from infill.project.retrieval import Retrieval
 from infill.project.search import Searcher, SegmentView
 from infill.project.secrets import holds_private_key
-from infill.project.segment import IndexedText, Segment
+from infill.project.segment import IndexedText, IndexSegment
 from infill.project.spellings import is_uri, real_path
-from infill.project.vicinity import Sides, Vicinity
 from infill.project.walk import MAX_FILE_BYTES, is_skipped, read_code
 from infill.request import Snippet
 from infill.text.languages import detect, is_source
@@ -42,7 +42,7 @@ class _Buffer:
     """Once it is closed: that of the file, whose text this then is."""
 
     @cached_property
-    def segment(self) -> Segment:
+    def segment(self) -> IndexSegment:
         """Built when another document needs it, so that typing in this one costs nothing."""
         return _segment(self.key, self.path, self.stamp, self.family, plain(self.text))
 
@@ -145,11 +145,11 @@ class Project:
             view, key = DiskView(), _key(path or "untitled:")
             if self.exclusions.reason(path or "untitled:", language=language, view=view):
                 return ()
-            vicinity, buffers = Vicinity.of(sides), self._other_buffers(key)
-            far = filter(None, (vicinity.far_above, vicinity.far_below))
+            near, buffers = NearLines.of(sides), self._other_buffers(key)
+            far = filter(None, (near.far_above, near.far_below))
             own = [SegmentView(self._own_segment(key, path or "", None, family, text)) for text in far]
             searcher = Searcher([*own, *_views(key, family, buffers, given[-1])])
-            retrieval = Retrieval(searcher, vicinity, key, family, partial(self._permissions.name, view))
+            retrieval = Retrieval(searcher, near, key, family, partial(self._permissions.name, view))
             line = self._line = _CursorLine(given, key, buffers, view, retrieval)
         return line.retrieval.snippets(sides.typed)
 
@@ -223,8 +223,8 @@ def _views(
         yield SegmentView(files.segment, tuple(hidden | files.deleted))
 
 
-def _segment(key: str, path: str, stamp: Stamp | None, family: str, text: str) -> Segment:
-    return Segment([IndexedText.of(key, path, stamp, family, "" if holds_private_key(text) else text)])
+def _segment(key: str, path: str, stamp: Stamp | None, family: str, text: str) -> IndexSegment:
+    return IndexSegment([IndexedText.of(key, path, stamp, family, "" if holds_private_key(text) else text)])
 
 
 def _key(path: str) -> str:

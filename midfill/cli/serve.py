@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--language", help="the language of requests that name none")
     options.add_request_options(parser)
+    parser.set_defaults(awaited=False)  # its clients both type and wait, so it keeps a pair of models
     options.add_model_options(parser)
 
 

@@ -35,7 +35,7 @@ class Sides(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Vicinity:
+class NearLines:
     """The lines around the cursor's own."""
 
     far_above: str
@@ -44,7 +44,7 @@ class Vicinity:
     far_below: str
 
     @classmethod
-    def of(cls, sides: Sides) -> "Vicinity":
+    def of(cls, sides: Sides) -> "NearLines":
         before, after = plain(sides.before[-REACH:]), unix_lines(sides.after[:REACH])
         if len(sides.before) > REACH:
             before = before.partition("\n")[2]
