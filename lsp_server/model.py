@@ -200,7 +200,7 @@ class ResidentModel:
 
     def _failed(self, failure: str) -> None:
         if self._loaded:
-            failure = f"{failure.rstrip('.')}. Still using {self._loaded[0].model} as it was."
+            failure = f"{failure.rstrip('.')}. Still using {self._loaded[0].title} as it was."
         if self._failure is None:
             self._editor.show(MessageType.Error, failure)
         self._failure = failure
@@ -216,4 +216,4 @@ class ResidentModel:
             self._editor.status("ready", self._loaded[1].model.description)
         elif self._loading or (self._loaded and not self._failure):
             percent = None if fraction is None else min(max(int(fraction * 100), 0), 100)
-            self._editor.status(stage, f"{stage.capitalize()} {choice.model}", percent)
+            self._editor.status(stage, f"{stage.capitalize()} {choice.title}", percent)

@@ -27,6 +27,10 @@ class ModelChoice:
     threads: int
 
     @property
+    def title(self) -> str:
+        return "the default model" if self.model == DEFAULT_MODEL else self.model
+
+    @property
     def is_remote(self) -> bool:
         try:
             return endpoint(self.model) is not None

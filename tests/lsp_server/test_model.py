@@ -19,9 +19,9 @@ from tests.lsp_server.fakes import FakeModel, until
 
 def test_status_follows_the_load(client):
     assert client.sent("midfill/status") == [
-        {"state": "loading", "message": f"Loading {DEFAULT_MODEL}"},
-        {"state": "downloading", "message": f"Downloading {DEFAULT_MODEL}: 50%"},
-        {"state": "loading", "message": f"Loading {DEFAULT_MODEL}"},
+        {"state": "loading", "message": "Loading the default model"},
+        {"state": "downloading", "message": "Downloading the default model: 50%"},
+        {"state": "loading", "message": "Loading the default model"},
         {"state": "ready", "message": "a fake model"},
     ]
 
@@ -105,7 +105,7 @@ def test_the_last_good_model_stays(client, model):
     configure(client, model="lrage")
     client.wait(lambda: shown(client))
     assert accepted(client, "x = ‸", trigger=AUTOMATIC) == ["x = 1"]
-    assert shown(client) == [f"Midfill: no model is called lrage. Still using {DEFAULT_MODEL} as it was."]
+    assert shown(client) == ["Midfill: no model is called lrage. Still using the default model as it was."]
     configure(client, model=DEFAULT_MODEL)
     flush(client)
     assert client.settled()["state"] == "ready"

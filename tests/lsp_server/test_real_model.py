@@ -18,6 +18,9 @@ from tests.lsp_server.editing import CURSOR, URI, applied, position_of
 pytestmark = [pytest.mark.model, pytest.mark.asyncio(loop_scope="module")]
 plain = converters.get_converter().unstructure
 
+OPTIONS = {"deadlineMs": 0, "minConfidence": 0, "threads": 1, "effort": "fast"}
+"""At any other effort, an invoked request goes to the larger model, and takes seconds."""
+
 PYTHON = """def add(a, b):
     return a + b
 
@@ -52,8 +55,7 @@ func multiply(a int, b int) int {
 @pytest_lsp.fixture(scope="module", config=ClientServerConfig(server_command=[MIDFILL, "lsp"]))
 async def editor(lsp_client: LanguageClient):
     capabilities = client_capabilities("visual-studio-code")
-    options = {"deadlineMs": 0, "minConfidence": 0, "threads": 1}
-    await lsp_client.initialize_session(types.InitializeParams(capabilities, initialization_options=options))
+    await lsp_client.initialize_session(types.InitializeParams(capabilities, initialization_options=OPTIONS))
     yield
     await lsp_client.shutdown_session()
 
@@ -161,3 +163,15 @@ async def test_a_huge_document_is_answered_and_can_be_cancelled(editor, language
     items = await asyncio.wait_for(offered(editor, marked, language), 120)
     assert all(item.range.start == params.position for item in items)
     assert items
+
+
+async def test_the_larger_model_is_loaded_for_an_invoked_request_and_then_all_is_ready_again(editor):
+    settings = {"midfill": {**OPTIONS, "effort": "balanced"}}
+    editor.workspace_did_change_configuration(types.DidChangeConfigurationParams(settings))
+    assert await offered(editor, PYTHON)
+    async with asyncio.timeout(600):
+        while [reports[-1].message for reports in editor.progress_reports.values() if reports] != [
+            "Ready"
+        ] * 2:
+            await asyncio.sleep(0.1)
+    assert "return a * b" in (await accepted(editor, PYTHON))[0]
