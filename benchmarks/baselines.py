@@ -1,6 +1,6 @@
 """Simpler ways to complete, on the tasks and with the report of `midfill eval`.
 
-    python -m benchmarks.baselines copy|masks|causal PATH... [the task options of midfill eval]
+    python -m benchmarks.baselines copy|masks PATH... [the task options of midfill eval]
 
 They have no confidence to gate by, so they show every automatic suggestion.
 """
@@ -17,10 +17,8 @@ from infill import Request, Result, Suggestion
 from midfill.cli import evaluate
 
 MASKED_MODEL, MASKED_REVISION = PRESETS["base"].repo, PRESETS["base"].revision
-CAUSAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MASKS = 10
 PREFIX_TOKENS, SUFFIX_TOKENS = 384, 128
-MAX_NEW_TOKENS = 128
 _CHARACTERS = 8000
 
 Complete = Callable[[Request], Result]
@@ -86,37 +84,6 @@ def fixed_hole() -> Complete:
     return complete
 
 
-def causal_model() -> Complete:
-    """A left-to-right model of the same size, continuing the prefix greedily. The suffix only stops it."""
-    import torch
-    from transformers import AutoModelForCausalLM, AutoTokenizer
-
-    tokenizer: Any = AutoTokenizer.from_pretrained(CAUSAL_MODEL, split_special_tokens=True)
-    model: Any = AutoModelForCausalLM.from_pretrained(CAUSAL_MODEL, dtype=torch.float32)
-    pieces = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
-
-    @torch.inference_mode()
-    def complete(request: Request) -> Result:
-        prompt = tokenizer.encode(request.prefix[-_CHARACTERS:] or "\n", add_special_tokens=False)
-        # The last token is chosen again among those that extend it: a newline and its indent are one token.
-        *prompt, last = [tokenizer.bos_token_id, *prompt][-PREFIX_TOKENS - SUFFIX_TOKENS :]
-        refused = torch.tensor([not piece.startswith(pieces[last]) for piece in pieces])
-        typed = len(tokenizer.decode([last]))
-        chosen: list[int] = []
-        cache, text = None, ""
-        while len(chosen) < MAX_NEW_TOKENS and _cut(text, request) == text:
-            output = model(torch.tensor([chosen[-1:] or prompt]), past_key_values=cache, logits_to_keep=1)
-            cache, logits = output.past_key_values, output.logits[0, -1]
-            chosen.append(int((logits if chosen else logits.masked_fill(refused, -torch.inf)).argmax()))
-            text = tokenizer.decode(chosen, skip_special_tokens=True)[typed:]
-            if chosen[-1] == tokenizer.eos_token_id:
-                break
-        text = _cut(text, request)
-        return _result(text, len(chosen), len(tokenizer.encode(text, add_special_tokens=False)))
-
-    return complete
-
-
 def _cut(text: str, request: Request) -> str:
     """A line ends at its newline; a block before a line that is the suffix's first, or is less indented."""
     if request.span != "block":
@@ -140,7 +107,6 @@ def _result(text: str, passes: int = 0, tokens: int = 0) -> Result:
 BASELINES: dict[str, tuple[str, Callable[[], Complete]]] = {
     "copy": ("copy the most similar line", lambda: copy_similar_line),
     "masks": (f"{MASKED_MODEL}, a fixed hole of {MASKS} masks, fp32", fixed_hole),
-    "causal": (f"{CAUSAL_MODEL}, continuing the prefix, fp32", causal_model),
 }
 
 

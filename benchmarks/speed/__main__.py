@@ -1,6 +1,6 @@
-"""python -m benchmarks.speed FOLDER... [--llama-server PATH]
+"""python -m benchmarks.speed FOLDER... --llama-server PATH
 
-Runs the typing of `midfill bench`, and then the peer and the references on the same requests.
+Runs the typing of `midfill bench` and some whole lines, and then the peer and the references on the same.
 """
 
 import argparse
@@ -9,18 +9,14 @@ import statistics
 import tempfile
 from pathlib import Path
 
-import torch
-
-from benchmarks.speed import peer, references
+from benchmarks.speed import lines, peer, references
+from engine.backends.native import team
 from engine.backends.pytorch import devices
-from engine.checkpoints import download
-from infill.models.local.effort import BUDGETS
-from infill.models.local.model import LocalModel
-from midfill.bench.figures import percentile, table
-from midfill.bench.replay import ALONG, CASES, SAME_LINE
+from infill.models.causal.model import CausalModel
+from infill.models.loading import QUICK, load_model
+from midfill.bench.figures import Row, table
+from midfill.bench.replay import ALONG
 from midfill.cli import bench
-
-PLAIN_LOOPS = 9
 
 parser = argparse.ArgumentParser(description=__doc__)
 bench.add_arguments(parser)
@@ -30,36 +26,43 @@ args = parser.parse_args()
 
 report, samples = bench.measure_typing(args, bench.choose_lines(args, "automatic"))
 print(bench.describe(report), end="\n\n", flush=True)
-ours = {row["case"]: row["p50_ms"] for row in report["typing"]}
-device, context_tokens = devices.prepare(args.device, args.threads, 0), BUDGETS[args.effort].context_tokens
-threads, checkpoint = torch.get_num_threads(), download.fetch(args.model, lambda *_: None)
 
-with tempfile.TemporaryDirectory() as temporary:
-    folder, rows = args.keep or Path(temporary), []
-    peers = {"llama.cpp": peer.llama_cpp(folder, threads, args.llama_server)} if args.llama_server else {}
-    for name, running in {**peers, "CTranslate2": peer.ctranslate2(folder, threads)}.items():
-        with running as generate:
-            timed = peer.time_peer(generate, samples, context_tokens)
-        for case in (case for case in CASES if case != ALONG and ours.get(case)):
-            times = [ms for kind, ms in timed if kind == case]
-            p50, p95 = percentile(times, 0.5), percentile(times, 0.95)
-            ratio = p50 and round(ours[case] / p50, 2)
-            rows.append(
-                {"peer": name, "case": case, "p50_ms": p50, "p95_ms": p95, "Midfill's p50 to it": ratio}
-            )
-print(table(rows), end="\n\n", flush=True)
+model = load_model(QUICK, device=args.device, threads=args.threads)
+assert isinstance(model, CausalModel)
+tasks = bench.choose_lines(args, "line")
+whole, context_tokens = lines.time_lines(model, tasks)
+print(
+    f"Whole lines, after {context_tokens} tokens of context\n{table(lines.rows(whole))}",
+    end="\n\n",
+    flush=True,
+)
+samples += whole[lines.EVERYTHING]
+shown = [each for each in samples if each.suggestion and each.case != ALONG]
+ours = {case: statistics.median(s.ms for s in shown if s.case == case) for case in {s.case: 0 for s in shown}}
 
-plain = references.Transformers(checkpoint)
-yardstick = plain.one_pass_ms()
-print(f"One fp32 pass over 256 tokens: {yardstick:.0f} ms")
-print(*(f"  {case}: {ms / yardstick:.2f} of it" for case, ms in ours.items() if ms), sep="\n")
-edits = [sample for sample in samples if sample.case == SAME_LINE and sample.tokens][:PLAIN_LOOPS]
-loop = statistics.median(plain.loop_ms(sample, context_tokens) for sample in edits)
-tuned = statistics.median(sample.ms for sample in edits)
-print(f"The plain loop on {len(edits)} edits: {loop:.0f} ms against {tuned:.0f}, {loop / tuned:.1f} times")
+if args.llama_server:
+    rows: list[Row] = []
+    with tempfile.TemporaryDirectory() as temporary:
+        for flags in peer.TUNINGS:
+            with peer.llama_cpp(
+                args.keep or Path(temporary), team.threads(), args.llama_server, flags
+            ) as generate:
+                timed = peer.time_peer(generate, samples, context_tokens)
+            for case, ms in ours.items():
+                p50 = statistics.median(each for kind, each in timed if kind == case)
+                rows.append(
+                    {
+                        "llama.cpp": flags,
+                        "case": case,
+                        "p50_ms": round(p50, 1),
+                        "Midfill to it": round(ms / p50, 2),
+                    }
+                )
+    print(table(rows), end="\n\n", flush=True)
 
-model = LocalModel(checkpoint, args.adapter, device)
-context = model.vocabulary.encode(Path(peer.__file__).read_text())[:context_tokens]
-for size in (5, 15, 30):
-    whole, floor = references.pass_and_floor_ms(model, context, size)
-    print(f"A pass of {size} rows: {whole:.1f} ms, its floor {floor:.1f} ms, {whole / floor:.2f} times")
+devices.set_up("cpu")
+yardstick = references.modernbert_pass_ms()
+print(f"One fp32 ModernBERT pass over 256 tokens: {yardstick:.0f} ms")
+print(*(f"  {case}: {ms / yardstick:.2f} of it" for case, ms in ours.items()), sep="\n")
+agreeing, count = references.int8_agreement(QUICK, [task.prefix for task in tasks[:8]])
+print(f"int8 picks fp32's top token at {agreeing / count:.1%} of {count} places")

@@ -1,4 +1,4 @@
-"""The autoregressive peer: SmolLM2-135M-Instruct in 8 bits, with its prompt cache on.
+"""The autoregressive peer: the same backbone on llama.cpp, in 8 bits, with its prompt cache on.
 
 It gets as many tokens of context as Midfill, and writes as many as Midfill returned.
 """
@@ -12,24 +12,31 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
-from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 
+from benchmarks.speed.lines import WHOLE_LINE
+from engine.checkpoints import download
+from infill.models.loading import QUICK
 from midfill.bench.replay import FRESH, Sample
 
-REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TUNINGS = ("-fa off", "-fa on")
+"""Which is quicker depends on the build and on the case, so each is timed."""
 Generate = Callable[[list[int], list[int], int], None]
 """The tokens above the line where the cursor was put, the tokens from there on, and how many to write."""
 
 
+def _file(name: str) -> str:
+    return str(download.fetch(QUICK, lambda *_: None).folder / name)
+
+
 def time_peer(generate: Generate, samples: Sequence[Sample], context_tokens: int) -> list[tuple[str, float]]:
     """The window's start stays put while someone types, so that the cache holds."""
-    tokenizer = Tokenizer.from_file(hf_hub_download(REPO, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(_file("tokenizer.json"))
     generate([5] * 64, [6], 4)
     found, start, above, cached = [], 0, [0], False
     for sample in samples:
-        if sample.case == FRESH:
+        if sample.case in (FRESH, WHOLE_LINE):
             start, cached = len(sample.prefix[: sample.prefix.rfind("\n") + 1].rstrip()), False
             above = tokenizer.encode(sample.prefix[:start][-8000:]).ids[-context_tokens:] or [0]
         if sample.suggestion and sample.tokens:
@@ -43,30 +50,14 @@ def time_peer(generate: Generate, samples: Sequence[Sample], context_tokens: int
 
 
 @contextmanager
-def ctranslate2(folder: Path, threads: int) -> Iterator[Generate]:
-    import ctranslate2 as ct2
-
-    if not (converted := folder / "smollm2-ct2").exists():
-        ct2.converters.TransformersConverter(REPO).convert(str(converted), quantization="int8")
-    generator = ct2.Generator(str(converted), compute_type="int8", intra_threads=threads)
-    tokenizer = Tokenizer.from_file(hf_hub_download(REPO, "tokenizer.json"))
-
-    def generate(above: list[int], line: list[int], count: int) -> None:
-        static, prompt = ([tokenizer.id_to_token(token) for token in part] for part in (above, line))
-        options = {"min_length": count, "max_length": count, "include_prompt_in_result": False}
-        (result,) = generator.generate_batch([prompt], static_prompt=static, **options)
-        assert len(result.sequences_ids[0]) == count
-
-    yield generate
-
-
-@contextmanager
-def llama_cpp(folder: Path, threads: int, command: str) -> Iterator[Generate]:
-    if not (model := folder / "smollm2-q8_0.gguf").exists():
+def llama_cpp(folder: Path, threads: int, command: str, flags: str) -> Iterator[Generate]:
+    if not (model := folder / "smollm2-135m-q8_0.gguf").exists():
         write_gguf(model)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    arguments = f"--host 127.0.0.1 --port {port} -t {threads} -tb {threads} {_TUNING}"
+    arguments = (
+        f"--host 127.0.0.1 --port {port} -t {threads} -tb {threads} -c 2048 -np 1 --cache-ram 0 {flags}"
+    )
     quiet = subprocess.DEVNULL
     with (
         subprocess.Popen([command, "-m", model, *arguments.split()], stdout=quiet, stderr=quiet) as server,
@@ -89,9 +80,6 @@ def llama_cpp(folder: Path, threads: int, command: str) -> Iterator[Generate]:
             server.kill()
 
 
-_TUNING = "-c 1024 -np 1 --cache-ram 0 -fa off"
-"""Flash attention, and batches too small for BLAS, are both slower in conda-forge's build."""
-
 _GGUF_NAMES = {
     "model.embed_tokens": "token_embd",
     "model.norm": "output_norm",
@@ -108,8 +96,7 @@ def write_gguf(path: Path) -> None:
     import gguf
 
     config, tokens = (
-        json.loads(Path(hf_hub_download(REPO, name)).read_bytes())
-        for name in ("config.json", "tokenizer.json")
+        json.loads(Path(_file(name)).read_bytes()) for name in ("config.json", "tokenizer.json")
     )
     head_width, vocabulary = config["hidden_size"] // config["num_attention_heads"], tokens["model"]["vocab"]
     writer = gguf.GGUFWriter(path, "llama")
@@ -126,7 +113,7 @@ def write_gguf(path: Path) -> None:
     writer.add_token_list(sorted(vocabulary, key=vocabulary.get))
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokens["model"]["merges"]])
     writer.add_eos_token_id(config["eos_token_id"])
-    for name, tensor in load_file(hf_hub_download(REPO, "model.safetensors")).items():
+    for name, tensor in load_file(_file("model.safetensors")).items():
         for old, new in _GGUF_NAMES.items():
             name = name.replace(old, new)
         if "attn_q" in name or "attn_k" in name:  # llama.cpp rotates neighbours, and transformers halves

@@ -38,6 +38,8 @@ class SpeculationConfig:
     masks: int = 3
     draft: int = 8
     """The most drafted tokens to verify in a pass."""
+    copies: bool = True
+    """Whether the guide's drafts are used, beside the masks' guesses."""
     threshold: float = 1.0
     """A mask that is surer than this is committed unverified."""
     max_tokens: int = 48
@@ -198,10 +200,10 @@ class CausalDenoiser:
             if (chance := chance * each) < WORTH_A_GUESS / 2:
                 break
             guessed.append(token)
-        copied = self._guide.draft(span)
-        if guessed and not copied:
-            copied = [*guessed, *self._guide.draft((*span, *guessed))]
-        return tuple(copied[: self._config.draft])
+        draft: Sequence[int] = guessed
+        if self._config.copies:
+            draft = self._guide.draft(span) or (guessed and [*guessed, *self._guide.draft((*span, *guessed))])
+        return tuple(draft[: self._config.draft])
 
     def _guesses(self, span: Branch) -> Sequence[tuple[int, float]]:
         """For the tokens after `span`, from masks that foresaw its end."""
