@@ -53,7 +53,7 @@ def test_openais_sdk(url):
         == "self.z = z"
     )
     [short] = client.completions.create(**ASKED, max_tokens=3).choices
-    assert (short.text, short.finish_reason) == ("self.z", "length")
+    assert (short.text, short.finish_reason) == ("self.z =", "length")  # "self" ends the typed indent's token
     assert [model.id for model in client.models.list()] == [DEFAULT_MODEL]
     with pytest.raises(openai.AuthenticationError):
         client.with_options(api_key="wrong").models.list()
@@ -75,6 +75,7 @@ def test_the_language_server_through_it(url):
 def test_one_clients_code_has_no_bearing_on_anothers_suggestion(url):
     def infill(*extra):
         body = {"input_prefix": "import birds\n\n", "prompt": 'bird = birds.load("can', "input_suffix": "\n"}
+        body["stop"] = ["\n"]
         # With no snippet at all, the copy prior is not weighed, and a leak through it would not show.
         body["input_extra"] = [{"filename": "a.py", "text": text} for text in ("import os\n", *extra)]
         reply = httpx2.post(
