@@ -83,9 +83,9 @@ def test_one_clients_code_has_no_bearing_on_anothers_suggestion(url):
         )
         return reply.json()["content"]
 
-    secret, alone = 'bird = birds.load("canary")\n' * 3, infill()
-    assert infill(secret) == 'ary")'
+    secret, alone = 'bird = birds.load("can_zuvik")\n' * 3, infill()
+    assert infill(secret) == '_zuvik")'
     with ThreadPoolExecutor(4) as pool:
         calls = [pool.submit(infill, *extra) for extra in ([secret], [], [secret], [])]
     assert [calls[1].result(), calls[3].result(), infill()] == [alone] * 3
-    assert "ary" not in alone
+    assert "zuvik" not in alone
