@@ -5,8 +5,10 @@ Fit `copy` and then `heads`, on git repositories, and `fills` on folders. Use no
 
 import argparse
 import pickle
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +16,7 @@ import numpy as np
 
 from benchmarks.fit.causal_choices import Choice, Weights, fit, yes_or_no
 from benchmarks.fit.common import holes
+from engine.backends.interface import Probabilities
 from engine.checkpoints import adapter
 from engine.decoding.tree import Ask
 from engine.steps import finish
@@ -26,13 +29,15 @@ from infill.models.context import gather
 from infill.models.interface import Control
 from infill.models.loading import load_model
 from infill.models.local.canonical import canonical
+from infill.request import Request
 from infill.suggesting.pipeline import Pipeline
 from infill.syntax import Parsers
 from midfill.evaluation.commits import Repository
 from midfill.evaluation.retyping import Run, Typist, runs
+from midfill.training.corpus import find, functions_in
 
 T = TypeVar("T")
-_LOW_GATE = 0.4
+_LOW_GATE = 0.3
 _TYPING = Control("balanced", None, None, 1, _LOW_GATE, lambda _: None, lambda _: False, bool, bool)
 
 
@@ -45,35 +50,69 @@ def typists(args: argparse.Namespace, seed: int) -> Iterator[tuple[Run, Typist]]
 
 
 def copy(model: CausalModel, args: argparse.Namespace) -> dict[str, Weights]:
-    """By the likelihood of the true tokens, each with the snippets that typing up to it would have found."""
-    choices, parsers, matching = [], Parsers(), model.copying.matching
-    for run, typist in typists(args, seed=1):
-        lines = run.text.split("\n")
-        for row, line in enumerate(lines):
-            above = "".join(each + "\n" for each in lines[:row])
-            request = typist.request(above)
-            context = gather(request, Site(parsers, request.prefix, request.suffix, request.language))
-            gap, config = model.situate(context, _TYPING)
-            tokens = tuple(model.vocabulary.encode(gap.line + canonical(line) + "\n"))
-            with model.contexts.lend(gap, config, "typing", stale=True) as reading:
-                finish(reading.cached.read(lambda: True))
-                finish(reading.cached.predict([Ask(tokens, len(tokens))]))
-                tree = reading.cached.tree
-            for at in range(len(gap.lead), len(tokens)) if line.strip() else ():
-                typed = model.vocabulary.spell(tokens[:at]).decode(errors="ignore").rpartition("\n")[2]
-                p, true = tree.probabilities(tokens[:at]), matching.plain([tokens[at]])
-                if p is not None and len(true) and b"\n" in model.vocabulary.spell(tokens[:at]):
-                    matches = Matches(
-                        model.copying, replace(gap.context, related=typist.request(above + typed).related)
-                    )
-                    listed, features, priors = matches.evidence(tokens[:at], p)
-                    rest, classes = p.astype(float), matches.classes()
-                    rest[listed] = rest[matching.spaces] = rest[matching.line_ends] = 0
-                    priors[len(listed) :] = np.bincount(classes, rest, len(priors) - len(listed))
-                    right = np.append(listed == true[0], np.zeros(len(priors) - len(listed), bool))
-                    right[len(listed) + classes[true[0]]] = not right.any()
-                    choices.append(Choice(features, priors + 1e-12, right))
-    return {"copy prior": fit(_kept(choices, args), hidden=8, pull=1.5)}
+    """By the likelihood of the true tokens, in short files too, where there is little to copy."""
+    choices = [
+        choice
+        for run, typist in typists(args, seed=1)
+        for choice in next_tokens(model, run.text, typist.request)
+    ]
+    return {"copy prior": fit_copy(_kept(choices, args) + alone(model, args.alone, 2 * args.sample))}
+
+
+def fit_copy(choices: list[Choice]) -> Weights:
+    blocks = [choices[at : at + 50] for at in range(0, len(choices), 50)]
+    random.Random(0).shuffle(blocks)
+    return fit([choice for block in blocks for choice in block], hidden=8, pull=3)
+
+
+def alone(model: CausalModel, folders: Sequence[Path], count: int) -> list[Choice]:
+    """In the last lines of functions that stand alone."""
+    functions, choices = functions_in(find(folders)) if folders else [], []
+    for function in random.Random(0).sample(functions, min(count, len(functions))):
+        lines = function.split("\n")
+        first = max(1, len(lines) - 8)
+        last = max(first + 1, len(lines) - 2)
+        above, below = "\n".join([*lines[:first], ""]), "\n".join(["", *lines[last:], ""])
+        ask = partial(_between, above, below)
+        choices += next_tokens(model, "\n".join(lines[first:last]), ask)
+    return choices
+
+
+def _between(above: str, below: str, typed: str) -> Request:
+    return Request(above + typed, below, language="python", automatic=True)
+
+
+def next_tokens(model: CausalModel, text: str, ask: Callable[[str], Request]) -> Iterator[Choice]:
+    """Each with the snippets that typing up to it would have found."""
+    lines, parsers, vocabulary = text.split("\n"), Parsers(), model.vocabulary
+    for row, line in enumerate(lines):
+        above = "".join(each + "\n" for each in lines[:row])
+        request = ask(above)
+        context = gather(request, Site(parsers, request.prefix, request.suffix, request.language))
+        gap, config = model.situate(context, _TYPING)
+        tokens = tuple(vocabulary.encode(gap.line + canonical(line) + "\n"))
+        with model.contexts.lend(gap, config, "typing", stale=True) as reading:
+            finish(reading.cached.read(lambda: True))
+            finish(reading.cached.predict([Ask(tokens, len(tokens))]))
+        for at in range(len(gap.lead), len(tokens)) if line.strip() else ():
+            _, begun, typed = vocabulary.spell(tokens[:at]).decode(errors="ignore").rpartition("\n")
+            p, true = (
+                reading.cached.tree.probabilities(tokens[:at]),
+                model.copying.matching.plain([tokens[at]]),
+            )
+            if p is not None and len(true) and begun:
+                matches = Matches(model.copying, replace(gap.context, related=ask(above + typed).related))
+                yield _choice(model, matches, tokens[:at], p, true[0])
+
+
+def _choice(model: CausalModel, matches: Matches, line: Sequence[int], p: Probabilities, true: int) -> Choice:
+    matching, (listed, features, priors) = model.copying.matching, matches.evidence(line, p)
+    rest, classes = p.astype(float), matches.classes()
+    rest[listed] = rest[matching.spaces] = rest[matching.line_ends] = 0
+    priors[len(listed) :] = np.bincount(classes, rest, len(priors) - len(listed))
+    right = np.append(listed == true, np.zeros(len(priors) - len(listed), bool))
+    right[len(listed) + classes[true]] = not right.any()
+    return Choice(features, priors + 1e-12, right)
 
 
 def heads(model: CausalModel, args: argparse.Namespace) -> dict[str, Weights]:
@@ -140,6 +179,7 @@ def main() -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar="PATH")
     parser.add_argument("--sample", type=int, default=40, help="commits a repository, or lines a language")
     parser.add_argument("--skip", type=int, default=10, help="the newest commits, which are left for reports")
+    parser.add_argument("--alone", nargs="+", type=Path, default=(), help="for copy: folders of Python")
     parser.add_argument("--also", type=Path, help="another adapter that is to get the same weights")
     parser.add_argument("--keep", type=Path, help="pickle what was observed, for study")
     args = parser.parse_args()

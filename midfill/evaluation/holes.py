@@ -10,8 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from engine.errors import MidfillError
-from infill.project import Exclusions, Project
-from infill.project.exclusions import real_path
+from infill.project import Exclusions, Project, real_path
 from infill.project.walk import read_code, source_files
 from infill.request import Span
 from infill.text.languages import from_path

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from engine.decoding.causal_denoiser import SpeculationConfig
 from infill.models.causal.gap import Gap, Shape
+from infill.models.causal.heads import least_confidence
 from infill.models.causal.rules import RULES
 from infill.models.interface import Control
 from infill.request import Effort
@@ -69,7 +70,7 @@ CONFIGS: dict[Shape, dict[Effort, CausalConfig]] = {
         replace(_BODY, context_tokens=512, threshold=0.7), _BODY, replace(_BODY, context_tokens=1536, width=3)
     ),
 }
-_FLOOR_SHARE = 0.7
+_FLOOR_SHARE = 0.75
 """Of the gate. Calibration and longer spellings of the last token can lift a head above its probability."""
 
 
@@ -79,7 +80,7 @@ def configure(gap: Gap, control: Control) -> CausalConfig:
         config,
         context_tokens=control.context_tokens or config.context_tokens,
         max_tokens=min(config.max_tokens, (control.max_tokens or config.max_tokens) + len(gap.healed)),
-        floor=control.min_confidence * _FLOOR_SHARE,
+        floor=least_confidence(control.min_confidence) * _FLOOR_SHARE,
         reach=config.reach / (2 if gap.context.open_ended else 1),
         lines=config.lines if gap.may_break else 1,
         judged=max(config.judged, bool(gap.rest_of_line) * 4 * (gap.shape != "head")),

@@ -56,7 +56,8 @@ class Gap:
             shape = "head"
         elif context.multiline or described:
             shape = "body" if context.unfinished else "block"
-        may_break = shape != "line" and (context.multiline or not (context.single_line or rest_of_line))
+        gated = control.min_confidence > 0 and not (context.single_line or rest_of_line)
+        may_break = context.multiline or gated or shape == "body"
         typed = len(vocabulary.spell(token for token, _ in healed))
         return cls(
             context, vocabulary, shape, above, line, lead, healed, typed, rest_of_line, may_break, described

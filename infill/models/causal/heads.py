@@ -18,8 +18,8 @@ from infill.models.causal.gap import Gap
 
 _IN_A_WORD = re.compile(r"\w\w")
 _INDENT = re.compile(r"\n\s*")
-_CAUTION = 1.5
-_OVERHEAD = 2.0
+# Chosen by replaying commits.
+_CAUTION, _OVERHEAD, _READING, _WAITING = 4.0, 3.0, 1.6, 1.5
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,12 @@ def features(heads: list[Head], gap: Gap) -> Features:
     }
 
 
-def worth(keys: Numbers, confidence: Numbers) -> Numbers:
-    """Ranks the heads of one suggestion by what they are expected to save. Not above 0: not worth showing."""
-    pays = confidence * (keys - 1) > 1
+def least_confidence(gate: float) -> float:
+    """Waiting for the next key costs one key and tells much, so a head needs better odds than the gate's."""
+    return _WAITING * gate / (_WAITING * gate + 1 - gate)
+
+
+def worth(keys: Numbers, confidence: Numbers, gate: float) -> Numbers:
+    """Ranks the heads of one suggestion by what they are expected to save. 0: not worth showing."""
+    pays = (confidence * (keys - 1) > _READING) & (confidence >= least_confidence(gate))
     return np.where(pays, confidence**_CAUTION * np.maximum(keys - _OVERHEAD, 0.1), 0)

@@ -84,7 +84,7 @@ def needed_names(situation: Situation) -> Rule | None:
 def no_blank_line(situation: Situation) -> Rule | None:
     """Blank lines are common in code, but nobody asks for one."""
     gap = situation.gap
-    breaks = np.array(gap.vocabulary.line_breaks)
+    breaks = np.array([*gap.vocabulary.line_breaks, gap.vocabulary.end])
 
     def rule(tokens: Branch, p: Probabilities) -> None:
         if len(gap.vocabulary.spell(tokens)) >= gap.typed and not gap.text(tokens).strip():

@@ -62,7 +62,7 @@ class GapSearch:
             )
             confidence = self._fitted["head confidence"].chances(features, len(found))
             keys = np.array([each.keys for each in found], float)
-            worth = heads.worth(keys, confidence) * (confidence >= control.min_confidence)
+            worth = heads.worth(keys, confidence, control.min_confidence)
             for at in np.argsort(-worth, kind="stable")[:_HEADS_TRIED]:
                 if worth[at] > 0 and control.fault(found[at].text) is None:
                     return [self._candidate(found[at].text, beam, 0.0, float(confidence[at]))]
@@ -103,6 +103,8 @@ class GapSearch:
 
     def _ranked(self, fills: list[Fill]) -> Steps[list[Candidate]]:
         config, gap = self._config, self._gap
+        if not (gap.own_line.strip() or gap.rest_of_line):  # nobody asks for a blank line
+            fills = [fill for fill in fills if fill.text.strip()]
         chosen = ranking.shortlist(
             fills, config.judged or _UNJUDGED, lambda text: self._control.fault(text) is None
         )
