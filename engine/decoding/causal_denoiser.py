@@ -8,7 +8,7 @@ except where a mask is so sure that it is committed unverified.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -68,6 +68,9 @@ class CausalGuide(Protocol):
 
     def draft(self, tokens: Branch) -> Sequence[int]: ...
 
+    def gist(self, tokens: Branch) -> Hashable:
+        """Of spans with the same gist, only the likeliest is worth a beam."""
+
     def enough(self, tokens: Branch) -> bool:
         """Whether there is no use in going on."""
 
@@ -123,7 +126,11 @@ class CausalDenoiser:
     def _best(self, beams: list[Beam], ended: list[Beam]) -> list[Beam]:
         """Those that go on. One that is spent joins `ended`."""
         config = self._config
-        beams = sorted(beams, key=lambda beam: -beam.log_probability)[: config.width]
+        distinct: dict[object, Beam] = {}
+        for beam in sorted(beams, key=lambda beam: -beam.log_probability):
+            if len(distinct) < config.width:
+                distinct.setdefault((self._guide.gist(beam.known), beam.tokens[len(beam.known) :]), beam)
+        beams = [*distinct.values()]
         closed = sorted((beam.log_probability for beam in ended if beam.done), reverse=True)
         # Growing only lowers a beam's probability.
         to_beat = max(

@@ -55,6 +55,9 @@ class Silent:
     def draft(self, tokens):
         return self.copy if not tokens else ()
 
+    def gist(self, tokens):
+        return tokens
+
     def enough(self, tokens):
         return False
 

@@ -37,8 +37,8 @@ def _by_effort(fast: CausalConfig, balanced: CausalConfig, best: CausalConfig) -
 
 
 _TYPING = CausalConfig(context_tokens=1344, lines=4, max_tokens=64, threshold=0.95)
-_LINE = CausalConfig(context_tokens=768, width=6, margin=5.0, reach=5.0, places=6, judged=6, repairs=2)
-_BLOCK = replace(_LINE, width=4, judged=10, lines=8, max_tokens=128, reach=20.0, places=0, repairs=1)
+_LINE = CausalConfig(context_tokens=768, width=6, margin=6.0, reach=8.0, places=6, judged=6, repairs=2)
+_BLOCK = replace(_LINE, width=5, judged=10, lines=8, max_tokens=128, reach=18.0, places=0, repairs=1)
 _BODY = CausalConfig(context_tokens=768, lines=20, max_tokens=220, repairs=1)
 CONFIGS: dict[Shape, dict[Effort, CausalConfig]] = {
     "head": _by_effort(
@@ -54,7 +54,7 @@ CONFIGS: dict[Shape, dict[Effort, CausalConfig]] = {
             context_tokens=1536,
             width=16,
             margin=8.0,
-            reach=8.0,
+            reach=12.0,
             places=16,
             judged=16,
             judged_tokens=40,
@@ -79,7 +79,9 @@ def configure(gap: Gap, control: Control) -> CausalConfig:
     return replace(
         config,
         context_tokens=control.context_tokens or config.context_tokens,
-        max_tokens=min(config.max_tokens, (control.max_tokens or config.max_tokens) + len(gap.healed)),
+        max_tokens=min(
+            config.max_tokens, (control.max_tokens or config.max_tokens) + max(0, len(gap.healed) - 1)
+        ),
         floor=least_confidence(control.min_confidence) * _FLOOR_SHARE,
         reach=config.reach / (2 if gap.context.open_ended else 1),
         lines=config.lines if gap.may_break else 1,

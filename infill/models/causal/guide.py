@@ -1,31 +1,18 @@
 """What the denoiser, which knows only tokens, is told about the text."""
 
 import re
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Hashable, Sequence
 
 from engine.backends.interface import Probabilities
 from engine.decoding.tree import Branch
 from infill.models.causal.config import CausalConfig
+from infill.models.causal.endings import Endings
 from infill.models.causal.rules import RULES, Rule, Situation
 from infill.models.interface import Control
-from infill.models.local.vocabulary import Vocabulary
 
 _LOOP_TOKENS = 18
-
-
-class Endings:
-    """For one vocabulary: the tokens that end a line and say nothing else, and those never to be written."""
-
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        breaks = [token for token in vocabulary.line_breaks if vocabulary.pieces[token].isspace()]
-        self.of_a_line = np.array([*breaks, vocabulary.end])
-        self.of_a_file = [
-            *(token for token in breaks if vocabulary.pieces[token][-1:] == b"\n"),
-            vocabulary.end,
-        ]
-        self.banned = np.array(vocabulary.banned)
+_LAYOUT = re.compile(rb"(?<=\S) +(?=\W)|(?<=[^\s\w]) +|\n(?=\n)")
+"""Space that changes no meaning."""
 
 
 class GapGuide:
@@ -55,6 +42,9 @@ class GapGuide:
     def draft(self, tokens: Branch) -> Sequence[int]:
         return self._matches.draft(self._gap.lead + tokens)
 
+    def gist(self, tokens: Branch) -> Hashable:
+        return _LAYOUT.sub(b"", self._gap.vocabulary.spell(tokens).replace(b"'", b'"'))
+
     def enough(self, tokens: Branch) -> bool:
         tail = tokens[-_LOOP_TOKENS:]
         if len(tail) == _LOOP_TOKENS and any(tail[period:] == tail[:-period] for period in range(1, 7)):
@@ -70,6 +60,12 @@ class GapGuide:
         if gap.context.multiline and self._control.enough(text):
             return len(text[: text.rindex("\n")].rstrip()) if "\n" in text else None
         first = (gap.own_line + text[:start]).rpartition("\n")[2] + text[start:]
+        if (
+            gap.shape == "block"
+            and len(first) > 20
+            and first.startswith(f"{''.join(self._next_lines[:1])}\n")
+        ):
+            return start
         breaks = [*re.finditer(r"\s*\n([ \t]*)(.*)", text[start:])]
         for number, found in enumerate(breaks, 1):
             if number >= self._lines or self._leaves(found, len(first) - len(first.lstrip())):

@@ -13,10 +13,13 @@ import numpy as np
 from engine.backends.interface import Probabilities
 from engine.decoding.span import Beam
 from engine.decoding.tree import Branch
+from infill.models.causal.endings import Endings
 from infill.models.causal.fitted import Features, Numbers, log_odds
 from infill.models.causal.gap import Gap
 
 _IN_A_WORD = re.compile(r"\w\w")
+_PUNCTUATION = re.compile(rb" ?[!-/:-@\[-^`{-~]+")
+_WHOLE_WORD = 0.3
 _INDENT = re.compile(r"\n\s*")
 # Chosen by replaying commits.
 _CAUTION, _OVERHEAD, _READING, _WAITING = 4.0, 3.0, 1.6, 1.5
@@ -41,42 +44,36 @@ class Head:
 
 
 def heads_of(
-    beam: Beam, gap: Gap, beliefs: Mapping[Branch, Probabilities], end: int | None
+    beam: Beam, gap: Gap, beliefs: Mapping[Branch, Probabilities], end: int | None, endings: Endings
 ) -> Iterator[Head]:
-    """Those that end between words, or after a whole line if they have several. None reaches past `end`."""
-    tokens, pieces, whole = beam.known, gap.vocabulary.pieces, gap.text(beam.known)
-    probability, chances, offered = 1.0, [], 0
-    for count, (token, chance) in enumerate(zip(tokens, beam.chances, strict=False), 1):
-        probability *= chance
-        text = gap.text(tokens[:count])[:end]
-        chances += [chance] if text else []
-        length = len(text.rstrip() if "\n" in text[len(text.rstrip()) :] else text)
-        text, following = (
-            whole[:length],
-            whole[length : length + 1] or "\n" * (beam.done and count == len(tokens)),
-        )
-        if (
-            length == offered
-            or text[-1].isspace()
-            or (len(text) > 1 and "\n" in text.lstrip() and following != "\n")
-        ):
-            continue
-        if _IN_A_WORD.match(text[-1] + (following or "x")):
-            continue
-        offered, p = length, beliefs.get(tokens[: count - 1])
-        longer = (
-            1.0
-            if p is None
-            else float(p[gap.vocabulary.extending(pieces[token])].sum() / max(p[token], 1e-30))
-        )
-        yield Head(
-            text,
-            len(chances),
-            min(1.0, probability * max(longer, 1.0)),
-            min(chances),
-            chances[0],
-            following == "\n",
-        )
+    """Those that end between words, or after a whole line if they have a line break. None passes `end`."""
+    tokens, vocabulary, whole = beam.known, gap.vocabulary, gap.text(beam.known)
+    before, chances, offered = 1.0, [], 0
+    for at, (token, chance) in enumerate(zip(tokens, beam.chances, strict=False)):
+        piece, p, stop = vocabulary.pieces[token], beliefs.get(tokens[:at]), len(gap.text(tokens[: at + 1]))
+        chances += [chance] if stop else []
+        # A run of punctuation may be sure to start as it does, though not to go on so.
+        for left_out in range(len(piece) - 1 if _PUNCTUATION.fullmatch(piece) else 0, -1, -1):
+            text = whole[: max(0, stop - left_out)][:end]
+            text = text.rstrip() if "\n" in text[len(text.rstrip()) :] else text
+            following = whole[len(text) : len(text) + 1] or "\n" * beam.done
+            if len(text) <= offered or text[-1].isspace() or ("\n" in text and following != "\n"):
+                continue
+            if _IN_A_WORD.match(text[-1] + (following or "x")) and not _may_end(
+                beliefs.get(tokens[: at + 1]), endings
+            ):
+                continue
+            starting = vocabulary.extending(piece[: len(piece) - left_out])
+            gain = 1.0 if p is None else max(1.0, float(p[starting].sum() / max(p[token], 1e-30)))
+            offered, own = len(text), min(1.0, chance * gain)
+            steps = [*chances[:-1], own]
+            yield Head(text, len(steps), before * own, min(steps), steps[0], following == "\n")
+        before *= chance
+
+
+def _may_end(following: Probabilities | None, endings: Endings) -> bool:
+    """Whether a word is quite likely whole, though its likeliest next token would lengthen it."""
+    return following is not None and float((following * endings.of_a_word).sum()) > _WHOLE_WORD
 
 
 def features(heads: list[Head], gap: Gap) -> Features:

@@ -14,9 +14,9 @@ from infill.models.causal import prompt, ranking
 from infill.models.causal.config import CausalConfig, configure
 from infill.models.causal.contexts import Contexts, lengthen
 from infill.models.causal.copy_prior import Copying, Matches
+from infill.models.causal.endings import Endings
 from infill.models.causal.fitted import UNFITTED, FittedModel
 from infill.models.causal.gap import Gap
-from infill.models.causal.guide import Endings
 from infill.models.causal.rules import Situation
 from infill.models.causal.search import GapSearch, Observer
 from infill.models.context import Context

@@ -12,9 +12,10 @@ from engine.decoding.causal_context import CachedContext
 from engine.decoding.span import Beam
 from engine.steps import Steps
 from infill.models.causal import prompt
+from infill.models.causal.endings import Endings
 from infill.models.causal.fitted import Features, Numbers, log_odds
 from infill.models.causal.gap import Gap
-from infill.models.causal.guide import Endings, GapGuide
+from infill.models.causal.guide import GapGuide
 from infill.models.interface import Likelihood
 
 _NEAR = 5

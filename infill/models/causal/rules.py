@@ -68,6 +68,10 @@ def needed_names(situation: Situation) -> Rule | None:
     each line's start, and is raised elsewhere, so that the ranking has such fills to choose from."""
     gap, vocabulary = situation.gap, situation.gap.vocabulary
     needed = sorted(hints_in(gap.context).needed) if gap.shape in ("line", "block") else []
+    if gap.shape in ("line", "block") and not (
+        gap.context.unfinished or gap.context.after.strip("\n")[:1].isspace()
+    ):
+        needed.append("return")  # the gap ends its function, if it is in one
 
     def rule(tokens: Branch, p: Probabilities) -> None:
         text, line = gap.text(tokens), vocabulary.spell(gap.lead + tokens).rpartition(b"\n")[2]
@@ -75,7 +79,7 @@ def needed_names(situation: Situation) -> Rule | None:
         firsts = [vocabulary.encode(space + name)[0] for name in needed if name not in text]
         if firsts:
             total, own = p.sum(), p[firsts]
-            least = 0 if line.strip() else _NEEDED_SHARE * total / len(firsts)
+            least = 0 if line.strip() or not line else _NEEDED_SHARE * total / len(firsts)
             p[firsts] = np.maximum(own, np.clip(own * _NEEDED_GAIN, least, total / len(firsts)))
 
     return rule if 0 < len(needed) <= _MOST_NEEDED else None

@@ -11,8 +11,9 @@ from engine.errors import Stopped
 from engine.steps import Steps
 from infill.models.causal import heads, ranking
 from infill.models.causal.config import CausalConfig
+from infill.models.causal.endings import Endings
 from infill.models.causal.fitted import Features, FittedModel
-from infill.models.causal.guide import Endings, GapGuide
+from infill.models.causal.guide import GapGuide
 from infill.models.causal.ranking import Fill
 from infill.models.causal.rules import Situation
 from infill.models.interface import Candidate, Control
@@ -56,7 +57,7 @@ class GapSearch:
             return []
         beam = max(beams, key=lambda each: (len(each.tokens), each.log_probability))
         end = self._guide.end_of(gap.text(beam.known))
-        if found := [*heads.heads_of(beam, gap, self.denoiser.beliefs, end)]:
+        if found := [*heads.heads_of(beam, gap, self.denoiser.beliefs, end, self._endings)]:
             self._observe(
                 "head confidence", [each.text for each in found], features := heads.features(found, gap)
             )

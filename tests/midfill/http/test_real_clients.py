@@ -53,7 +53,7 @@ def test_openais_sdk(url):
         == "self.z = z"
     )
     [short] = client.completions.create(**ASKED, max_tokens=3).choices
-    assert (short.text, short.finish_reason) == ("self.z =", "length")  # "self" ends the typed indent's token
+    assert (short.text, short.finish_reason) == ("self.z", "length")
     assert [model.id for model in client.models.list()] == [DEFAULT_MODEL]
     with pytest.raises(openai.AuthenticationError):
         client.with_options(api_key="wrong").models.list()
