@@ -19,7 +19,9 @@ HOLES = "automatic"
 
 def observe(model: LocalModel, task: Task) -> Iterator[tuple[float, bool]]:
     context, selector = situate(task)
-    control = Control("balanced", None, None, 1, 0.35, selector.fault, selector.enough, bool, bool)
+    control = Control(
+        "balanced", None, None, 1, 0.35, selector.fault, selector.enough, bool, bool, automatic=True
+    )
     for candidate in finish(model.propose(context, control)).candidates[:1]:
         for head, confidence in trusted_heads(candidate, 0.15):
             if head.strip() and confidence is not None:

@@ -23,7 +23,9 @@ from engine.checkpoints.atomic import atomic_write
 
 Named = Iterable[tuple[str, NDArray[Any]]]
 _VERSION = 2
-_KEPT_FOLDERS = 8
+_KEPT_MODELS, _KEPT_FOLDERS = 8, 64
+_MODEL_BYTES = 20e6
+"""A smaller folder, such as a tokenizer's, pushes no model out."""
 _CACHE_LINE = 64
 
 
@@ -41,9 +43,6 @@ class Converted:
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
             self._folder.touch()
-            by_use = sorted(self._folder.parent.iterdir(), key=lambda folder: folder.stat().st_mtime)
-            for folder in by_use[:-_KEPT_FOLDERS]:
-                shutil.rmtree(folder, ignore_errors=True)
 
     def arrays(self, name: str, make: Callable[[], Named]) -> dict[str, NDArray[Any]]:
         """Read-only. If `make` yields them one by one, converting needs no more memory than the largest."""
@@ -53,13 +52,22 @@ class Converted:
         from filelock import FileLock  # slow to import, and seldom needed
 
         # Of several editor windows that open at once, one converts.
-        with suppress(OSError), FileLock(self._folder / "lock"):
+        with suppress(OSError), FileLock(self._folder / "lock"):  # which makes the folder, if it was dropped
             if not (found := _mapped(path)):
                 for left in self._folder.glob(".*.tmp"):  # by a process that was killed
                     left.unlink()
                 _write(path, make())
+                _drop_least_used()
                 found = _mapped(path)
         return found or {key: np.ascontiguousarray(array) for key, array in make()}
+
+
+def _drop_least_used() -> None:
+    with suppress(OSError):
+        folders = sorted(root().iterdir(), key=lambda folder: -folder.stat().st_mtime)
+        models = [each for each in folders if sum(f.stat().st_size for f in each.iterdir()) > _MODEL_BYTES]
+        for folder in {*models[_KEPT_MODELS:], *folders[_KEPT_FOLDERS:]}:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _write(path: Path, arrays: Named) -> None:

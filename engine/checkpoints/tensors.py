@@ -49,7 +49,7 @@ class Tensors:
     @cached_property
     def _entries(self) -> dict[str, tuple[Path, int, dict[str, Any]]]:
         """Each tensor's file, where the file's data starts, and the tensor's entry in its header."""
-        entries = {}
+        entries: dict[str, tuple[Path, int, dict[str, Any]]] = {}
         for path in self._checkpoint.weights:
             with path.open("rb") as file:
                 header = json.loads(file.read(int.from_bytes(file.read(8), "little")))

@@ -1,11 +1,6 @@
-"""Runs a backend for decoders. Those that wait at the same time share a pass.
-
-A decoder is a generator, which yields just before it needs a pass. Whoever drives several of them in turn
-gets batching, with no threads: the first to go on runs one pass for all that are waiting.
-"""
+"""Runs a bidirectional backend for decoders: their passes, and the reading of their contexts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
 
@@ -13,46 +8,27 @@ import numpy as np
 
 from engine.backends.interface import Backend, Hole, Probabilities
 from engine.decoding.layout import Rows
+from engine.decoding.sharing import Sharing
 from engine.steps import Steps, finish
-
-
-@dataclass(eq=False)
-class _Share:
-    """One decoder's part in the coming pass."""
-
-    rows: Rows
-    wanted: list[int]
-    result: Probabilities | None = None
 
 
 class Passes:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
-        self._waiting: list[_Share] = []
+        self._sharing = Sharing(partial(_run, backend))
 
     def predict(self, rows: Rows, wanted: list[int]) -> Steps[Probabilities]:
         """The probabilities [len(wanted), vocabulary] at those rows. Readies `rows` for the next pass."""
-        share = _Share(rows, wanted)
-        self._waiting.append(share)
-        try:
-            yield
-        finally:
-            self._waiting = [other for other in self._waiting if other is not share]
-        if share.result is None:
-            # Should this pass fail, each of the others tries by itself.
-            shares, self._waiting = [share, *self._waiting], []
-            self._run(shares)
-        assert share.result is not None
-        return share.result
+        return self._sharing.share((rows, wanted))
 
-    def _run(self, shares: Sequence[_Share]) -> None:
-        firsts = accumulate((len(share.rows) for share in shares), initial=0)
-        wanted = [[first + row for row in each.wanted] for each, first in zip(shares, firsts, strict=False)]
-        probabilities, computed = self.backend.predict([share.rows.canvas() for share in shares], wanted)
-        parts = np.split(probabilities, [*accumulate(map(len, wanted))][:-1])
-        for share, kept, part in zip(shares, computed, parts, strict=True):
-            share.rows.advance(kept)
-            share.result = part
+
+def _run(backend: Backend, shares: Sequence[tuple[Rows, list[int]]]) -> list[Probabilities]:
+    firsts = accumulate((len(rows) for rows, _ in shares), initial=0)
+    wanted = [[first + row for row in own] for (_, own), first in zip(shares, firsts, strict=False)]
+    probabilities, computed = backend.predict([rows.canvas() for rows, _ in shares], wanted)
+    for (rows, _), kept in zip(shares, computed, strict=True):
+        rows.advance(kept)
+    return np.split(probabilities, [*accumulate(map(len, wanted))][:-1])
 
 
 class Encoding:

@@ -85,7 +85,7 @@ def measure_typing(
 
 
 def _measure_in_process(args: argparse.Namespace, tasks: Sequence[Task]) -> dict[str, Any]:
-    from infill.models.local.model import LocalModel
+    from infill.models.loading import DEFAULT_MODEL, QUICK, load_model, resolve
     from midfill.bench.lengths import by_length
 
     completer = options.load_completer(args, contexts=1)
@@ -95,9 +95,11 @@ def _measure_in_process(args: argparse.Namespace, tasks: Sequence[Task]) -> dict
         "one_request": [figures.throughput(completer, requests, 1)],
         "batch": [figures.throughput(completer, requests, _TOGETHER)],
     }
-    model = completer.pipeline.model
-    if isinstance(model, LocalModel) and model.vocabulary.special.expand is None:
-        report["by_length"] = by_length(model, requests[:_LONG_REQUESTS], args.effort)
+    model, settings = completer.pipeline.model, options.model_options(args)
+    if resolve(settings["model"], settings["adapter"]) == DEFAULT_MODEL:  # the half that answers typing
+        model = load_model(**{**settings, "model": QUICK}, contexts=1)
+    if rows := by_length(model, requests[:_LONG_REQUESTS], args.effort):
+        report["by_length"] = rows
     return report
 
 

@@ -96,7 +96,8 @@ def _uses_vnni() -> bool:
         return False
     x = np.sin(np.arange(48 * 64, dtype=np.float32)).reshape(48, 64)
     packed = matrices.pack(x)
-    return np.array_equal(*(_product(x, matrices.matrix(*packed), 1, vnni) for vnni in (True, False)))
+    matrix = matrices.matrix(*packed)
+    return np.array_equal(_product(x, matrix, 1, True), _product(x, matrix, 1, False))
 
 
 @cache

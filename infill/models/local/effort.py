@@ -36,7 +36,7 @@ def configure(context: Context, control: Control, *, adapted: bool, elastic: boo
         config = replace(config, max_tokens=_BLOCK_TOKENS, margin=config.margin * _BLOCK_MARGIN)
     config = replace(config, **_changes_for(kind, config, control.wanted))
     # The model reads most of a short file itself, and the prior only lures it into copying a neighbour.
-    if not (much_code or any(each.text for each in context.related) or control.min_confidence > 0):
+    if not (much_code or any(each.text for each in context.related) or control.automatic):
         config = config.without("copy_prior")
     if not adapted:  # these were fitted to an adapted model, and need its end token
         config = replace(config.without("copy_prior", "end_at_suffix"), draft=0)
@@ -51,7 +51,7 @@ def configure(context: Context, control: Control, *, adapted: bool, elastic: boo
 
 
 def _kind(context: Context, control: Control, *, repeats: bool) -> Kind:
-    if control.min_confidence >= 0.35:
+    if control.automatic:
         return "typing"
     if control.wanted > 1:
         return "alternatives"

@@ -1,7 +1,5 @@
 """Text to tokens and back, such that a user's text is only ever text."""
 
-import json
-import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -9,22 +7,20 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
-from engine.checkpoints.download import Checkpoint, tokenizer_description
+from engine.checkpoints.download import Checkpoint, named_token
 from engine.decoding.layout import Special
 from engine.errors import MidfillError
+from infill.models.local.token_tables import token_tables
 from infill.text.surrogates import without_surrogates
-
-_UNWANTED = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xef\xbf\xbd")
 
 
 class Vocabulary:
     def __init__(self, checkpoint: Checkpoint) -> None:
         family, config = checkpoint.family, checkpoint.config
         try:
-            description = tokenizer_description(checkpoint.folder)
-            added = {token["content"]: token["id"] for token in description["added_tokens"]}
+            tables = token_tables(checkpoint.folder, config.get("embedding_size") or config["vocab_size"])
+            added, self.pieces = tables.added, tables.pieces
 
             def token(given: str | int | None, key: str) -> int:
                 found = added[given] if isinstance(given, str) else config[key] if given is None else given
@@ -33,28 +29,14 @@ class Vocabulary:
             self.end = token(family.end, "eos_token_id")
             # A causal model's masks are its adapter's, and no tokens.
             self.mask = self.end if family.causal else token(family.mask, "mask_token_id")
-            self.opening = [token(family.first, "bos_token_id")] if family.framed else []
+            first = family.first or named_token(checkpoint.folder, "bos_token")
+            self.opening = [token(first, "bos_token_id")] if family.framed else []
             if family.causal:
                 self.opening = [
                     self.end if config.get("bos_token_id") is None else token(None, "bos_token_id")
                 ]
             self.closing = [self.end] if family.framed else []
             self.special = Special(self.end, self.mask, family.shifted, family.expand)
-
-            # Of the added tokens, only runs of spaces are text. The rest must be neither read nor written.
-            spaces = {text: token for text, token in added.items() if text.isspace()}
-            description["model"]["vocab"] |= spaces  # or they would be numbered anew
-            description["added_tokens"] = [t for t in description["added_tokens"] if t["content"] in spaces]
-            description.update(normalizer=None, post_processor=None, padding=None, truncation=None)
-            self._tokenizer = Tokenizer.from_str(json.dumps(description))
-
-            alphabet = _byte_alphabet()
-            self.pieces = [b""] * (config.get("embedding_size") or config["vocab_size"])
-            for text, number in description["model"]["vocab"].items():
-                if text in spaces:
-                    self.pieces[number] = text.encode()
-                elif text not in added:
-                    self.pieces[number] = text.translate(alphabet).encode("latin-1")
             if self.pieces[self.mask]:
                 raise ValueError("its mask is an ordinary token")
         except Exception as error:  # the tokenizers library raises nothing narrower
@@ -64,13 +46,12 @@ class Vocabulary:
         # Each keystroke asks for the same texts around its line again.
         self._recent = lru_cache(maxsize=256)(self.encode_once)
         self.newline = self.pieces.index(b"\n")
-        self.banned = [t for t, piece in enumerate(self.pieces) if not piece or _UNWANTED.search(piece)]
+        self.banned = tables.banned
         """Never to be written: control and placeholder tokens, carriage returns and the like."""
-        self.line_breaks = [token for token, piece in enumerate(self.pieces) if b"\n" in piece]
-        self._in_order = sorted(set(range(len(self.pieces))) - set(self.banned), key=self.pieces.__getitem__)
-        self._sorted = [self.pieces[token] for token in self._in_order]
+        self.line_breaks, self.converted = tables.line_breaks, tables.converted
+        self._tokenizer, self._order = tables.tokenizer, tables.order
+        self._sorted = [self.pieces[token] for token in tables.order.tolist()]
         self._spaces: dict[bytes, NDArray[np.intp]] = {}
-        self._order = np.array(self._in_order)
 
     def encode(self, text: str) -> list[int]:
         return list(self._recent(text))
@@ -100,9 +81,3 @@ class Vocabulary:
     def starting_with(self, typed: bytes) -> list[int]:
         found: list[int] = self.on_the_line(typed).tolist()
         return found
-
-
-def _byte_alphabet() -> dict[int, int]:
-    """Byte-level vocabularies write unprintable bytes as the characters from U+0100 on."""
-    unprintable = [byte for byte in range(256) if byte <= 32 or 127 <= byte <= 160 or byte == 173]
-    return {256 + rank: byte for rank, byte in enumerate(unprintable)}

@@ -2,10 +2,13 @@
 
 import pytest
 
+from engine.backends.causal_loading import CausalWeights
 from engine.backends.native import build, team
 from engine.backends.native.modernbert import NativeModernBert
 from tests.engine.arm.emulator import EmulatedLibrary
 from tests.engine.backends.test_kernel import assert_mostly_close, predictions
+from tests.engine.causal_models import SAMPLE, random_adapter, tiny_causal
+from tests.engine.test_llama import canvas, distance
 
 # The second processor lacks the dot-product instructions.
 BUILDS = {"neon": (build.TUNED["aarch64"], "neoverse-n1"), "portable": (build.PORTABLE, "cortex-a53")}
@@ -34,3 +37,13 @@ def on_arm(library, monkeypatch):
 def test_modernbert_gives_what_torch_gives(on_arm, checkpoint, network):
     kernel = NativeModernBert(checkpoint, None, 2)
     assert_mostly_close(on_arm(lambda: predictions(kernel)), predictions(network))
+
+
+def test_a_causal_model_gives_what_torch_gives(on_arm, tmp_path):
+    def predict(**how):
+        backend = weights.backend("cpu", adapter, **how)
+        return backend.run([canvas(backend)])[0]
+
+    checkpoint, _ = tiny_causal(tmp_path)
+    weights, adapter = CausalWeights(checkpoint, SAMPLE), random_adapter(checkpoint)
+    assert distance(on_arm(predict), predict(reference=True)) < 0.06

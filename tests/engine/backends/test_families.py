@@ -17,9 +17,9 @@ from infill import Completer, MidfillError, Request
 from infill.models.local.vocabulary import Vocabulary
 from midfill.cli import main
 from tests.engine.reference import CPU, logits, some_tokens
-from tests.engine.tiny import save_as, tiny_decoder
+from tests.engine.tiny import BOS, EOS, save_as, tiny_decoder
 
-OPEN = [name for name, preset in PRESETS.items() if preset.family.layers != "modernbert"]
+OPEN = [name for name, p in PRESETS.items() if p.family.layers != "modernbert" and not p.family.causal]
 
 
 @torch.no_grad()
@@ -52,6 +52,16 @@ def test_a_folder_is_known_by_its_config(preset, tmp_path):
     assert checkpoint.family == PRESETS[preset].family
     vocabulary, text = Vocabulary(checkpoint), "é <M> <|endoftext|>\n"
     assert vocabulary.spell(vocabulary.encode(text)).decode() == text
+
+
+def test_the_first_token_is_the_tokenizers_where_the_config_names_another(tmp_path):
+    name, settings = (
+        save_as("dream-coder", tiny_decoder("dream-coder"), tmp_path),
+        tmp_path / "tokenizer_config.json",
+    )
+    assert Vocabulary(download.cached(name)).opening == [BOS]
+    settings.write_text(json.dumps({**json.loads(settings.read_text()), "bos_token": "<|endoftext|>"}))
+    assert Vocabulary(download.cached(name)).opening == [EOS]
 
 
 @pytest.mark.model

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import psutil
 import pytest
@@ -62,3 +64,15 @@ def test_tensors_are_read_in_fp32_from_any_floating_type(tmp_path):
     for key, reason in (("levels", "not quantized"), ("other", "no other")):
         with pytest.raises(MidfillError, match=reason):
             tensors.read(key)
+
+
+def test_only_a_model_pushes_out_the_model_that_was_used_least(monkeypatch):
+    monkeypatch.setattr(converted, "_KEPT_MODELS", 1)
+    monkeypatch.setattr(converted, "_MODEL_BYTES", 500)
+    load()
+    (folder,) = converted.root().iterdir()
+    os.utime(folder, (0, 0))
+    Converted("a tokenizer").arrays("all", {"few": np.ones(2)}.items)
+    assert folder.exists()
+    Converted("other weights").arrays("all", ARRAYS.items)
+    assert not folder.exists()

@@ -159,7 +159,7 @@ def test_an_unknown_model(hub, name):
 
 
 def test_another_family_is_refused_before_its_weights_are_fetched(hub, tmp_path):
-    hub.files["config.json"] = b'{"model_type": "llama", "architectures": ["LlamaForCausalLM"]}'
+    hub.files["config.json"] = b'{"model_type": "gpt2", "architectures": ["GPT2LMHeadModel"]}'
     with pytest.raises(MidfillError, match="autoregressive"):
         fetch()
     assert not list(tmp_path.rglob("model.safetensors"))

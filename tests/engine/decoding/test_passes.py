@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from engine.backends.interface import Hole
+from engine.backends.pytorch.network import Network
 from engine.decoding.layout import MODERNBERT, Rows
 from engine.decoding.passes import Encoding, Passes
 from engine.steps import finish, in_turn
@@ -24,8 +25,8 @@ def decoder(passes, seed):
 
 def test_decoders_in_turn_share_passes_and_get_what_they_would_alone(network, monkeypatch):
     passes, seeds, sharing = Passes(network), [4, 1, 3, 2], []
-    run = passes._run
-    monkeypatch.setattr(passes, "_run", lambda jobs: sharing.append(len(jobs)) or run(jobs))
+    predict = Network.predict
+    monkeypatch.setattr(Network, "predict", lambda *call: sharing.append(len(call[1])) or predict(*call))
     together = list(in_turn((decoder(passes, seed) for seed in seeds), 4))
     assert sharing == [4, 3, 2, 1]
     for seed, shared in zip(seeds, together, strict=True):
@@ -36,7 +37,7 @@ def test_a_decoder_that_is_closed_leaves_no_work_behind(network):
     passes = Passes(network)
     next(abandoned := decoder(passes, 2))
     abandoned.close()
-    assert not passes._waiting
+    assert not passes._sharing._waiting
 
 
 def test_what_was_read_before_a_failure_is_still_done(network):

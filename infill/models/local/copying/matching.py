@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.checkpoints.converted import Named
 from infill.models.local.vocabulary import Vocabulary
 
 TokenArray = NDArray[np.int64]
@@ -15,26 +16,15 @@ _MOST_NAMES = 40
 
 class Matching:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary, pieces = vocabulary, vocabulary.pieces
-        self.newline = vocabulary.newline
-        self.wordlike = np.array([piece[-1:].isalnum() for piece in pieces])
-        self._plain = np.arange(len(pieces))
-        self._plain[[token for token, piece in enumerate(pieces) if piece.isspace()]] = NOTHING
-        self._plain[vocabulary.line_breaks] = self.newline
+        self.vocabulary, self.newline = vocabulary, vocabulary.newline
+        tables = vocabulary.converted.arrays("matching-1", lambda: _tables(vocabulary))
+        self.wordlike, self._plain = tables["wordlike"], tables["plain"]
+        self.twin = tables["twin"]
+        """Each word with a space put before it or taken away, if that is a token too."""
         self.spaces, self.line_ends = (
             np.flatnonzero(self._plain == kind) for kind in (NOTHING, self.newline)
         )
         self.line_ends = np.append(self.line_ends, vocabulary.end)
-        numbers = {piece: token for token, piece in enumerate(pieces)}
-        self.twin = np.array(
-            [
-                numbers.get(piece[1:] if piece[:1] == b" " else b" " + piece, t)
-                for t, piece in enumerate(pieces)
-            ]
-        )
-        """Each word with a space put before it or taken away, if that is a token too."""
-        lone = ~(self.wordlike & self.wordlike[self.twin])
-        self.twin[lone] = np.flatnonzero(lone)
         self.encode = lru_cache(maxsize=64)(self._encode)
 
     def plain(self, tokens: Sequence[int] | TokenArray) -> TokenArray:
@@ -57,3 +47,16 @@ class Matching:
 
     def _encode(self, text: str) -> TokenArray:
         return self.plain(self.vocabulary.encode(text))
+
+
+def _tables(vocabulary: Vocabulary) -> Named:
+    pieces = vocabulary.pieces
+    wordlike, plain = np.array([piece[-1:].isalnum() for piece in pieces]), np.arange(len(pieces))
+    plain[[token for token, piece in enumerate(pieces) if piece.isspace()]] = NOTHING
+    plain[vocabulary.line_breaks] = vocabulary.newline
+    numbers = {piece: token for token, piece in enumerate(pieces)}
+    others = (piece[1:] if piece[:1] == b" " else b" " + piece for piece in pieces)
+    twin = np.array([numbers.get(other, token) for token, other in enumerate(others)])
+    lone = ~(wordlike & wordlike[twin])
+    twin[lone] = np.flatnonzero(lone)
+    return ("wordlike", wordlike), ("plain", plain), ("twin", twin)

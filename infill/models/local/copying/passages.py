@@ -17,7 +17,8 @@ class Passages:
     def __init__(self, matching: Matching, context: Context) -> None:
         self._matching, size = matching, len(matching.twin) + 1
         # The prior was fitted to what the project's search finds, and knows where the found line stands.
-        found = [snippet for snippet in context.related if snippet.kind in ("similar", "typed")]
+        similar, typed = ([s for s in context.related if s.kind == kind] for kind in ("similar", "typed"))
+        found = similar[:2] + typed if typed else similar  # the later similar ones repeat the typed
         snippets = [matching.encode("\n" + snippet.text[:8000]) for snippet in found[:32]]
         below = matching.encode(context.after[:4000])
         above = matching.encode(context.before[: context.before.rfind("\n") + 1][-8000:])

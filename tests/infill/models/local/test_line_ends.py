@@ -14,7 +14,7 @@ from tests.engine.tiny import save_as, tiny_decoder
 
 DOCUMENT = "let a;\nfor x in xs:\n  a.slice()\n  f(x);\n\nend\n"
 CONTROL = Control("fast", None, None, 1, 0.0, lambda _: None, lambda _: False, bool, bool)
-OPEN = ["open-dcoder", "mdlm-coder", "mdlm-qwen3", "dream-coder", "dreamon", "llada"]
+OPEN = [name for name, p in PRESETS.items() if p.family.layers != "modernbert" and not p.family.causal]
 
 
 class ByHeart:
@@ -45,7 +45,6 @@ class ByHeart:
 
 @pytest.fixture(scope="module", params=OPEN)
 def model(request, tmp_path_factory):
-    assert PRESETS[request.param].family.layers != "modernbert"
     name = save_as(request.param, tiny_decoder(request.param), tmp_path_factory.mktemp("model"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(local, "load_backend", lambda *_, **__: (ByHeart(), "by heart"))
