@@ -28,8 +28,8 @@ _NEARBY_NAMES = 4
 _NEARBY = 1500
 """Characters on each side, in which a name counts as familiar."""
 # In nats.
-_ANY_SLIP = 2.0
-_WRONG_TOKEN = 2.0
+_SLIP = 4.0
+"""For each token of the old code that a rival drops."""
 _MISSING_TOKEN = 1.0
 _UNSURPRISING = 1.5
 
@@ -165,15 +165,17 @@ class _Search:
     def _slip_cost(self, fill: str, surprises: list[float]) -> float:
         """How unlikely it is that someone meant `fill` and wrote the old code."""
         old, new = [token[0] for token in self._tokens], _TOKEN.findall(fill)
-        cost = _ANY_SLIP
+        cost = 0.0
         for kind, start, end, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
             if kind == "equal":
                 continue
-            cost += _MISSING_TOKEN * max(0, last - first - (end - start))
+            cost += _SLIP * max(1, end - start) + _MISSING_TOKEN * max(0, last - first - (end - start))
             for at in range(start, end):
-                typo = any(SequenceMatcher(None, old[at], word).ratio() > 0.75 for word in new[first:last])
                 # Nobody writes a new word by mistake, so to be rid of one is no gain.
-                cost += (
-                    _WRONG_TOKEN if typo or self._is_familiar(old[at]) else max(_WRONG_TOKEN, surprises[at])
-                )
+                if not self._is_familiar(old[at]) and not any(_is_typo(old[at], each) for each in new[first:last]):
+                    cost += surprises[at]
         return cost
+
+
+def _is_typo(word: str, meant: str) -> bool:
+    return abs(len(word) - len(meant)) <= 1 and SequenceMatcher(None, word, meant).ratio() > 0.75

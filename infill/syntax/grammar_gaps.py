@@ -127,16 +127,24 @@ def runs_into_next_line(root: Node, source: bytes, end: int, language: str) -> b
     return False
 
 
+def _ends_too_early(taken: str, refused: str) -> bool:
+    """No macro or dialect excuses `f(a,)`, `f(a.)` or `f(a;)`."""
+    if refused.startswith(";"):
+        return taken.count("(") > taken.count(")") and not re.search(r"(?i)for|\{", taken)
+    return refused.startswith(")") and bool(re.search(r"(?:[,:]|(?<!\.)\.|\w->?|\)-)\s*$", taken[-80:]))
+
+
 def beyond_grammar(line: str, refused: str, language: str, has_gaps: bool) -> bool:
     """Whether a refusal may be the grammar's fault. `refused` is the line from the refused token on.
 
     `has_gaps`: the grammar cannot read other parts of the document either.
     """
+    taken = line.removesuffix(refused)
+    if language != "bash" and _ends_too_early(taken, refused):
+        return False
     if language == "sql":
         # It knows a part of each dialect. A clause that ends too early is wrong in all of them.
-        return not _SQL_SLIP.match(refused) or (
-            has_gaps and not re.search(r"[,=<>(]\s*$", line.removesuffix(refused))
-        )
+        return not _SQL_SLIP.match(refused) or (has_gaps and not re.search(r"[,=<>(]\s*$", taken))
     if language == "css":
         return bool(_BEYOND_CSS.match(line))
     if language in ("c", "cpp", "csharp"):

@@ -61,9 +61,17 @@ class Joint:
             # In `print(len(xs)` the text has taken the closer of an earlier bracket.
             robbed = pair in was_closed
             swallows_the_rest = pair.at >= 0 and pair.closer in ("'", '"')
-            if (own or robbed or swallows_the_rest) and not self._is_excused(pair, text, covers):
+            bracket = robbed and pair.inside == "code"
+            if bracket or ((own or robbed or swallows_the_rest) and not self._is_excused(pair, text, covers)):
                 return len(text)
-        return None
+        return len(text) if self._takes_an_angle(text, covers) else None
+
+    def _takes_an_angle(self, text: str, covers: int) -> bool:
+        """As `Vec<u8` does before the `>` of other generics."""
+        if has_tags(self._near) or not self._near.after.startswith(">", covers):
+            return False
+        code = code_only(text, self._near.language)
+        return len(re.findall(r"\w<(?![<=])", code)) > len(re.findall(r"(?<![-= ])>", code)) - covers
 
     def _spare_closer(self, new: Pairs, text: str, covers: int) -> int | None:
         start = len(self._near.before)

@@ -57,6 +57,8 @@ class PythonCheck:
                 )
                 return Validity("invalid", len(text.rstrip()) - 1 if closed else len(text))
             return INCOMPLETE
+        if has_code(rest_of_line, "python") and _fails_within_last_line(written + rest_of_line):
+            return Validity("invalid", len(text))
         if self._old_error:
             return SEEMS_VALID if self._is_old_and_unrelated(error, text, covers) else INCOMPLETE
         if not text.strip() or _parse_error(written + rest_of_line):
@@ -119,6 +121,16 @@ def _first_error(head: str, text: str) -> int:
     tokens = list(_TOKEN.finditer(text))
     first = bisect_left(tokens, True, key=lambda token: not _can_go_on(head + text[: token.end()]))
     return tokens[min(first, len(tokens) - 1)].start() if tokens else 0
+
+
+def _fails_within_last_line(source: str) -> bool:
+    """`_can_go_on` overlooks an error that the parser names after reading to the end, as in `(a if b)`."""
+    error = _parse_error(source + "\n")
+    if not error or isinstance(error, IndentationError) or "never closed" in error.msg:
+        return False
+    last = code_only(source.rpartition("\n")[2], "python").rstrip()
+    within = error.lineno == source.count("\n") + 1 and 0 < (error.offset or 0) <= len(last)
+    return within and not _STRUCTURAL.search(error.msg) and "unterminated" not in error.msg
 
 
 def _has_lone_quotes(text: str) -> bool:

@@ -76,15 +76,16 @@ class TreeCheck:
         return self._around.source_with(line)
 
     def _refusal(self, source: bytes, end: int) -> Refusal:
-        return first_refusal(self._before, source, len(self._head), end, self._allowance)
+        # An operator that is half typed, such as the `..` of `...`, is the text's to finish.
+        begun = len(self._line) - len(self._line.rstrip(".=/!&|")) if self._rest.strip() else 0
+        return first_refusal(self._before, source, len(self._head) - begun, end, self._allowance)
 
     def _was_refused_before(self, at: int, source: bytes, end: int) -> bool:
         """Whether it is an error of the user's own, in a later phrase of the line."""
         old = at - len(source) + len(self._before.source)
-        return (
-            bool(re.search(rb"[,;)]", source[end:at]))
-            and self._refusal(self._before.source, old + 1).at == old
-        )
+        between = unmatched(source[end:at].decode(errors="ignore"), self._language)
+        later = between.closers or (b";" in source[end:at] and "(" not in self._line)
+        return bool(later) and self._refusal(self._before.source, old + 1).at == old
 
     def _is_comment(self, text: str, after: Parsed, start: int, end: int) -> bool:
         """Whether the text lies in one comment, and takes no good code into it."""
