@@ -5,16 +5,18 @@ was shown, not against one model's answer.
 """
 
 import ast
+import re
 
 import pytest
 
+from editors.nvim.tests.editor import PATIENCE_S as QUICK_PATIENCE_S
 from editors.nvim.tests.editor import Editor, until
 
 pytestmark = [pytest.mark.model, pytest.mark.editor]
 
 LOAD_PATIENCE_S = 800
 """The first run downloads the model."""
-PATIENCE_S = 180
+PATIENCE_S = 3 * QUICK_PATIENCE_S
 ABOVE = "".join(f"def show_{name}(items):\n    print(len(items), items)\n\n\n" for name in "abc")
 HEAD = ABOVE + "def show_d(items):\n    "
 BELOW = "\n\n\ndef show_e(items):\n    print(len(items), items)\n"
@@ -133,3 +135,91 @@ def test_tab_indents_when_nothing_is_shown(editor):
     assert editor.ghost() == ""
     editor.keys("<Home><Tab>")
     assert editor.saved() == HEAD + "    pri" + BELOW
+
+
+SCANNER = """def count_words(text):
+    pos = 0
+    words = 0
+    while pos < len(text):
+        if text[pos] == " ":
+            words += 1
+        pos += 1
+    print("stopped at", pos)
+    return words, pos
+"""
+
+CALLS = """def sync(client):
+    users = client.fetch("/users")
+    groups = client.fetch("/groups")
+    log.step()
+    roles = client.fetch("/roles")
+    return users, groups, roles
+"""
+
+
+def take_next_edits(editor, count):
+    for _ in range(count):
+        until(lambda: editor.shows("Tab jumps"), PATIENCE_S)
+        editor.keys("<Tab><Tab>")
+
+
+def test_a_variable_with_five_uses_is_renamed_by_tab_alone_and_then_there_is_silence(editor):
+    editor.open(SCANNER, "scanner.py")
+    # The server must have seen the file as it was.
+    until(lambda: editor.lua("return #vim.lsp.get_clients({ bufnr = 0, name = 'midfill' }) > 0"))
+    editor.keys("2G^ciwoffset<Esc>")
+    take_next_edits(editor, 5)
+    assert editor.saved() == SCANNER.replace("pos", "offset")
+    until(lambda: editor.lua("return not next(vim.lsp.get_clients({ name = 'midfill' })[1].requests)"))
+    assert not editor.shows("Tab")
+
+
+def test_an_argument_added_to_one_call_is_offered_at_two_more(editor):
+    editor.open(CALLS, "calls.py")
+    until(lambda: editor.lua("return #vim.lsp.get_clients({ bufnr = 0, name = 'midfill' }) > 0"))
+    editor.keys("2G$i, timeout=30<Esc>")
+    take_next_edits(editor, 2)
+    assert editor.saved() == CALLS.replace('")', '", timeout=30)')
+
+
+def test_an_auto_closed_tag(editor):
+    head = "<table><tr>\n" + "".join(f"<td><b>{n}</b></td>\n" for n in (1, 2, 3))
+    editor.open(head + "<td‸\n</tr></table>\n", "cells.html")
+    editor.nvim.command("inoremap <buffer> > ><lt>/td>" + "<C-G>U<Left>" * 5)
+    editor.keys(">")
+    until(editor.ghost, PATIENCE_S)
+    editor.keys("<Tab>")
+    assert re.fullmatch(r"<td><b>[^<>]+</b></td>\n</tr></table>\n", editor.saved().removeprefix(head))
+
+
+def test_a_member_name_from_the_languages_own_server(editor):
+    # Midfill does not read the module, and no model would guess this name.
+    project = editor.folder / "typed"
+    (project / ".git").mkdir(parents=True)
+    (project / ".midfillignore").write_text("shop.py\n")
+    (project / "shop.py").write_text("class Cart:\n    quux_tally: int\n\n\ncart = Cart()\n")
+    editor.open("from shop import cart\n\ntotal = cart‸\n", "typed/member.py")
+    editor.lua("vim.lsp.start({ name = 'ty', cmd = { 'ty', 'server' }, root_dir = ... })", str(project))
+    until(lambda: editor.lua("return #vim.lsp.get_clients({ bufnr = 0, name = 'ty' }) > 0"))
+    editor.lua(
+        "vim.lsp.buf_request_sync(0, 'textDocument/hover', vim.lsp.util.make_position_params(0, 'utf-16'), 60000)"
+    )
+    editor.keys(".q")
+    until(lambda: editor.ghost().startswith("uux_tally"), PATIENCE_S)
+    editor.lua("vim.lsp.get_clients({ name = 'ty' })[1]:stop()")
+
+
+def test_an_import_comes_with_its_suggestion_and_goes_with_one_undo(editor):
+    (editor.folder / "reading/.git").mkdir(parents=True)
+    reader = "def read_{}(text):\n    settings = json.loads(text)\n    return settings\n\n\n"
+    editor.open("import json\n\n\n" + "".join(map(reader.format, "abc")), "reading/readers.py")
+    head, tail = "import os\n\n\ndef read_d(text):\n    settings ", "\n    return settings\n"
+    editor.open(head + "‸" + tail, "reading/imports.py")
+    editor.keys("=")
+    ghost = until(editor.ghost, PATIENCE_S)
+    assert ghost.startswith(" json.")
+    editor.keys("<Tab>")
+    saved = editor.saved()
+    assert saved.replace("import json\n", "") == head + "=" + ghost + tail != saved
+    editor.keys("u")
+    assert editor.saved() == head + "=" + tail

@@ -100,6 +100,10 @@ local function gather(method, place, head, callback)
       if vim.startswith(line, head) and server.client() then
         callback(results, params(server.client()))
       end
+      if #results == 0 and next(late) then
+        -- A server that was still starting gets another chance at the next key.
+        asked[method] = nil
+      end
     end
   end
   for _, client in ipairs(clients) do
