@@ -44,9 +44,9 @@ class Recent:
 
     def snippets(self, key: str, line: int, exclusions: Exclusions) -> tuple[Snippet, ...]:
         """The last few edits away from a line, so they stay the same while someone types on it."""
-        away = [e for e in self.allowed(exclusions) if e.key != key or not e.line <= line <= e.end]
         # New lines alone say nothing that the code does not.
-        return as_snippets([edit for edit in away if edit.old][-_SNIPPETS:])
+        away = [e for e in self.edits if e.old and (e.key != key or not e.line <= line <= e.end)]
+        return as_snippets(Recent(tuple(away[-_SNIPPETS:])).allowed(exclusions))
 
     def is_dismissed(self, offer: NextEdit) -> bool:
         return _dismissal(offer) in self.dismissed

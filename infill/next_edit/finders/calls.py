@@ -76,12 +76,11 @@ class Signature(Rule):
                 return
             elif len(new) < len(old):
                 index, name = difference
-                required = len([each for each in new if each not in self._optional])
+                needed = sum(each not in self._optional for each in new)
+                only_before = len(items) > len(new) or positional == needed + (name not in self._optional) > needed
                 if name in named:
                     change = call.removing(named.index(name))
-                elif index < positional and (
-                    len(items) > len(new) or len(old) - len(self._optional) == positional > required
-                ):
+                elif index < positional and only_before:
                     change = call.removing(index)
             elif (name := difference[1]) not in self._optional and name not in named:
                 required = [each for each in new if each not in self._optional and each not in named]
