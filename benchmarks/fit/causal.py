@@ -67,7 +67,8 @@ def fit_copy(choices: list[Choice]) -> Weights:
 
 def alone(model: CausalModel, folders: Sequence[Path], count: int) -> list[Choice]:
     """In the last lines of functions that stand alone."""
-    functions, choices = functions_in(find(folders)) if folders else [], []
+    functions = functions_in(find(folders)) if folders else []
+    choices: list[Choice] = []
     for function in random.Random(0).sample(functions, min(count, len(functions))):
         lines = function.split("\n")
         first = max(1, len(lines) - 8)

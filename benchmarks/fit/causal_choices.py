@@ -46,10 +46,9 @@ def fit(
     before = unseen(origin, torch.zeros(hidden, dtype=torch.double))
     after = unseen(*_minimise(_Loss(choices[:split], names), origin, pull))
     print(f"{len(choices)} choices; unseen loss {before / unseen.count:.3f} -> {after / unseen.count:.3f}")
-    weights, output = (
-        each.round(decimals=3).tolist() for each in _minimise(_Loss(choices, names), origin, pull)
-    )
-    return dict(zip(names, weights, strict=True)) | ({OUTPUT: output} if hidden else {})
+    weights, output = (each.round(decimals=3) for each in _minimise(_Loss(choices, names), origin, pull))
+    named: Weights = dict(zip(names, weights.tolist(), strict=True))
+    return named | ({OUTPUT: output.tolist()} if hidden else {})
 
 
 class _Loss:

@@ -47,7 +47,8 @@ def imports_for(request: Request, suggestion: Suggestion, project: Files) -> tup
         return ()
     assert language
     scope = Scope(Checker(_PARSERS, prefix, plain(request.suffix)[suggestion.covers :], language))
-    uses = (use for use in scope.missing(plain(suggestion.text)) if language != "go" or use.follower == ".")
+    scope, text = scope.entered(plain(suggestion.text))
+    uses = (use for use in scope.missing(text) if language != "go" or use.follower == ".")
     # `request` in one function is no reason to import `request` for the next.
     names = dict.fromkeys(use.name for use in uses if scope.standing(use.name) is not Standing.FOREIGN)
     above = prefix[: prefix.rfind("\n") + 1]

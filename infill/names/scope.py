@@ -11,6 +11,7 @@ from infill.names.uses import Use, uses
 from infill.request import Snippet
 from infill.syntax import Checker
 from infill.syntax.excerpt import REACH
+from infill.syntax.lexing import indentation
 from infill.syntax.vicinity import COLUMNS
 
 _SELF_CONTAINED = ("python", "javascript", "typescript", "tsx", "rust")
@@ -43,13 +44,26 @@ class Scope:
         self._checker, self._related, self._near = checker, related, checker.near
         self._language = checker.near.language or ""
         self._found: dict[str, list[Undefined]] = {}
+        self._by_indent: dict[str, Scope] = {}
 
     def undefined(self, fill: str) -> list[Undefined]:
         """Those that the fill writes or finishes."""
+        scope, rest = self.entered(fill)
+        if scope is not self:
+            return [each._replace(start=each.start + len(fill) - len(rest)) for each in scope.undefined(rest)]
         if fill not in self._found:
             own = (use for use in self.missing(fill) if use.start + len(use.name) > 0)
             self._found[fill] = [found for use in own if (found := self._judged(use))]
         return self._found[fill]
+
+    def entered(self, fill: str) -> tuple["Scope", str]:
+        """The scope after the fill's own indent, which in Python decides the function; and the rest of it."""
+        indent = indentation(fill)
+        if not indent or self._language != "python" or self._near.before.strip():
+            return self, fill
+        if indent not in self._by_indent:
+            self._by_indent[indent] = Scope(self._checker.after(indent), self._related)
+        return self._by_indent[indent], fill[len(indent) :]
 
     def missing(self, fill: str) -> list[Use]:
         """The names on the line and in the fill that this document does not define."""

@@ -130,7 +130,7 @@ class _Search:
                 break
             yield
             tries -= 1
-            if passed := (yield from self._judged(place)):
+            if passed := (yield from self._judged(place, places)):
                 found.append(passed)
         return found
 
@@ -143,7 +143,7 @@ class _Search:
                 tried.add(change)
                 yield place
 
-    def _judged(self, place: Place) -> Steps[tuple[Place, NextEdit] | None]:
+    def _judged(self, place: Place, others: list[Place]) -> Steps[tuple[Place, NextEdit] | None]:
         if place.mask is not None:
             if not (filled := (yield from judging.denoised(self.pipeline, place, self.stop))):
                 return None
@@ -151,7 +151,8 @@ class _Search:
         if not judging.parses(place):
             return None
         yield
-        gain = yield from judging.preference(self.pipeline, place, self.stop)
+        peers = [each for each in others if each.rule is place.rule and each.code is place.code]
+        gain = yield from judging.preference(self.pipeline, place, peers, self.stop)
         odds = log_odds(place.evidence) + (0 if gain is None else max(-2, min(2, 0.15 * gain)))
         if odds < (UNJUDGED if gain is None else WORTH_OFFERING):
             return None

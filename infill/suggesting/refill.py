@@ -172,7 +172,9 @@ class _Search:
             cost += _SLIP * max(1, end - start) + _MISSING_TOKEN * max(0, last - first - (end - start))
             for at in range(start, end):
                 # Nobody writes a new word by mistake, so to be rid of one is no gain.
-                if not self._is_familiar(old[at]) and not any(_is_typo(old[at], each) for each in new[first:last]):
+                if not self._is_familiar(old[at]) and not any(
+                    _is_typo(old[at], each) for each in new[first:last]
+                ):
                     cost += surprises[at]
         return cost
 

@@ -37,6 +37,11 @@ class Checker:
             self._known[text, covers] = self._judge(text, covers)
         return self._known[text, covers]
 
+    def after(self, typed: str) -> "Checker":
+        """For the cursor as it would stand after `typed`."""
+        region = self.region
+        return Checker(self._parsers, region.prefix + typed, region.suffix, region.language)
+
     @cached_property
     def excerpt(self) -> Excerpt | None:
         """The text around the cursor's line, if there is a grammar."""

@@ -11,7 +11,8 @@ from engine.decoding.causal_denoiser import CausalDenoiser
 from engine.decoding.denoiser import Denoiser
 from engine.steps import Steps, finish
 from infill.models.causal.copy_prior import Matches
-from infill.models.causal.guide import Endings, GapGuide
+from infill.models.causal.endings import Endings
+from infill.models.causal.guide import GapGuide
 from infill.models.causal.model import CausalModel
 from infill.models.causal.rules import Situation
 from infill.models.context import Context

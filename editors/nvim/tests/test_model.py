@@ -201,9 +201,8 @@ def test_a_member_name_from_the_languages_own_server(editor):
     editor.open("from shop import cart\n\ntotal = cart‸\n", "typed/member.py")
     editor.lua("vim.lsp.start({ name = 'ty', cmd = { 'ty', 'server' }, root_dir = ... })", str(project))
     until(lambda: editor.lua("return #vim.lsp.get_clients({ bufnr = 0, name = 'ty' }) > 0"))
-    editor.lua(
-        "vim.lsp.buf_request_sync(0, 'textDocument/hover', vim.lsp.util.make_position_params(0, 'utf-16'), 60000)"
-    )
+    place = "vim.lsp.util.make_position_params(0, 'utf-16')"
+    editor.lua(f"vim.lsp.buf_request_sync(0, 'textDocument/hover', {place}, 60000)")
     editor.keys(".q")
     until(lambda: editor.ghost().startswith("uux_tally"), PATIENCE_S)
     editor.lua("vim.lsp.get_clients({ name = 'ty' })[1]:stop()")

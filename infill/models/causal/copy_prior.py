@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from engine.backends.interface import Probabilities
 from infill.models.causal.fitted import Features, FittedModel, Numbers
@@ -88,7 +89,7 @@ class Matches:
             total: Numbers = np.bincount(which, weights, rows) / (weights.sum() + 1)
             return total
 
-        def padded(values: np.ndarray, rest: object = 0) -> Numbers:  # type: ignore[type-arg]
+        def padded(values: ArrayLike, rest: ArrayLike = 0) -> Numbers:
             whole = np.empty(rows)
             whole[: len(tokens)], whole[len(tokens) :] = values, rest
             return whole
@@ -163,7 +164,7 @@ class Matches:
         history[: len(known)] = matching.unspaced(known[: -_LONGEST - 1 : -1])
         return history
 
-    def _places(self, history: TokenArray) -> tuple[TokenArray, np.ndarray]:  # type: ignore[type-arg]
+    def _places(self, history: TokenArray) -> tuple[TokenArray, NDArray[np.bool_]]:
         """What follows the last token, or the two before it and another; and what matches before each."""
         text = self._unspaced
         last, second, third = text[2:-1] == history[0], text[1:-2] == history[1], text[:-3] == history[2]

@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from engine.decoding.causal_denoiser import Healed
 from engine.decoding.tree import Branch
 from infill.models.context import Context
@@ -100,7 +103,7 @@ def _heal(line: str, vocabulary: Vocabulary) -> tuple[Branch, Healed]:
     if line[-1:].isspace():  # space is split differently when something follows it
         *tokens, last = vocabulary.encode(line + "x")
         tokens += vocabulary.encode(vocabulary.pieces[last][:-1].decode(errors="replace"))
-    healed = []
+    healed: list[tuple[int, NDArray[np.intp]]] = []
     for at in range(max(1, len(tokens) - _HEALED_TOKENS), len(tokens)):
         longer = vocabulary.on_the_line(vocabulary.spell(tokens[at:]))
         if len(longer := longer[1:] if len(longer) and longer[0] == tokens[at] else longer) or healed:

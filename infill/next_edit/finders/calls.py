@@ -77,7 +77,9 @@ class Signature(Rule):
             elif len(new) < len(old):
                 index, name = difference
                 needed = sum(each not in self._optional for each in new)
-                only_before = len(items) > len(new) or positional == needed + (name not in self._optional) > needed
+                only_before = (
+                    len(items) > len(new) or positional == needed + (name not in self._optional) > needed
+                )
                 if name in named:
                     change = call.removing(named.index(name))
                 elif index < positional and only_before:

@@ -54,6 +54,12 @@ def test_a_line_may_introduce_names(language, fill):
     assert undefined(DOCUMENTS[language], fill, language) == []
 
 
+@pytest.mark.parametrize("typed", ["", "  "])
+def test_a_fill_that_brings_its_own_indent_is_in_the_function_that_it_reaches(typed):
+    document = DOCUMENTS["python"].replace("    ‸", typed + "‸")
+    assert undefined(document, "    print(own, made, secret)".removeprefix(typed), "python") == ["secret"]
+
+
 def test_only_code_counts():
     assert undefined('def f():\n    """\n    ‸\n    """\n', "Adds two + three", "python") == []
     assert undefined("x = <p>\n  ‸\n</p>;", "Hello there {user}", "tsx") == ["user"]
