@@ -77,7 +77,8 @@ def add_gaps(example: CausalExample, excerpt: Excerpt, vocabulary: Vocabulary, r
 
 def _gaps(excerpt: Excerpt, rng: random.Random) -> list[tuple[int, int]]:
     """Each one's first and last line, from the top."""
-    lines, found = excerpt.lines, []
+    lines = excerpt.lines
+    found: list[tuple[int, int]] = []
     taken: set[int] = set()
     rows = range(1 if excerpt.alone else len(lines) // 4, len(lines))
     for first in sorted(rng.sample(rows, len(rows)), key=lambda row: row != excerpt.focus):

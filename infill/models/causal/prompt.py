@@ -54,7 +54,7 @@ def tail_start(text: str, room: int, vocabulary: Vocabulary) -> int:
 
 def _fitting(texts: Iterable[str], room: int, vocabulary: Vocabulary) -> list[str]:
     """As many whole lines of each as fit."""
-    kept = []
+    kept: list[str] = []
     for text in texts:
         tokens = vocabulary.encode(text)
         if len(tokens) > room:
