@@ -43,12 +43,12 @@ class _Missing(Exception):
     """Holds the file's name."""
 
 
-def cached(model: str) -> Checkpoint | None:
+def cached(model: str, admit: Admit | None = None) -> Checkpoint | None:
     """The model if all its files are on disk, and whole. Never uses the network."""
     if own := _own_folder(model):
         folder, preset = own
         try:
-            return _assemble(str(folder), preset, lambda name: _whole(folder / name), None, hub=False)
+            return _assemble(str(folder), preset, lambda name: _whole(folder / name), admit, hub=False)
         except _Missing as missing:
             raise MidfillError(f"the model folder {folder} has no readable {missing}") from None
     from huggingface_hub.constants import HF_HUB_CACHE
@@ -58,16 +58,14 @@ def cached(model: str) -> Checkpoint | None:
     home = Path(HF_HUB_CACHE, f"models--{repo.replace('/', '--')}")
     try:
         folder = home / "snapshots" / (revision or (home / "refs" / "main").read_text())
-        return _assemble(repo, preset_of(model), lambda name: _whole(folder / name), None)
+        return _assemble(repo, preset_of(model), lambda name: _whole(folder / name), admit)
     except (_Missing, OSError):
         return None
 
 
 def fetch(model: str, progress: Progress, admit: Admit | None = None) -> Checkpoint:
     """The model's files, whole. What is missing or damaged in the cache is downloaded."""
-    if checkpoint := cached(model):
-        if admit:
-            admit(checkpoint.name, checkpoint.config)
+    if checkpoint := cached(model, admit):
         return checkpoint
     from huggingface_hub.utils.logging import set_verbosity
 

@@ -36,6 +36,10 @@ class Names:
         self._listed = frozenset(filter(None, words))
         self._completions: dict[str, tuple[int, str]] = {}
 
+    def expected(self) -> tuple[str, ...]:
+        """The project's modules that the word at the cursor can become, once some of it is typed."""
+        return tuple(sorted(name for name in self._modules if self._typed and name.startswith(self._typed)))
+
     def completion(self, fill: str) -> tuple[int, str]:
         """Where a name in the fill stops short of a real one, and the letters that it lacks, if any."""
         if fill not in self._completions:

@@ -13,6 +13,7 @@ from infill.names.fitting import Names
 from infill.request import Request, Suggestion
 from infill.suggesting.gate import trusted_heads
 from infill.syntax.blocks import is_header
+from infill.syntax.lexing import unmatched
 
 NOTHING_MISSING = "nothing is missing"
 _TOP_LEVEL = re.compile(r"\s*\n(?=[^\s)\]}])")
@@ -22,6 +23,8 @@ _HEADS_TRIED = 8
 _MENDED_COST = 3.0
 _UNDEFINED_COST = 3.0
 _UNFINISHED_COST = 20.0
+_ASKED_GAIN = 3.0
+"""Someone who asks in an editor thinks that something is missing."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,9 @@ class Pick:
 
 class Selector:
     def __init__(self, request: Request, context: Context, site: Site) -> None:
-        self._request, self.context, self._site = request, context, site
+        self._request, self._site = request, site
         self._names = Names(site.checker, request.related, request.names)
+        self.context = replace(context, names=context.names or self._names.expected())
         self._vetted: dict[tuple[str, bool], Edit | Rejection] = {}
         self._typing = context.unfinished
         self._must_join = not self._typing and bool(context.after.strip())
@@ -48,7 +52,7 @@ class Selector:
             return max(0, len(raw) - len(raw.lstrip())) if vetted.error_at is None else vetted.error_at
         if vetted.trimmed or vetted.closers or (vetted.syntax == "incomplete" and not self._typing):
             return min(len(vetted.text), len(raw))
-        return self._stranger(raw)
+        return len(raw) if self._abandons_a_bracket(vetted) else self._stranger(raw)
 
     def undefined(self, raw: str) -> int:
         """How many of its names nothing defines at the cursor."""
@@ -78,7 +82,7 @@ class Selector:
                 picks.setdefault((picked.suggestion.text, picked.suggestion.covers), picked)
         best = sorted(picks.values(), key=lambda pick: -pick.score)[: self._request.limit]
         asked = self._request.may_cover and not self._request.automatic
-        if empty is not None and (not best or (empty > best[0].score and not asked)):
+        if empty is not None and (not best or empty > best[0].score + _ASKED_GAIN * asked):
             return [], NOTHING_MISSING
         if best:
             return best, None
@@ -118,6 +122,8 @@ class Selector:
             return edit
         if edit.syntax == "incomplete" and self._must_join:
             return Rejection("it does not join up with the code that follows")
+        if self._request.automatic and self._abandons_a_bracket(edit):
+            return Rejection("it leaves a block open")
         if edit.closers and self._request.min_confidence and not self._closes_a_block(head, edit.closers):
             return Rejection("it does not join up with the rest of the line")
         if self._request.automatic and is_lone_keyword(self._site.near, edit.text):
@@ -147,6 +153,13 @@ class Selector:
         return next(
             (max(0, min(at, len(raw) - 1)) for at in found if at > 0 or not self._request.names), None
         )
+
+    def _abandons_a_bracket(self, edit: Edit) -> bool:
+        """An editor closes what a last line opens. For what an earlier one opened, no closer would come."""
+        if edit.syntax != "incomplete" or "\n" not in edit.text:
+            return False
+        openers = unmatched(edit.text, self._site.near.language).openers
+        return bool(openers) and openers[0] < edit.text.rindex("\n")
 
     def _closes_a_block(self, raw: str, closers: str) -> bool:
         """Decoding under a gate stops where it is unsure, so other pairs may lack more than their closers."""

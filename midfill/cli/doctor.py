@@ -13,6 +13,7 @@ from engine.backends import devices
 from engine.backends.native import team
 from engine.checkpoints import download
 from engine.errors import MidfillError
+from infill.models.loading import BETTER, DEFAULT_MODEL, QUICK, resolve
 from infill.models.remote.endpoint import endpoint
 from infill.request import Request
 from midfill.cli import options, version
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         "packages": _packages,
         "kernel": _kernel,
         "grammars": _grammars,
-        "cache": lambda: _cache(args.model),
+        "cache": lambda: _cache(resolve(args.model, args.adapter)),
     }
     passed = [_check(name, check) for name, check in checks.items()]
     passed.append(_check_model(args))
@@ -107,6 +108,8 @@ def _grammars() -> str:
 def _cache(model: str) -> str:
     if remote := endpoint(model):
         return f"none: requests go to {remote.host}"
+    if model == DEFAULT_MODEL:
+        return "; ".join(map(_cache, (QUICK, BETTER)))
     if (checkpoint := download.cached(model)) is None:
         return f"{model} is not downloaded yet"
     return f"{checkpoint.folder} ({sum(file.stat().st_size for file in checkpoint.weights) / 1e6:,.0f} MB)"

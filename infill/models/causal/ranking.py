@@ -17,6 +17,7 @@ from infill.models.causal.fitted import Features, Numbers, log_odds
 from infill.models.causal.gap import Gap
 from infill.models.causal.guide import GapGuide
 from infill.models.interface import Likelihood
+from infill.syntax.blocks import is_header
 
 _NEAR = 5
 """Tokens of the code below that tell mostly whether the fill joins up, rather than whether it is right."""
@@ -133,10 +134,7 @@ def features(fills: Sequence[Fill], judgements: Sequence[Judgement], gap: Gap) -
         backbone = np.array([sum(log for _, log in each.tokens) for each in judgements])
         near = np.array([sum(each.below[:_NEAR]) for each in judgements])
         far = np.array([sum(each.below[_NEAR:]) for each in judgements])
-        near, far = (
-            np.maximum(each - each.max(), -_FURTHEST_BEHIND if gap.context.unfinished else -50)
-            for each in (near, far)
-        )
+        near, far = (_behind(each, fills, gap) for each in (near, far))
     return {
         "denoiser": denoiser,
         "backbone": backbone,
@@ -148,6 +146,14 @@ def features(fills: Sequence[Fill], judgements: Sequence[Judgement], gap: Gap) -
         "one line": (lines == 0) * gap.context.several_lines,
         "empty": [not fill.text.strip() for fill in fills],
     }
+
+
+def _behind(below: Numbers, fills: Sequence[Fill], gap: Gap) -> Numbers:
+    """How far each is behind the best. A header that someone is typing needs a body before it can join up."""
+    if not gap.context.unfinished:
+        return np.maximum(below - below.max(), -50)
+    headers = [is_header(fill.text.rpartition("\n")[2], gap.context.language) for fill in fills]
+    return np.maximum(below - below.max(), -_FURTHEST_BEHIND / (1 + 2 * np.array(headers)))
 
 
 def confidence_features(ranked: Features, scores: Numbers) -> Features:

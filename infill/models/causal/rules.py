@@ -20,8 +20,10 @@ from infill.models.local.copying.hints import hints_in
 Rule = Callable[[Branch, Probabilities], None]
 _WORD = re.compile(r"[\w$]*")
 _NEEDED_SHARE, _NEEDED_GAIN, _MOST_NEEDED = 0.3, 5, 3
-_NO_SUCH_NAME = 0.01
-"""Not 0: a language's server may be behind, or the name about to be defined."""
+_LISTED_GAIN = 100
+_LISTED_ODDS = {True: 3, False: 1000}
+"""The least odds of the listed names, under a gate and without. A language's server may be behind, or the
+name about to be defined, but someone who asks wants one of those that exist."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,9 @@ def known_names(situation: Situation) -> Rule | None:
         )
         candidates = {*np.flatnonzero(p > 1e-4).tolist(), *(token for each in spellings for token in each)}
         allowed = [token for token in candidates if fits(word + gap.text((*tokens, token)))]
-        p[allowed] /= _NO_SUCH_NAME
+        if listed := float(p[allowed].sum()):
+            odds = _LISTED_ODDS[gap.shape == "head"]
+            p[allowed] *= max(_LISTED_GAIN, min(1e30, odds * float(p.sum()) / listed))
 
     return rule if names else None
 

@@ -1,6 +1,6 @@
 """Tiny models, trained here, show that shifted logits and expand and delete really decode.
 
-In the toy language a colon is followed by as many letters of the alphabet as the next digit says: `:abc3`.
+In the toy language an `@` is followed by as many letters of the alphabet as the next digit says: `@abc3`.
 """
 
 import random
@@ -34,7 +34,7 @@ def example(rng, elastic):
         known, gap = rng.randint(0, count), rng.randint(3, 9)
         truth = (truth + ids("\n" * 4))[: min(known + 4, 7)]
         shown = [at < known for at in range(len(truth))]
-    head, tail = [BOS, *ids("x\n:")], [*ids(f"{count}\n"), EOS]
+    head, tail = [BOS, *ids("x\n@")], [*ids(f"{count}\n"), EOS]
     tokens = [*head, *(token if known else MASK for token, known in zip(truth, shown, strict=True)), *tail]
     wanted = [-100] * len(head) + [
         -100 if known else token for token, known in zip(truth, shown, strict=True)
@@ -68,7 +68,7 @@ def trained(preset, folder):
 
 
 def fills(completer, trace=None):
-    requests = (Request("x\n:", f"{count}\n", span="line", effort="fast") for count in range(1, 6))
+    requests = (Request("x\n@", f"{count}\n", span="line", effort="fast") for count in range(1, 6))
     return [completer.complete(request, trace=trace).completion for request in requests]
 
 

@@ -54,8 +54,8 @@ def test_two_workers_give_a_plain_runs_results_though_one_is_killed(completer, t
     with subprocess.Popen(on_ray, stderr=subprocess.PIPE, text=True) as driver:
         until(lambda: spread.read_text().count("\n") > 3 or driver.poll() is not None, 240)
         assert driver.poll() is None, driver.stderr.read()
-        first, _ = workers(driver)
-        first.kill()
+        until(lambda: len(workers(driver)) == 2, 60)
+        workers(driver)[0].kill()
         assert spread.read_text().count("\n") < 81
         assert driver.wait(240) == 1
     assert results(spread) == results(plain)

@@ -47,7 +47,10 @@ def test_it_offers_no_scrap(small):
         ).completion
         != "gv"
     )
-    assert not small.complete(request(POINT + "self.y = ‸\n", span="line", **TYPING)).completion
+    # Not in the class above, where it would be the rest of a suggestion that is being typed along.
+    last = request("class Box:\n    def __init__(self, w, h):\n        self.w = w\n        self.h = ‸\n")
+    assert small.complete(replace(last, span="line")).completion == "h"
+    assert not small.complete(replace(last, span="line", **TYPING)).completion
 
 
 def test_the_code_below_decides_the_fill_and_where_a_block_ends(completer):
