@@ -49,7 +49,7 @@ def trained(preset, folder):
         tiny_decoder(preset, **sizes, num_key_value_heads=4, initializer_range=0.05),
         random.Random(0),
     )
-    steps = 500
+    steps = 800
     optimizer = torch.optim.AdamW(model.parameters(), 1e-2, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1e-2, total_steps=steps)
     for _ in range(steps):

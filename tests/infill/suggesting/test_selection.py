@@ -76,10 +76,12 @@ def test_a_line_joins_up(language, document, fill, automatic, expected):
     check(language, document, fill, automatic, expected)
 
 
-@pytest.mark.parametrize(("end", "shown"), [("", False), ("\n}", True)])
-def test_several_lines_are_offered_only_with_the_closer_of_the_block_that_they_open(end, shown):
-    model = Scripted("number {\n  return 1;" + end)
-    assert bool(offered(model, "function one(): ‸", "typescript", automatic=True, span="auto")) == shown
+@pytest.mark.parametrize(
+    ("fill", "shown"), [("number {\n  return 1;", "number {"), ("number {\n  return 1;\n}",) * 2]
+)
+def test_a_blocks_lines_are_offered_only_with_its_closer(fill, shown):
+    lines = offered(Scripted(fill), "function one(): ‸", "typescript", automatic=True, span="auto")
+    assert lines == ["function one(): " + shown]
 
 
 def test_the_model_is_told_where_to_mend():
