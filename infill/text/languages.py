@@ -3,6 +3,8 @@
 import re
 from difflib import get_close_matches
 
+from infill.text.plain import without_bom
+
 # Canonical name -> (other names, LSP ids and Neovim filetypes; extensions).
 _LANGUAGES = {
     "python": ("py python3", "py pyi pyw"),
@@ -81,7 +83,7 @@ def near_miss(language: str) -> str | None:
 
 
 def _from_shebang(text: str) -> str | None:
-    shebang = re.match(r"\ufeff?#!([^\r\n]*)", text[:256])
+    shebang = re.match(r"#!([^\r\n]*)", without_bom(text[:256]))
     for word in shebang[1].split() if shebang else ():
         program = word.rpartition("/")[2]
         if program != "env" and not word.startswith("-") and "=" not in word:
