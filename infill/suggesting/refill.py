@@ -15,6 +15,7 @@ from engine.errors import Stopped
 from engine.steps import Steps
 from infill.cleanup.vetting import Site
 from infill.models.interface import Likelihood
+from infill.names import Scope
 from infill.request import Request, Span
 from infill.suggesting.pipeline import Pipeline, Stop
 from infill.syntax import Parsers
@@ -80,6 +81,7 @@ class _Search:
         self._site = Site(Parsers(), prefix, suffix, detect(request.language, request.path, prefix[:200]))
         self._nearby = Counter(_TOKEN.findall(f"{prefix[-_NEARBY:]} {suffix[:_NEARBY]}"))
         self._tokens = [*_TOKEN.finditer(old)]
+        self._undefined = {each.name for each in Scope(self._site.checker, request.related).undefined(old)}
 
     def run(self, *, alternatives: bool) -> Steps[Refill]:
         old = self._old
@@ -160,7 +162,9 @@ class _Search:
             yield from usual[:_NEARBY_NAMES]
 
     def _is_familiar(self, token: str) -> bool:
-        return token in self._nearby or not token[0].isalnum() or token in ("and", "or")
+        """Or would have to be, as a name that the old code uses and nothing defines."""
+        known = token in self._nearby or token in self._undefined
+        return known or not token[0].isalnum() or token in ("and", "or")
 
     def _slip_cost(self, fill: str, surprises: list[float]) -> float:
         """How unlikely it is that someone meant `fill` and wrote the old code."""

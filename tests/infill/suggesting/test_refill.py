@@ -61,6 +61,10 @@ def test_a_new_name_is_no_slip():
     assert refilled(Believer("total = 1", "total"), "«subtleties = 1»\n").looks_right
 
 
+def test_a_name_that_nothing_defines_is_one():
+    assert refilled(Believer("print(1)", "print"), "«subtleties(1)»\n").fills[0] == "print(1)"
+
+
 @pytest.mark.parametrize("old", ["pass", "return = 1", ""])
 def test_a_placeholder_and_broken_code_never_look_right(old):
     found = refilled(Believer(old, "return 1"), f"def f():\n    «{old}»\n")
