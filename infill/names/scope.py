@@ -43,6 +43,7 @@ class Scope:
     def __init__(self, checker: Checker, related: Sequence[Snippet] = ()) -> None:
         self._checker, self._related, self._near = checker, related, checker.near
         self._language = checker.near.language or ""
+        self.is_self_contained = self._language in _SELF_CONTAINED
         self._found: dict[str, list[Undefined]] = {}
         self._by_indent: dict[str, Scope] = {}
 
@@ -107,7 +108,7 @@ class Scope:
         if self._language in ("c", "cpp") and (not variable or name.endswith("_t")):
             return None  # The system's headers define too many.
         certain = found is Standing.FOREIGN and not self._is_in_project(name)
-        if found is Standing.ABSENT and self._language in _SELF_CONTAINED and not use.follower:
+        if found is Standing.ABSENT and self.is_self_contained and not use.follower:
             certain = self._is_whole_file or bool(re.search(rf"\b{name}\b", self._project))
         return Undefined(name, use.start, certain and variable and not use.may_be_new and not self._is_open)
 

@@ -27,10 +27,12 @@ _MASKED = 2
 _FILLS = 4
 _NEARBY_NAMES = 4
 _NEARBY = 1500
-"""Characters on each side, in which a name counts as familiar."""
+"""Characters above, in which a name counts as familiar. Of the code below, a judge reads too little."""
 # In nats.
-_SLIP = 4.0
+_SLIP = 6.0
 """For each token of the old code that a rival drops."""
+_OPERATOR_SLIP = 3.0
+"""There are few others to write in an operator's place."""
 _MISSING_TOKEN = 1.0
 _UNSURPRISING = 1.5
 
@@ -79,9 +81,10 @@ class _Search:
         self._pipeline, self._request, self._old, self._stop = pipeline, request, old, stop
         prefix, suffix = plain(request.prefix), unix_lines(request.suffix)
         self._site = Site(Parsers(), prefix, suffix, detect(request.language, request.path, prefix[:200]))
-        self._nearby = Counter(_TOKEN.findall(f"{prefix[-_NEARBY:]} {suffix[:_NEARBY]}"))
+        self._nearby = Counter(_TOKEN.findall(prefix[-_NEARBY:]))
         self._tokens = [*_TOKEN.finditer(old)]
-        self._undefined = {each.name for each in Scope(self._site.checker, request.related).undefined(old)}
+        scope = Scope(self._site.checker, request.related)
+        self._undefined = {each.name for each in scope.undefined(old) if scope.is_self_contained}
 
     def run(self, *, alternatives: bool) -> Steps[Refill]:
         old = self._old
@@ -138,14 +141,15 @@ class _Search:
             """A name that is new to the reader is always a surprise."""
             return surprises[index] / (1 if self._is_familiar(self._tokens[index][0]) else 3)
 
-        ranked = sorted(range(len(surprises)), key=gain, reverse=True)[:_MASKED]
-        return [index for index in ranked if surprises[index] > _UNSURPRISING or index == ranked[0]]
+        ranked = sorted(range(len(surprises)), key=gain, reverse=True)
+        operator = [index for index in ranked if _operators_like(self._tokens[index][0])][:1]
+        suspects = dict.fromkeys(ranked[:_MASKED] + operator)
+        return [index for index in suspects if surprises[index] > _UNSURPRISING or index == ranked[0]]
 
     def _masked(self, token: re.Match[str]) -> Steps[list[str]]:
         """The old code with another token in this one's place."""
         head, tail = self._old[: token.start()], self._old[token.end() :]
-        others = [each for kind in map(str.split, _OPERATORS) if token[0] in kind for each in kind]
-        if not others:
+        if not (others := _operators_like(token[0])):
             # The text below stays as it is, so the model need not read its context again.
             request = replace(self._request, prefix=self._request.prefix + head, span="line", unfinished=True)
             fills = yield from self._fills(replace(request, max_tokens=4))
@@ -158,7 +162,7 @@ class _Search:
         if name.isidentifier():
             lines = (self._site.near.before, self._old, *reversed(self._site.near.above[-3:]))
             words = (word for line in lines for word in _TOKEN.findall(line) if word.isidentifier())
-            usual = [word for word in dict.fromkeys(words) if word != name and self._nearby[word] > 1]
+            usual = [word for word in dict.fromkeys(words) if word != name and self._nearby[word]]
             yield from usual[:_NEARBY_NAMES]
 
     def _is_familiar(self, token: str) -> bool:
@@ -173,7 +177,10 @@ class _Search:
         for kind, start, end, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
             if kind == "equal":
                 continue
-            cost += _SLIP * max(1, end - start) + _MISSING_TOKEN * max(0, last - first - (end - start))
+            dropped, added = end - start, last - first
+            swap = dropped == added == 1 and new[first] in _operators_like(old[start])
+            cost += _OPERATOR_SLIP if swap else _SLIP * max(1, dropped)
+            cost += _MISSING_TOKEN * max(0, added - dropped)
             for at in range(start, end):
                 # Nobody writes a new word by mistake, so to be rid of one is no gain.
                 if not self._is_familiar(old[at]) and not any(
@@ -183,5 +190,10 @@ class _Search:
         return cost
 
 
+def _operators_like(token: str) -> list[str]:
+    return [each for kind in map(str.split, _OPERATORS) if token in kind for each in kind]
+
+
 def _is_typo(word: str, meant: str) -> bool:
-    return abs(len(word) - len(meant)) <= 1 and SequenceMatcher(None, word, meant).ratio() > 0.75
+    shared = sum(block.size for block in SequenceMatcher(None, word, meant).get_matching_blocks())
+    return shared >= max(3, len(word) - 1, len(meant) - 1)

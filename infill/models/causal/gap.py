@@ -71,6 +71,11 @@ class Gap:
         """What stands before the cursor on its line."""
         return self.context.before[self.context.before.rfind("\n") + 1 :]
 
+    @property
+    def ends_a_function(self) -> bool:
+        """If it is in one."""
+        return not (self.context.unfinished or self.context.after.strip("\n")[:1].isspace())
+
     def text(self, tokens: Branch) -> str:
         """What a span spells beyond what was typed."""
         return self.vocabulary.spell(tokens)[self.typed :].decode(errors="ignore")

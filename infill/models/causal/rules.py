@@ -72,10 +72,7 @@ def needed_names(situation: Situation) -> Rule | None:
     each line's start, and is raised elsewhere, so that the ranking has such fills to choose from."""
     gap, vocabulary = situation.gap, situation.gap.vocabulary
     needed = sorted(hints_in(gap.context).needed) if gap.shape in ("line", "block") else []
-    if gap.shape in ("line", "block") and not (
-        gap.context.unfinished or gap.context.after.strip("\n")[:1].isspace()
-    ):
-        needed.append("return")  # the gap ends its function, if it is in one
+    needed += ["return"] * (gap.shape in ("line", "block") and gap.ends_a_function)
 
     def rule(tokens: Branch, p: Probabilities) -> None:
         text, line = gap.text(tokens), vocabulary.spell(gap.lead + tokens).rpartition(b"\n")[2]
