@@ -75,4 +75,8 @@ EXPORT void product(Team *team, const float *x, Quantized *room, const Matrix *m
 // What a C library would bring.
 int _fltused;
 int DllMainCRTStartup(void *module, unsigned reason, void *reserved) { return 1; }
+void *memset(void *start, int value, __SIZE_TYPE__ size) {
+    for (char *at = start; size--;) *at++ = value;
+    return start;
+}
 #endif
