@@ -1,4 +1,4 @@
-"""What each part gives: the tasks of `midfill eval`, with one part taken away at a time.
+"""What each part of a bidirectional model gives: the tasks of `midfill eval`, with one taken away at a time.
 
     python -m benchmarks.ablation PATH... [the task options of midfill eval]
 
@@ -85,7 +85,7 @@ def row(name: str, outcomes: list[Outcome]) -> Row:
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 evaluate.add_task_options(parser)
 options.add_model_options(parser)
-parser.set_defaults(holes=["line"])
+parser.set_defaults(holes=["line"], model="base")
 args = parser.parse_args()
 tasks, checkpoint = evaluate.load_tasks(args), download.fetch(args.model, lambda *_: None)
 device = devices.choose(args.device, args.threads)

@@ -1,4 +1,4 @@
-"""The time for a whole line on the tuned path, and for the same decoding on the plain one.
+"""A bidirectional model's time for a whole line on the tuned path, and on the plain one.
 
 The plain path is fp32 with no cache: every pass computes the whole sequence and all its logits.
 """
@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     evaluate.add_task_options(parser)
     options.add_model_options(parser)
-    parser.set_defaults(holes=["line"], sample=10)
+    parser.set_defaults(holes=["line"], sample=10, model="base")
     args = parser.parse_args()
     requests = [task.request({"span": "line"}) for task in evaluate.load_tasks(args)]
     checkpoint = download.fetch(args.model, lambda *_: None)
