@@ -157,7 +157,7 @@ def fills(model: CausalModel, args: argparse.Namespace) -> dict[str, Weights]:
             ]
     found = [found[at] for at in np.random.default_rng(0).permutation(len(_kept(found, args)))]
     choices = [Choice(features, np.ones(len(right)), right) for features, right in found if right.any()]
-    weights, confidence = fit(choices, start=UNFITTED["ranking"], pull=10), []
+    weights, confidence = fit(choices, start=UNFITTED["ranking"], pull=3), []
     for features, right in found:
         scores = FittedModel(weights)(features, len(right))
         confidence.append(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from infill.cleanup.whitespace import match_indent_style
 from infill.names.bindings import Standing, ancestry, standing
 from infill.names.built_in import LANGUAGES, built_in
 from infill.names.uses import Use, uses
@@ -63,7 +64,8 @@ class Scope:
         if not indent or self._language != "python" or self._near.before.strip():
             return self, fill
         if indent not in self._by_indent:
-            self._by_indent[indent] = Scope(self._checker.after(indent), self._related)
+            as_in_the_file = indentation(match_indent_style(self._near, fill))
+            self._by_indent[indent] = Scope(self._checker.after(as_in_the_file), self._related)
         return self._by_indent[indent], fill[len(indent) :]
 
     def missing(self, fill: str) -> list[Use]:

@@ -17,7 +17,6 @@ from infill.models.causal.fitted import Features, Numbers, log_odds
 from infill.models.causal.gap import Gap
 from infill.models.causal.guide import GapGuide
 from infill.models.interface import Likelihood
-from infill.models.local.copying.hints import hints_in
 from infill.syntax.blocks import is_header
 
 _NEAR = 5
@@ -136,8 +135,7 @@ def features(fills: Sequence[Fill], judgements: Sequence[Judgement], gap: Gap) -
         near = np.array([sum(each.below[:_NEAR]) for each in judgements])
         far = np.array([sum(each.below[_NEAR:]) for each in judgements])
         near, far = (_behind(each, fills, gap) for each in (near, far))
-    hints, context = hints_in(gap.context), gap.context
-    words = [set(re.findall(r"\w+", fill.text)) for fill in fills]
+    context = gap.context
     last_lines = [(gap.own_line + fill.text).rpartition("\n")[2].strip() for fill in fills]
     neighbours = {line.strip() for line in (context.before[-600:] + context.after[:600]).split("\n")}
     return {
@@ -150,12 +148,6 @@ def features(fills: Sequence[Fill], judgements: Sequence[Judgement], gap: Gap) -
         "further lines": lines,
         "one line": (lines == 0) * gap.context.several_lines,
         "empty": [not fill.text.strip() for fill in fills],
-        "needed names": [min(2, len(each & hints.needed)) for each in words],
-        "unused names": [min(2, len(each & hints.unused)) for each in words],
-        "returns a value at the end": [
-            gap.ends_a_function and each.startswith("return ") for each in last_lines
-        ],
-        "returns nothing": [each in ("return", "return;", "pass") for each in last_lines],
         "repeats a neighbour": [each in neighbours for each in last_lines],
     }
 
