@@ -16,4 +16,4 @@ echo "The lean environment takes $megabytes MB."
 MIDFILL_CACHE="$work/cache" .venv/bin/midfill fill examples/stats.py >filled.py
 if grep '<FILL' filled.py; then exit 1; fi
 .venv/bin/python -m py_compile filled.py
-diff examples/stats.py filled.py | grep '^>'
+grep -F 'sum(values) / len(values)' filled.py
