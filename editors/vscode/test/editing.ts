@@ -58,14 +58,14 @@ export function editingScenarios(): void {
   });
 
   scenario("a bracket that the editor closed is not doubled", async () => {
-    const head = `${HEAD}total = total + price`;
-    await user.open("bracket.py", head + CURSOR + TAIL);
+    const [head, tail] = ["width = 3\nheight = 4\nprint(width)\nprint", "\n"];
+    await user.open("bracket.py", head + CURSOR + tail);
     await user.press("(");
     const offered = await user.offered();
     await user.press("Tab");
     const saved = await user.save();
     assert.equal(saved, offered);
-    assert.match(between(saved, `${head}(`, TAIL), /^\w+\)(?!\))/);
+    assert.match(between(saved, `${head}(`, tail), /^\w+\)(?!\))/);
     assert.equal(saved.split("(").length, saved.split(")").length);
   });
 
