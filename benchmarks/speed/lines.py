@@ -29,7 +29,9 @@ def time_lines(model: CausalModel, tasks: Sequence[Task]) -> tuple[dict[str, lis
     found: dict[str, list[Sample]] = {name: [] for name in _WAYS}
     for task in tasks:
         indent = task.answer[: len(task.answer) - len(task.answer.lstrip())]
-        request = replace(task.request(), prefix=task.prefix + indent, unfinished=True, context_tokens=896)
+        request = replace(
+            task.request(), prefix=task.prefix + indent, unfinished=True, may_cover=False, context_tokens=896
+        )
         finish(pipeline.prepare(request))
         for name, model.adjust in _WAYS.items():
             began = time.perf_counter()

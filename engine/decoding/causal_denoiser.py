@@ -10,6 +10,7 @@ except where a mask is so sure that it is committed unverified.
 import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Protocol
 
 import numpy as np
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 
 from engine.backends.interface import Probabilities
 from engine.decoding.causal_context import CachedContext
-from engine.decoding.span import WORTH_A_GUESS, Beam, Prediction
+from engine.decoding.span import Beam, Prediction
 from engine.decoding.tree import Ask, Branch
 from engine.steps import Steps
 
@@ -26,6 +27,11 @@ Healed = Sequence[tuple[int, NDArray[np.intp]]]
 _UNLIKELY_SPELLING = 0.02
 _SPECULATING = 2
 """With more beams than this, a pass has rows enough without masks and drafts."""
+_WARM_UP = 2
+"""On a CPU four to nine rows cost as much as another pass, so guesses must pay their way. Under a floor most
+spans stop at once: one gets masks, and a draft of more than so many tokens, only when it has grown by as many."""
+_WORTH_VERIFYING, _WORTH_BUILDING_ON = 0.3, 0.6
+"""How sure the masks must be of a guess for it to get a row, and for new masks to follow it."""
 _SURE_AT_THE_END = 0.4
 """When no pass is left, masks that are this sure are committed."""
 
@@ -191,26 +197,36 @@ class CausalDenoiser:
 
     def _predict(self, spans: Sequence[Branch], speculate: bool, first: int | None = None) -> Steps[None]:
         """With `first`, each span's probabilities are wanted from that many tokens on."""
-        config, asks = self._config, []
+        asks = []
         for span in spans:
-            draft = self._draft(span)[: max(0, config.max_tokens - len(span) - 1)] if speculate else ()
+            draft, masks = self._speculation(span) if speculate else ((), 0)
             wanted = 1 + len(draft) + (0 if first is None else len(span) - first)
-            asks.append(Ask(self._lead + span + draft, wanted, config.masks * speculate))
+            asks.append(Ask(self._lead + span + draft, wanted, masks))
         self.passes += 1
         yield from self._context.predict(asks)
+
+    def _speculation(self, span: Branch) -> tuple[Branch, int]:
+        """A draft, and how many masks follow it. Those are of use only if all of the draft is right."""
+        config = self._config
+        grown = max(0, len(span) - len(self._healed)) + (0 if config.floor else _WARM_UP)
+        room = min(config.draft, _WARM_UP + grown, config.max_tokens - len(span) - 1)
+        draft = self._draft(span)[: max(0, room)]
+        sure = takewhile(lambda guess: guess[1] >= _WORTH_BUILDING_ON, self._guesses(span))
+        foreseen = tuple(token for token, _ in sure)[: len(draft)] == draft
+        return draft, config.masks * (grown >= _WARM_UP and foreseen)
 
     def _draft(self, span: Branch) -> Branch:
         """A copy of code that stood elsewhere; or what the masks guessed, and a copy after that."""
         guessed: list[int] = []
         chance = 1.0
         for token, each in self._guesses(span):
-            if (chance := chance * each) < WORTH_A_GUESS / 2:
+            if (chance := chance * each) < _WORTH_VERIFYING:
                 break
             guessed.append(token)
         draft: Sequence[int] = guessed
         if self._config.copies:
             draft = self._guide.draft(span) or (guessed and [*guessed, *self._guide.draft((*span, *guessed))])
-        return tuple(draft[: self._config.draft])
+        return tuple(draft)
 
     def _guesses(self, span: Branch) -> Sequence[tuple[int, float]]:
         """For the tokens after `span`, from masks that foresaw its end."""

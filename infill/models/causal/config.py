@@ -13,6 +13,7 @@ from infill.request import Effort
 @dataclass(frozen=True, kw_only=True)
 class CausalConfig(SpeculationConfig):
     context_tokens: int
+    masks: int = 2
     below: bool = True
     """Whether the denoiser sees the code below."""
     judged: int = 0
@@ -36,7 +37,7 @@ def _by_effort(fast: CausalConfig, balanced: CausalConfig, best: CausalConfig) -
     return {"fast": fast, "balanced": balanced, "best": best}
 
 
-_TYPING = CausalConfig(context_tokens=1344, lines=4, max_tokens=64, threshold=0.95)
+_TYPING = CausalConfig(context_tokens=1344, lines=4, max_tokens=64, masks=1, threshold=0.95)
 _LINE = CausalConfig(context_tokens=768, width=6, margin=6.0, reach=8.0, places=6, judged=6, repairs=2)
 _BLOCK = replace(_LINE, width=5, judged=10, lines=8, max_tokens=128, reach=18.0, places=0, repairs=1)
 _BODY = CausalConfig(context_tokens=768, lines=20, max_tokens=220, repairs=1)
@@ -85,5 +86,7 @@ def configure(gap: Gap, control: Control) -> CausalConfig:
         floor=least_confidence(control.min_confidence) * _FLOOR_SHARE,
         reach=config.reach / (2 if gap.context.open_ended else 1),
         lines=config.lines if gap.may_break else 1,
+        # A lone beam has no other way to stop at its line's end.
+        places=config.places or int(config.width == 1 and not gap.may_break),
         judged=max(config.judged, bool(gap.rest_of_line) * 4 * (gap.shape != "head")),
     )

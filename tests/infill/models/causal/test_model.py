@@ -154,3 +154,9 @@ def test_a_vocabulary_that_joins_punctuation_to_the_line_break_loses_none(tmp_pa
 
     model.backend.run = insisting
     assert tiny.complete(request("a = b()\nc = d‸\n", span="line")).completion == "()"
+
+
+def test_an_ungated_line_costs_no_passes_beyond_its_end(small):
+    result = small.complete(request(POINT + "self.y‸\n", span="line", unfinished=True))
+    assert result.completion == " = y"
+    assert result.passes <= 4
