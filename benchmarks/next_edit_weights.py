@@ -1,8 +1,8 @@
 """Fits infill/next_edit/weights.json: what each sign for a place is worth, by logistic regression.
 
-    python -m benchmarks.next_edit_weights REPOSITORY... --commits 400
+    python -m benchmarks.next_edit_weights REPOSITORY... --commits 250
 
-No model runs. The shipped weights are from pypa/hatch, modelcontextprotocol/python-sdk and BurntSushi/jiff.
+No model runs. The shipped weights are from the six repositories that docs/quality.md names.
 """
 
 import argparse
@@ -28,8 +28,9 @@ FILES_A_COMMIT, PLACES_A_FILE = 3, 40
 Example = tuple[Mapping[str, float], bool]
 
 
-def stages(path: Path, commits: int) -> Iterator[Stage]:
-    for commit in itertools.islice(Repository(path).commits(), commits):
+def stages(path: Path, skip: int, commits: int) -> Iterator[Stage]:
+    changing = (commit for commit in Repository(path).commits() if commit.changes)
+    for commit in itertools.islice(changing, skip, skip + commits):
         files = [stage for stage in map(Stage.first, commit.changes) if len(stage.edits) in PLACES]
         yield from files[:FILES_A_COMMIT]
 
@@ -62,9 +63,11 @@ def fit(files: list[list[Example]]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="+", type=Path)
-    parser.add_argument("--commits", type=int, default=400, help="the last so many of each")
+    parser.add_argument("--commits", type=int, default=250, help="of each")
+    parser.add_argument("--skip", type=int, default=50, help="the newest commits, which are left for reports")
     args = parser.parse_args()
-    files = [list(examples(stage)) for path in args.repositories for stage in stages(path, args.commits)]
+    starts = (stage for path in args.repositories for stage in stages(path, args.skip, args.commits))
+    files = [list(examples(stage)) for stage in starts]
     Path(ranking.__file__).with_name("weights.json").write_text(json.dumps(fit(files), indent=1) + "\n")
     print(f"Fitted on {sum(map(len, files)):,} places in {len(files):,} files.")
 

@@ -16,12 +16,14 @@ from infill.next_edit.ranking import Moment, in_order, log_odds, ranked
 from infill.project import Project
 from infill.suggesting.pipeline import Pipeline, Stop
 
-WORTH_JUDGING = -0.7
+WORTH_JUDGING = -0.5
 """The log-odds that a place needs before the model is asked."""
-WORTH_OFFERING = 0.0
+WORTH_OFFERING = 0.5
 """And after."""
 UNJUDGED = 0.7
 """What it needs if no model judges."""
+_USUAL_DOUBT = 15.0
+"""The model likes code as it stands: it finds most right edits less likely, some by so many nats."""
 _MOST_JUDGED = 3
 _MOST_OF_A_KIND = 200
 _OTHER_FILES, _ALL_OTHER_FILES = 6, 100
@@ -84,6 +86,11 @@ def missed(pipeline: Pipeline, edits: Sequence[Edit], project: Project) -> Steps
             files[code.key] = code
     found = yield from search.offers(rules, list(files.values()), moment, most=math.inf)
     return sorted((offer for _, offer in found), key=lambda offer: (offer.key, offer.start))
+
+
+def _worth(gain: float) -> float:
+    """In log-odds, of the model's preference for the new text."""
+    return min(1, 0.15 * (max(0, gain) + min(0, gain + _USUAL_DOUBT)))
 
 
 _Found = list[tuple[Place, NextEdit]]
@@ -153,7 +160,7 @@ class _Search:
         yield
         peers = [each for each in others if each.rule is place.rule and each.code is place.code]
         gain = yield from judging.preference(self.pipeline, place, peers, self.stop)
-        odds = log_odds(place.evidence) + (0 if gain is None else max(-2, min(2, 0.15 * gain)))
+        odds = log_odds(place.evidence) + (0 if gain is None else _worth(gain))
         if odds < (UNJUDGED if gain is None else WORTH_OFFERING):
             return None
         return place, place.offer(1 / (1 + math.exp(-odds)))

@@ -90,6 +90,8 @@ def _in_context(rule: Rule, places: list[Place], code: Code, moment: Moment) -> 
     own = [edit.line for edit in rule.edits if edit.key == code.key]
     first, upwards = min(own, default=moment.line), len(own) > 1 and own[-1] < own[-2]
     edited = {line for edit in moment.edits if edit.key == code.key for line in range(edit.line, edit.end)}
+    went, came = last.core
+    contested = bool(went) and any(edit.core[0] == went and edit.core[1] != came for edit in moment.edits)
     strengths = [(place.line, log_odds({**place.evidence, "sure": 0})) for place in places]
     for place, (line, strength) in zip(places, strengths, strict=True):
         peers = {other for other, its in strengths if its > strength - 0.5 and other != line}
@@ -99,6 +101,9 @@ def _in_context(rule: Rule, places: list[Place], code: Code, moment: Moment) -> 
             "crowd": math.log1p(len(peers)),
             "other_changes": math.log(max(1, len(changes(last)))),
             "tall_edit": len(last.old) > 1,
+            "new_words": math.log1p(len(set(WORD.findall(place.text)) - set(tokens(code.lines[line])))),
+            "new_lines": math.log1p(max(0, place.text.count("\n") - code.line_at(place.end) + line)),
+            "contested": contested,
             "other_file": not own,
             "just_edited": line in edited and rule.reason != "rename",
             "age": math.log1p(age) if moment.key else 0,
