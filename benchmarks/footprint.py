@@ -67,7 +67,8 @@ def busy(args: argparse.Namespace) -> str:
 
     def typed(loops: int) -> tuple[float, float]:
         """The p95 on the same line, and the server's CPU seconds a request."""
-        with _server(args) as server, ExitStack() as running:
+        # With a deadline, what a fresh cursor left unread would count against the next key.
+        with _server(args, deadlineMs=0) as server, ExitStack() as running:
             for _ in range(loops):
                 loop = running.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
                 running.callback(loop.kill)
@@ -84,8 +85,8 @@ def busy(args: argparse.Namespace) -> str:
     )
 
 
-def _server(args: argparse.Namespace) -> AbstractContextManager[replay.Session]:
-    return replay.session(args.folders, bench.server_settings(args))
+def _server(args: argparse.Namespace, **settings: object) -> AbstractContextManager[replay.Session]:
+    return replay.session(args.folders, bench.server_settings(args) | settings)
 
 
 if __name__ == "__main__":
