@@ -28,8 +28,8 @@ _UNLIKELY_SPELLING = 0.02
 _SPECULATING = 2
 """With more beams than this, a pass has rows enough without masks and drafts."""
 _WARM_UP = 2
-"""On a CPU four to nine rows cost as much as another pass, so guesses must pay their way. Under a floor most
-spans stop at once: one gets masks, and a draft of more than so many tokens, only when it has grown by as many."""
+"""On a CPU a handful of rows cost as much as another pass, and under a floor most spans stop at once.
+So such a span gets masks only when it has grown by so many tokens, and its drafts start as short."""
 _WORTH_VERIFYING, _WORTH_BUILDING_ON = 0.3, 0.6
 """How sure the masks must be of a guess for it to get a row, and for new masks to follow it."""
 _SURE_AT_THE_END = 0.4
