@@ -40,8 +40,8 @@ def fit(
     """Weights are pulled towards `start`, or 0. Prints the last fifth's loss, for a fit to the rest."""
     names, split = [*choices[0].features, BIAS], len(choices) * 4 // 5
     origin = torch.zeros(len(names), 1 + hidden, dtype=torch.double)
-    for name, weights in (start or {}).items():
-        origin[names.index(name), 0] = weights[0]
+    for name, given in (start or {}).items():
+        origin[names.index(name), 0] = given[0]
     unseen = _Loss(choices[split:], names)
     before = unseen(origin, torch.zeros(hidden, dtype=torch.double))
     after = unseen(*_minimise(_Loss(choices[:split], names), origin, pull))

@@ -54,7 +54,7 @@ class SpeculationConfig:
     reach: float = math.inf
     """It also stops when it falls this far behind the likeliest beam that has closed."""
     places: int = 0
-    """Or behind so many of those; 0 for any number."""
+    """Or behind so many of those that add a token; 0 for any number."""
 
     def __post_init__(self) -> None:
         if min(self.width, self.max_tokens) < 1 or min(self.margin, self.masks, self.draft) < 0:
@@ -138,9 +138,11 @@ class CausalDenoiser:
                 distinct.setdefault((self._guide.gist(beam.known), beam.tokens[len(beam.known) :]), beam)
         beams = [*distinct.values()]
         closed = sorted((beam.log_probability for beam in ended if beam.done), reverse=True)
+        written = (beam for beam in ended if beam.done and len(beam.tokens) > len(self._healed))
+        placed = sorted((beam.log_probability for beam in written), reverse=True)
         # Growing only lowers a beam's probability.
         to_beat = max(
-            [*(best - config.reach for best in closed[:1]), *closed[config.places - 1 : config.places]],
+            [*(best - config.reach for best in closed[:1]), *placed[config.places - 1 : config.places]],
             default=-math.inf,
         )
         going = []

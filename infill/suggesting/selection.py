@@ -82,7 +82,8 @@ class Selector:
                 picks.setdefault((picked.suggestion.text, picked.suggestion.covers), picked)
         best = sorted(picks.values(), key=lambda pick: -pick.score)[: self._request.limit]
         asked = self._request.may_cover and not self._request.automatic
-        if empty is not None and (not best or empty > best[0].score + _ASKED_GAIN * asked):
+        likelier = empty is not None and bool(best) and empty > best[0].score + _ASKED_GAIN * asked
+        if (empty is not None and not best) or (likelier and self._is_sound_as_it_is()):
             return [], NOTHING_MISSING
         if best:
             return best, None
@@ -175,4 +176,7 @@ class Selector:
         return self._site.block_end(raw)
 
     def _may_stay_empty(self) -> bool:
-        return self._typing or self._site.check("").status in ("valid", "unchecked")
+        return self._typing or self._is_sound_as_it_is()
+
+    def _is_sound_as_it_is(self) -> bool:
+        return self._site.check("").status in ("valid", "unchecked")

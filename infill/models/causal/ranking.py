@@ -154,10 +154,12 @@ def features(fills: Sequence[Fill], judgements: Sequence[Judgement], gap: Gap) -
 
 def _behind(below: Numbers, fills: Sequence[Fill], gap: Gap) -> Numbers:
     """How far each is behind the best. A header that someone is typing needs a body before it can join up."""
-    if not gap.context.unfinished:
-        return np.maximum(below - below.max(), -50)
-    headers = [is_header(fill.text.rpartition("\n")[2], gap.context.language) for fill in fills]
-    return np.maximum(below - below.max(), -_FURTHEST_BEHIND / (1 + 2 * np.array(headers)))
+    furthest: Numbers = np.full(len(fills), 50.0)
+    if gap.context.unfinished:
+        headers = [is_header(fill.text.rpartition("\n")[2], gap.context.language) for fill in fills]
+        furthest = _FURTHEST_BEHIND / (1 + 2 * np.array(headers))
+    behind: Numbers = np.maximum(below - below.max(), -furthest)
+    return behind
 
 
 def confidence_features(ranked: Features, scores: Numbers) -> Features:
