@@ -51,7 +51,7 @@ def read_sources(folders: list[Path]) -> dict[str, list[Source]]:
             language = from_path(path.name)
             if language and path.is_file() and path.stat().st_size in FILE_BYTES:
                 text = path.read_text("utf-8-sig", errors="replace")
-                if text.strip():
+                if text.strip() and "\0" not in text:  # some fixtures are in UTF-16
                     sources[language].append(Source(path, package, language, text))
     return sources
 
