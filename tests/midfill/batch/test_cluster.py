@@ -30,11 +30,14 @@ def results(path):
     return [{**json.loads(line), "ms": 0} for line in path.read_text().splitlines()]
 
 
-def workers(driver):
+def workers(driver, doing=""):
+    """Ray puts the actor's class in a process's title, and then the method that it is running."""
+    assert driver.poll() is None, driver.stderr.read()
     found = []
     for process in psutil.Process(driver.pid).children(recursive=True):
         with contextlib.suppress(psutil.Error):
-            if "MapWorker" in " ".join(process.cmdline()):
+            title = " ".join(process.cmdline())
+            if "MapWorker" in title and doing in title:
                 found.append(process)
     return found
 
@@ -52,10 +55,9 @@ def test_two_workers_give_a_plain_runs_results_though_one_is_killed(completer, t
     spread.write_text("".join(plain.read_text().splitlines(keepends=True)[:3]))
     on_ray = [MIDFILL, *command, spread, "--resume", "--ray", "local", "--workers", "2"]
     with subprocess.Popen(on_ray, stderr=subprocess.PIPE, text=True) as driver:
-        until(lambda: spread.read_text().count("\n") > 3 or driver.poll() is not None, 240)
-        assert driver.poll() is None, driver.stderr.read()
-        until(lambda: len(workers(driver)) == 2, 60)
-        workers(driver)[0].kill()
+        # Results are no sign to wait for: they come in order, and so may all come as the run ends.
+        until(lambda: len(workers(driver)) == 2, 240)
+        until(lambda: workers(driver, ".submit"), 240)[0].kill()
         assert spread.read_text().count("\n") < 81
         assert driver.wait(240) == 1
     assert results(spread) == results(plain)
