@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import pytest
@@ -131,7 +132,8 @@ def test_a_deadline_cuts_the_reading_short_and_what_was_read_is_kept(base):
 def test_steps_deadline_and_stop_end_the_decoding(completer):
     text = "def describe(user):\n    ‸\n"
     assert ask(completer, text, steps=2).passes == 2
-    assert ask(completer, "import os\n" + text, deadline_ms=1).reason == "the deadline passed"
+    late = ask(completer, "import os\n" + text, deadline_ms=1, stop=lambda: time.sleep(0.002))
+    assert late.reason == "the deadline passed"
     seen = []
     result = ask(completer, text, stop=lambda: bool(seen), trace=lambda number, pieces: seen.append(pieces))
     assert (result.reason, result.suggestions, len(seen)) == ("cancelled", (), 1)
@@ -159,6 +161,7 @@ def test_a_candidate_that_fails_the_check_is_masked_there_and_denoised_again(bas
 def test_completing_on_the_cpu_imports_neither_torch_nor_transformers(model):
     program = f"""
 import sys
+import time
 from infill import Completer, Request
 assert Completer({model!r}, device="cpu").complete(Request("import ma", "\\nprint(math.pi)\\n")).completion
 assert not {{"torch", "transformers"}} & sys.modules.keys()
