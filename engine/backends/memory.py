@@ -38,10 +38,15 @@ def loading() -> Iterator[None]:
         gc.freeze()  # or a collection in mid-request would walk through all of torch's objects
 
 
+def trim_heap() -> None:
+    """Gives the system what has been freed. Unlike a collection, it holds no other thread up."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
+
+
 def release_memory() -> None:
     gc.unfreeze()
     gc.collect()
-    if _GLIBC:
-        _GLIBC.malloc_trim(0)
+    trim_heap()
     if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
         torch.cuda.empty_cache()

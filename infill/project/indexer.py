@@ -8,6 +8,8 @@ import threading
 import time
 from collections.abc import Callable
 
+from engine.backends.memory import trim_heap
+
 SETTLE_SECONDS = 0.3
 """Changes come in bursts, as in a `git checkout`, and one walk serves a whole burst."""
 GIVE_WAY_SECONDS = 0.1
@@ -45,6 +47,7 @@ class Indexer:
         try:
             while self._take_work():
                 self._index(self._pause)
+                trim_heap()  # building a segment takes twice its size
                 self._stopped.wait(SETTLE_SECONDS)
         except BaseException:
             self._thread = None

@@ -45,6 +45,14 @@ def distance(a, b):
     return np.abs(a - b).sum(1).max() / 2
 
 
+def test_a_second_process_maps_the_adapter_that_the_first_converted(tiny, monkeypatch):
+    weights, _, adapter = tiny
+    first = weights.backend("cpu", adapter)
+    monkeypatch.setattr(type(adapter), "factors", lambda *_: pytest.fail("it was converted again"))
+    second = weights.backend("cpu", adapter)
+    assert np.array_equal(first.run([canvas(first)])[0], second.run([canvas(second)])[0])
+
+
 def test_torch_computes_what_transformers_does(tiny):
     weights, model, adapter = tiny
     with torch.no_grad():

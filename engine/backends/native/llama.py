@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from engine.backends.causal import BLOCK, PRODUCTS, SINK, CausalCanvas
 from engine.backends.native import team
-from engine.backends.native.llama_weights import GROUP, rotation
+from engine.backends.native.llama_weights import GROUP, VERSION, rotation
 from engine.backends.native.matrices import Floats
 from engine.backends.native.structs import Arrays, Matrix, Quantized
 from engine.checkpoints.adapter import Adapter
 from engine.checkpoints.architecture import Names, Shape
+from engine.checkpoints.converted import Converted, Named
 
 Parts = Mapping[str, NDArray[Any]]
 """What `llama_weights.convert` gave."""
@@ -90,25 +91,28 @@ class NativeLlama:
         sinks = np.stack([converted[f"{depth}.sink"] for depth in depths])
         self._sink = sinks.reshape(len(depths), 2, shape.key_heads, shape.head_width)
         arrays = Arrays()
+        adapted = {
+            f"{depth}.{key}": getattr(names, key).format(depth) for depth in depths for key in PRODUCTS
+        }
+        factors = _factors(adapter, adapted, converted) if adapter else {}
 
-        def product(key: str, name: str) -> _Projection:
+        def product(key: str) -> _Projection:
             found = _projection(arrays, converted, f"{key}.")
-            if adapter and name:
-                a, b = adapter.factors(name, (found.matrix.outputs, found.matrix.inputs))
-                found.a, found.b = arrays.hold(a.astype(np.float16)), arrays.hold(b.T.astype(np.float16))
+            if f"{key}.a" in factors:
+                found.a, found.b = arrays.hold(factors[f"{key}.a"]), arrays.hold(factors[f"{key}.b"])
             return found
 
         layers = (_Layer * len(depths))()
         for depth in depths:
             layers[depth] = _Layer(
                 *(arrays.hold(converted[f"{depth}.{key}"]) for key in ("attention_norm", "mlp_norm")),
-                *(product(f"{depth}.{key}", getattr(names, key).format(depth)) for key in PRODUCTS),
+                *(product(f"{depth}.{key}") for key in PRODUCTS),
             )
         self._widest = max(layers[0].qkv.matrix.outputs, layers[0].up.matrix.outputs)
         self._model = _Llama(
             addressof(layers),
             arrays.hold(converted["final_norm"]),
-            product("vocabulary", ""),
+            product("vocabulary"),
             arrays.hold(converted.get("outputs", self._embedding)),
             arrays.hold(converted["centre"]),
             *(shape.heads, shape.key_heads, shape.head_width, len(depths), adapter.rank if adapter else 0),
@@ -177,6 +181,19 @@ class Product:
         arguments = c_void_p(arrays.hold(x)), byref(arrays.quantized(*x.shape)), byref(self._projection)
         team.call("project", *arguments, c_void_p(arrays.hold(out)))
         return out
+
+
+def _factors(adapter: Adapter, names: Mapping[str, str], converted: Parts) -> Parts:
+    """As the kernel reads them, mapped like the weights. `names` has the adapter's name for each matrix."""
+    shapes = {key: (len(converted[f"{key}.scales"]), len(converted[f"{key}.smoothing"])) for key in names}
+
+    def convert() -> Named:
+        for key, name in names.items():
+            a, b = adapter.factors(name, shapes[key])
+            yield f"{key}.a", a.astype(np.float16)
+            yield f"{key}.b", b.T.astype(np.float16)
+
+    return Converted((adapter.digest, adapter.rank, VERSION, names, shapes)).arrays("factors", convert)
 
 
 def _zeros(*shape: int) -> NDArray[np.float16]:
