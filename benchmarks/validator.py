@@ -8,15 +8,19 @@ import random
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from benchmarks.validator_damage import PROGRAMS, damage, judge
+from engine.errors import MidfillError
 from infill.cleanup.vetting import Edit, Site
 from infill.syntax import Parsers
 from infill.syntax.lexing import indentation
+from infill.text.files import decode_source
 from infill.text.languages import NAMES, from_path
+from infill.text.plain import unix_lines
 
 FILE_BYTES = range(100, 200_000)
 ACCEPTED = ("valid", "unchecked")
@@ -50,9 +54,9 @@ def read_sources(folders: list[Path]) -> dict[str, list[Source]]:
         for path in sorted(package.rglob("*")):
             language = from_path(path.name)
             if language and path.is_file() and path.stat().st_size in FILE_BYTES:
-                text = path.read_text("utf-8-sig", errors="replace")
-                if text.strip() and "\0" not in text:  # some fixtures are in UTF-16
-                    sources[language].append(Source(path, package, language, text))
+                with suppress(MidfillError):  # some fixtures are in an encoding that they do not declare
+                    if (text := unix_lines(decode_source(path.read_bytes(), path.name).text)).strip():
+                        sources[language].append(Source(path, package, language, text))
     return sources
 
 

@@ -19,6 +19,7 @@ from pathlib import Path
 from benchmarks.validator import Hole, Source, holes, read_sources
 from infill.cleanup.vetting import Edit, Site
 from infill.syntax import Parsers
+from infill.syntax.lexing import CLOSER_OF, unmatched
 from infill.syntax.parsers import Allowance, Parsed
 from infill.text.languages import NAMES
 
@@ -54,6 +55,11 @@ def _auto_closed(hole: Hole, column: int) -> tuple[str, str]:
     at = start + len(hole.line[:column].encode())
     closers, end = b"", at
     node = _parsed(hole.source).tree.root_node.descendant_for_byte_range(at, at)
+    if node and node.type == "svelte_raw_text":  # its grammar sees no pairs in there, but an editor does
+        typed = hole.line.encode()[max(0, node.start_byte - start) : at - start].decode()
+        closers = "".join(
+            CLOSER_OF[typed[each]] for each in unmatched(typed, "typescript").openers[::-1]
+        ).encode()
     while node:
         parts = [
             each for each in node.children if start <= each.start_byte < each.end_byte <= start + len(line)
@@ -63,7 +69,7 @@ def _auto_closed(hole: Hole, column: int) -> tuple[str, str]:
         ]
         opened = any(part.end_byte <= at and _OPENER.fullmatch(part.text or b"") for part in parts)
         closing = (part for part in parts if part.start_byte >= end and _CLOSER.fullmatch(part.text or b""))
-        if opened and (last := next(closing, None)) and "binary" not in node.type:
+        if opened and (last := next(closing, None)) and "binary" not in node.type and not node.is_error:
             closers, end = closers + (last.text or b""), last.end_byte
         node = node.parent
     return closers.decode(), line[end - start :].decode()

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from infill.syntax import expressions
 from infill.syntax.embedding import Region, region_at
 from infill.syntax.excerpt import REACH, UNPARSABLE, Excerpt, excerpt_at
 from infill.syntax.joining import Joint, has_code
@@ -75,6 +76,10 @@ class Checker:
             return UNCHECKED
         self._allowance.renew()
         try:
+            if excerpt.language in expressions.TEMPLATES:
+                fault = expressions.fault(self.near, text, covers, self._allowance)
+                if fault is not None:
+                    return Validity("invalid", fault)
             validity = self._python.check(text, covers) if excerpt.language == "python" else None
             return validity or self._trees.check(text, covers)
         except TooHard:

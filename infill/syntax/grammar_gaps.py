@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from infill.syntax import c_family
-from infill.syntax.lexing import code_only
+from infill.syntax.lexing import code_only, unmatched
 
 _STATEMENT_WORDS = "if else for return break continue case switch"
 _RESERVED = {
@@ -46,6 +46,8 @@ _MASKED = {
 }
 """What is sound, though the grammar has no rule for it. It is read as one word."""
 _BEYOND_CSS = re.compile(r"\s*(?:@\w+ .*\S|--[\w-]+:|[\d.]+%)|.*(?:\\|progid:|unicode-range|::?[\w-]+\()")
+_VARIED_ARGUMENTS = re.compile(r"(?i)@\w+ |\\|\[|^\s*(?:create|alter) table\b|\(select\b")
+"""Dialects differ in an at-rule's conditions, a table's columns, subqueries, and how they quote names."""
 _SQL_SLIP = re.compile(r"[,;)]|(?i:from|where)\b")
 
 
@@ -134,6 +136,12 @@ def _ends_too_early(taken: str, refused: str) -> bool:
     return refused.startswith(")") and bool(re.search(r"(?:[,:]|(?<!\.)\.|\w->?|\)-)\s*$", taken[-80:]))
 
 
+def _in_arguments(taken: str, refused: str, language: str) -> bool:
+    """Whether it is between the line's own parentheses, where a gap in the grammar is no likely excuse."""
+    inside = unmatched(taken, language).openers and unmatched(refused, language).closers
+    return bool(inside) and not _VARIED_ARGUMENTS.search(taken + refused[:1])
+
+
 def beyond_grammar(line: str, refused: str, language: str, has_gaps: bool) -> bool:
     """Whether a refusal may be the grammar's fault. `refused` is the line from the refused token on.
 
@@ -141,6 +149,8 @@ def beyond_grammar(line: str, refused: str, language: str, has_gaps: bool) -> bo
     """
     taken = line.removesuffix(refused)
     if language != "bash" and _ends_too_early(taken, refused):
+        return False
+    if language in ("sql", "css") and _in_arguments(taken, refused, language):
         return False
     if language == "sql":
         # It knows a part of each dialect. A clause that ends too early is wrong in all of them.

@@ -70,7 +70,7 @@ class Joint:
         """As `Vec<u8` does before the `>` of other generics."""
         if has_tags(self._near) or not self._near.after.startswith(">", covers):
             return False
-        code = code_only(text, self._near.language)
+        code = self._near.before[-1:].strip("<>") + code_only(text, self._near.language)
         return len(re.findall(r"\w<(?![<=])", code)) > len(re.findall(r"(?<![-= ])>", code)) - covers
 
     def _spare_closer(self, new: Pairs, text: str, covers: int) -> int | None:

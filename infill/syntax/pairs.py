@@ -76,6 +76,8 @@ class Pair(NamedTuple):
     """A tag's or an element's. That of a closing tag starts with a slash."""
     loose: bool = False
     """A bracket in a string, a comment or prose. It need not be closed, but editors close it too."""
+    embedded: bool = False
+    """It holds code, and stands in a tag, a string or prose."""
 
 
 class Closing(NamedTuple):
@@ -184,7 +186,8 @@ class _Scan:
                 closer = {"/*": "*/", "<!--": "-->", "<![CDATA[": "]]>"}.get(token, "\n")
                 stack.append(Pair(at, closer, "comment"))
             case "interpolation":
-                stack.append(Pair(at, {"{{": "}}", "{%": "%}"}.get(token) or CLOSER_OF[token[-1]], "code"))
+                closer = {"{{": "}}", "{%": "%}"}.get(token) or CLOSER_OF[token[-1]]
+                stack.append(Pair(at, closer, "code", embedded=True))
             case "tag":
                 stack.append(Pair(at, ">", "tag", name=token[1:]))
             case "tag_end":
@@ -206,7 +209,7 @@ class _Scan:
             if self._language != "svelte" and _CODE_ATTRIBUTE.search(
                 self._text, max(0, found.start() - 60), found.start()
             ):
-                return Pair(found.start(), quote, "code")
+                return Pair(found.start(), quote, "code", embedded=True)
             return Pair(found.start(), quote, "string", interpolation)
         interpolation = _BRACE if quote != found[0] else _INTERPOLATIONS.get((self._language, quote), "")
         return Pair(found.start(), quote, "string", interpolation)

@@ -252,3 +252,28 @@ def test_typing_with_kept_trees_gives_the_same_verdicts_as_starting_afresh():
         for text in (typed[length:], ") ) ]", "b"):
             fresh = Checker(Parsers(), prefix, suffix, "javascript").check(text)
             assert Checker(kept, prefix, suffix, "javascript").check(text) == fresh
+
+
+@pytest.mark.parametrize(
+    ("language", "document", "sound", "spoilt"),
+    [
+        ("svelte", "<p>{‸}</p>\n", "user?.name as string", "user name"),
+        ("svelte", "<p>{user.‸}</p>\n", "name", "name."),
+        ("svelte", "{#if ‸}\n{/if}\n", "a && b", "a &&"),
+        ("svelte", "{#each ‸}\n{/each}\n", "users as user (user.id)", None),
+        ("svelte", '<p class="a {‸}" />\n', "on ? 'b' : 'c'", "on ? 'b'"),
+        ("svelte", "<p {...‸} />\n", "rest", "rest;"),
+        ("svelte", "<p>{a b + ‸}</p>\n", "c", None),  # the error was there
+        ("vue", "<template>\n  <p>{{ ‸ }}</p>\n</template>\n", "price | currency", "price +"),
+        ("vue", '<template>\n  <p :class="‸" />\n</template>\n', "{ on: isOn }", "{ on: }"),
+        ("vue", '<template>\n  <p @click="‸" />\n</template>\n', "a = 1; b()", "a = "),
+        ("vue", '<template>\n  <p v-for="‸" />\n</template>\n', "user of users", None),
+        ("vue", '<template>\n  <p @click="a()">{{ ‸ }}</p>\n</template>\n', "b", "b; c"),
+        ("css", "a {\n  --b: var(‸);\n}\n", "--c", "--c;"),
+        ("sql", "INSERT INTO t (a, ‸)\nVALUES (1, 2);\n", "b", "b c d"),
+        ("rust", "fn f() {\n    let a: Option<Vec‸> = g();\n}\n", "<u8>", "<u8"),
+    ],
+)
+def test_what_stands_between_a_pair_is_judged_as_what_it_is(language, document, sound, spoilt):
+    assert status(document, sound, language) != "invalid"
+    assert spoilt is None or status(document, spoilt, language) == "invalid"
