@@ -29,8 +29,7 @@ Example = tuple[Mapping[str, float], bool]
 
 
 def stages(path: Path, skip: int, commits: int) -> Iterator[Stage]:
-    changing = (commit for commit in Repository(path).commits() if commit.changes)
-    for commit in itertools.islice(changing, skip, skip + commits):
+    for commit in itertools.islice(Repository(path).commits(), skip, skip + commits):
         files = [stage for stage in map(Stage.first, commit.changes) if len(stage.edits) in PLACES]
         yield from files[:FILES_A_COMMIT]
 

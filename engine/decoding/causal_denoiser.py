@@ -137,14 +137,11 @@ class CausalDenoiser:
             if len(distinct) < config.width:
                 distinct.setdefault((self._guide.gist(beam.known), beam.tokens[len(beam.known) :]), beam)
         beams = [*distinct.values()]
-        closed = sorted((beam.log_probability for beam in ended if beam.done), reverse=True)
+        closed = max((beam.log_probability for beam in ended if beam.done), default=-math.inf)
         written = (beam for beam in ended if beam.done and len(beam.tokens) > len(self._healed))
         placed = sorted((beam.log_probability for beam in written), reverse=True)
         # Growing only lowers a beam's probability.
-        to_beat = max(
-            [*(best - config.reach for best in closed[:1]), *placed[config.places - 1 : config.places]],
-            default=-math.inf,
-        )
+        to_beat = max([closed - config.reach, *placed[config.places - 1 : config.places]])
         going = []
         for beam in beams:
             if beam.log_probability < beams[0].log_probability - config.margin:
@@ -212,16 +209,17 @@ class CausalDenoiser:
         config = self._config
         grown = max(0, len(span) - len(self._healed)) + (0 if config.floor else _WARM_UP)
         room = min(config.draft, _WARM_UP + grown, config.max_tokens - len(span) - 1)
-        draft = self._draft(span)[: max(0, room)]
-        sure = takewhile(lambda guess: guess[1] >= _WORTH_BUILDING_ON, self._guesses(span))
+        guesses = self._guesses(span)
+        draft = self._draft(span, guesses)[: max(0, room)]
+        sure = takewhile(lambda guess: guess[1] >= _WORTH_BUILDING_ON, guesses)
         foreseen = tuple(token for token, _ in sure)[: len(draft)] == draft
         return draft, config.masks * (grown >= _WARM_UP and foreseen)
 
-    def _draft(self, span: Branch) -> Branch:
+    def _draft(self, span: Branch, guesses: Sequence[tuple[int, float]]) -> Branch:
         """A copy of code that stood elsewhere; or what the masks guessed, and a copy after that."""
         guessed: list[int] = []
         chance = 1.0
-        for token, each in self._guesses(span):
+        for token, each in guesses:
             if (chance := chance * each) < _WORTH_VERIFYING:
                 break
             guessed.append(token)

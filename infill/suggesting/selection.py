@@ -81,9 +81,7 @@ class Selector:
             else:
                 picks.setdefault((picked.suggestion.text, picked.suggestion.covers), picked)
         best = sorted(picks.values(), key=lambda pick: -pick.score)[: self._request.limit]
-        asked = self._request.may_cover and not self._request.automatic
-        likelier = empty is not None and bool(best) and empty > best[0].score + _ASKED_GAIN * asked
-        if (empty is not None and not best) or (likelier and self._is_sound_as_it_is()):
+        if empty is not None and (not best or self._beats(empty, best[0])):
             return [], NOTHING_MISSING
         if best:
             return best, None
@@ -91,6 +89,11 @@ class Selector:
             [],
             f"the best candidate was dropped: {reasons[0]}" if reasons else "the model found no candidate",
         )
+
+    def _beats(self, empty: float, best: Pick) -> bool:
+        """Whether an empty fill with that score is better."""
+        asked = self._request.may_cover and not self._request.automatic
+        return empty > best.score + _ASKED_GAIN * asked and self._is_sound_as_it_is()
 
     def _pick(self, candidate: Candidate) -> Pick | str:
         heads = trusted_heads(candidate, self._request.min_confidence)

@@ -85,7 +85,7 @@ def _replay_edits(args: argparse.Namespace) -> None:
     with progress_bar() as bar:
         progress = bar.add_task("Replaying", total=args.commits * len(repositories))
         for each in repositories:
-            commits = islice((commit for commit in each.commits() if commit.changes), args.commits)
+            commits = islice(each.commits(), args.commits)
             summaries.append(edits.replay(completer.pipeline, each, commits, lambda: bar.advance(progress)))
     named = [*zip(map(str, args.inputs), summaries, strict=True)]
     tables = "\n\n".join(f"{name}\n{edits.table(summary)}" for name, summary in named)

@@ -59,13 +59,14 @@ class Repository:
         self._git("rev-parse", "--verify", "HEAD")
 
     def commits(self) -> Iterator[Commit]:
-        """The newest first, without merges."""
+        """The newest first, without merges and those that change no source file."""
         for sha in self._git("rev-list", "--min-parents=1", "--max-parents=1", "HEAD").decode().split():
             fields = self._git("diff-tree", "-r", "-z", "--diff-filter=M", f"{sha}^", sha).split(b"\0")[:-1]
             if len(fields) <= 2 * _MOST_FILES:
                 pairs = zip(fields[::2], map(os.fsdecode, fields[1::2]), strict=True)
-                changes = (self._change(path, *about.decode().split()[2:4]) for about, path in pairs)
-                yield Commit(sha, [change for change in changes if change])
+                found = (self._change(path, *about.decode().split()[2:4]) for about, path in pairs)
+                if changes := [change for change in found if change]:
+                    yield Commit(sha, changes)
 
     @contextmanager
     def checkout(self) -> Iterator["Checkout"]:
