@@ -1,8 +1,8 @@
 """Fits infill/next_edit/weights.json: what each sign for a place is worth, by logistic regression.
 
-    python -m benchmarks.next_edit_weights REPOSITORY... --commits 250
+    python -m benchmarks.next_edit_weights REPOSITORY... --commits 500
 
-No model runs. The shipped weights are from the six repositories that docs/quality.md names.
+No model runs. The shipped weights are from pypa/hatch, modelcontextprotocol/python-sdk and BurntSushi/jiff.
 """
 
 import argparse
@@ -15,11 +15,12 @@ import numpy as np
 
 from engine.steps import finish
 from infill.next_edit import finders, ranking
+from infill.next_edit.circumstances import Moment
 from infill.next_edit.code import Code
 from midfill.evaluation.commits import Repository
 from midfill.evaluation.edits import PLACES, Stage
 
-GIVEN = {"above": -1.5, "other_file": -0.5}
+GIVEN = {"above": -1.5, "other_file": -0.5, "leaves_the_file": -1.3}
 """A replay goes down one file, so it cannot tell what these are worth."""
 UNWEIGHED = {"sure", "broken"}
 FILES_A_COMMIT, PLACES_A_FILE = 3, 40
@@ -37,7 +38,7 @@ def stages(path: Path, skip: int, commits: int) -> Iterator[Stage]:
 def examples(start: Stage) -> Iterator[Example]:
     key = start.change.path
     for stage, recent in start.following(key):
-        code, moment = Code(key, stage.text), ranking.Moment(recent.edits, key, stage.cursor)
+        code, moment = Code(key, stage.text), Moment(recent.edits, key, stage.cursor)
         rules = finish(finders.learn(recent.edits, {key: code}))
         coming = {edit.line for edit in stage.edits[stage.made :]}
         for place in finish(ranking.ranked(rules, code, moment)):
@@ -62,7 +63,7 @@ def fit(files: list[list[Example]]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="+", type=Path)
-    parser.add_argument("--commits", type=int, default=250, help="of each")
+    parser.add_argument("--commits", type=int, default=500, help="of each")
     parser.add_argument("--skip", type=int, default=50, help="the newest commits, which are left for reports")
     args = parser.parse_args()
     starts = (stage for path in args.repositories for stage in stages(path, args.skip, args.commits))

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from engine.errors import Stopped
 from engine.steps import Steps
 from infill.next_edit import finders, judging
+from infill.next_edit.circumstances import Moment
 from infill.next_edit.code import Code
 from infill.next_edit.edit import Edit
 from infill.next_edit.history import MAX_DOCUMENT_CHARACTERS, Recent
 from infill.next_edit.offer import NextEdit
 from infill.next_edit.place import Place, Rule
-from infill.next_edit.ranking import Moment, in_order, log_odds, ranked
+from infill.next_edit.ranking import in_order, log_odds, ranked
 from infill.project import Project
 from infill.suggesting.pipeline import Pipeline, Stop
 

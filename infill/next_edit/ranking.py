@@ -1,17 +1,16 @@
 """How likely each place is to be changed next, as log-odds, before the model is asked."""
 
 import json
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib import resources
 
 from engine.steps import Steps
 from infill.next_edit.changes import changes
+from infill.next_edit.circumstances import Circumstances, Moment
 from infill.next_edit.code import Code
-from infill.next_edit.edit import Edit
 from infill.next_edit.place import Place, Rule
 from infill.next_edit.tokens import WORD, tokens
 
@@ -25,19 +24,6 @@ _VARIABLE = re.compile(r"""(?<![\w."'])[^\W\d]\w*+(?!\s*(?:=[^=]|:|["']))""")
 _LEADS = 2
 _JOINS = -0.5
 """Log-odds from which a change is made together with a likelier one on its line."""
-
-
-@dataclass(frozen=True)
-class Moment:
-    """The edits so far, the oldest first, and the cursor if there is one."""
-
-    edits: Sequence[Edit]
-    key: str | None = None
-    line: int = 0
-
-    def age(self, rule: Rule) -> int:
-        """How many edits came after the last that has to do with it."""
-        return next((at for at, edit in enumerate(reversed(self.edits)) if rule.accounts_for(edit)), 0)
 
 
 def log_odds(evidence: Mapping[str, float]) -> float:
@@ -85,41 +71,13 @@ def ranked(rules: Sequence[Rule], code: Code, moment: Moment) -> Steps[list[Plac
 
 
 def _in_context(rule: Rule, places: list[Place], code: Code, moment: Moment) -> Iterator[Place]:
-    """Adds the evidence that does not depend on the kind of rule."""
-    last, age = rule.edits[-1], moment.age(rule)
-    own = [edit.line for edit in rule.edits if edit.key == code.key]
-    first, upwards = min(own, default=moment.line), len(own) > 1 and own[-1] < own[-2]
-    edited = {line for edit in moment.edits if edit.key == code.key for line in range(edit.line, edit.end)}
-    went, came = last.core
-    contested = bool(went) and any(edit.core[0] == went and edit.core[1] != came for edit in moment.edits)
+    if not places:
+        return
+    circumstances = Circumstances(rule, code, moment)
     strengths = [(place.line, log_odds({**place.evidence, "sure": 0})) for place in places]
     for place, (line, strength) in zip(places, strengths, strict=True):
         peers = {other for other, its in strengths if its > strength - 0.5 and other != line}
-        evidence = {
-            "repeated": len(rule.edits) > 1,
-            "repeats": math.log(min(len(rule.edits), 6)),
-            "crowd": math.log1p(len(peers)),
-            "other_changes": math.log(max(1, len(changes(last)))),
-            "tall_edit": len(last.old) > 1,
-            "new_words": math.log1p(len(set(WORD.findall(place.text)) - set(tokens(code.lines[line])))),
-            "new_lines": math.log1p(max(0, place.text.count("\n") - code.line_at(place.end) + line)),
-            "contested": contested,
-            "other_file": not own,
-            "just_edited": line in edited and rule.reason != "rename",
-            "age": math.log1p(age) if moment.key else 0,
-        }
-        if line in edited and rule.reason not in ("rename", "removal"):
-            evidence["sure"] = False  # it has been seen to
-        elif not moment.key and place.evidence.get("broken"):
-            evidence["sure"] = True  # nobody is about to mend it in another way
-        if moment.key == code.key:
-            evidence |= {
-                "distance": math.log1p(abs(line - moment.line) / 10),
-                "above": line < moment.line and not upwards,
-                "left_above": math.log1p(sum(other < first for other in peers)) * (line >= moment.line),
-                "passed_over": math.log1p(sum(first < other < moment.line for other in peers)),
-            }
-        yield replace(place, evidence={**place.evidence, **evidence})
+        yield replace(place, evidence={**place.evidence, **circumstances.of(place, peers)})
 
 
 def _brings_a_stranger(place: Place) -> bool:
@@ -147,15 +105,20 @@ def _joined(places: list[Place]) -> Iterator[Place]:
     for best, *others in outcomes.values():
         agreed = any(type(other.rule) is not type(best.rule) for other in others)
         sure = any(place.evidence.get("sure") for place in (best, *others))
-        yield replace(best, evidence={**best.evidence, "agreed": agreed, "sure": sure})
+        yield replace(
+            best, evidence={**best.evidence, "agreed": agreed, "rival": len(outcomes) > 1, "sure": sure}
+        )
 
 
 def _together(lead: Place, pieces: list[Place]) -> Place:
-    chosen = [lead]
+    chosen, taught = [lead], [change.identity for change in changes(lead.rule.edits[-1])]
+    wanted = len(set(taught))
     for place in pieces:
         apart = not any(place.touches(other) for other in chosen)
         if any(place.rule is other.rule for other in chosen):
-            fits = place.start < place.end and log_odds(place.evidence) > log_odds(lead.evidence) - 1
+            as_likely = log_odds(place.evidence) > log_odds(lead.evidence) - 1
+            as_taught = max(len(chosen), wanted) < len(taught)  # the edit too made one change twice
+            fits = place.start < place.end and (as_likely or as_taught)
         else:
             same_edit = place.rule.edits[-1] == lead.rule.edits[-1]
             brought = set(WORD.findall(place.text))
@@ -167,7 +130,6 @@ def _together(lead: Place, pieces: list[Place]) -> Place:
     text, at = "", chosen[0].start
     for place in chosen:
         text, at = text + lead.code.text[at : place.start] + place.text, place.end
-    wanted = len({change.identity for change in changes(lead.rule.edits[-1])})
     evidence = {
         **lead.evidence,
         "partly": len(chosen) < wanted and lead.rule.reason != "rename",

@@ -78,7 +78,10 @@ class Removal(Rule):
         if listing and len(listing.spans) > 1 and not imported:
             for index, (first, last) in enumerate(listing.spans):
                 if first <= start < last and re.fullmatch(rf"(\w+\s*[=:]\s*)?{own}", code.text[first:last]):
-                    yield Place(code, self, *listing.removing(index), self._evidence)
+                    # An item without a name holds a position, which may want another value.
+                    spare = first < start or self._use.binding == "parameter" or self._use.role == "member"
+                    evidence = {**self._evidence, "sure": self._evidence["sure"] and spare}
+                    yield Place(code, self, *listing.removing(index), evidence)
                     return
         statement = re.match(rf"\s*(await |defer )?{own}|\s*[\w.]+ = {own};?$|.*\bimport {own};?$", text)
         if statement and not unmatched(text, code.language).count and line + 1 < len(code.lines):

@@ -63,6 +63,8 @@ class Rename(Rule):
         is_new = self._is_new()
         # An edit that changes more than this name is as likely to have put one thing in another's place.
         plain = is_new and all(each.inserted == (self.new,) for each in changes(self.edits[-1]))
+        # A name that only gains a word is being told apart from its kin, and a local one has none.
+        spreads = len(parts(self.old)) > 1 and not homes and not set(parts(self.old)) <= set(parts(self.new))
         for start, word, spelled in self._spellings(code, near):
             use, line = code.scopes.use(start), code.line_at(start)
             home = code.scopes.home(use, bindings)
@@ -79,7 +81,7 @@ class Rename(Rule):
             kindred = (
                 word != self.old
                 and self._defined
-                and (len(parts(self.old)) > 1 or (not homes and parts(word) == parts(self.old)))
+                and (spreads or (parts(word) == parts(self.old) and (not homes or len(parts(word)) > 1)))
                 and any(each.binding != "import" for each in code.scopes.bindings([word], near))
             )
             evidence = {
