@@ -17,14 +17,14 @@ from infill.next_edit.ranking import in_order, log_odds, ranked
 from infill.project import Project
 from infill.suggesting.pipeline import Pipeline, Stop
 
-WORTH_JUDGING = -0.5
-"""The log-odds that a place needs before the model is asked."""
-WORTH_OFFERING = 0.5
-"""And after."""
-UNJUDGED = 0.7
+WORTH_OFFERING = 0.25
+"""The log-odds that a place needs once the model has judged it."""
+UNJUDGED = 0.5
 """What it needs if no model judges."""
-_USUAL_DOUBT = 15.0
-"""The model likes code as it stands: it finds most right edits less likely, some by so many nats."""
+_LEANING = 0.2
+"""The most that the model's liking adds. On real commits it says little that the other evidence has not."""
+_USUAL_DOUBT = 20.0
+"""The model likes code as it stands: it finds many right edits less likely, some by so many nats."""
 _MOST_JUDGED = 3
 _MOST_OF_A_KIND = 200
 _OTHER_FILES, _ALL_OTHER_FILES = 6, 100
@@ -91,7 +91,7 @@ def missed(pipeline: Pipeline, edits: Sequence[Edit], project: Project) -> Steps
 
 def _worth(gain: float) -> float:
     """In log-odds, of the model's preference for the new text."""
-    return min(1, 0.15 * (max(0, gain) + min(0, gain + _USUAL_DOUBT)))
+    return max(-_LEANING, min(_LEANING, 0.1 * gain)) + 0.15 * min(0, gain + _USUAL_DOUBT)
 
 
 _Found = list[tuple[Place, NextEdit]]
@@ -131,7 +131,9 @@ class _Search:
             places += yield from ranked(rules, code, moment)
             if self.stop():
                 raise Stopped
-        places = in_order([each for each in places if log_odds(each.evidence) > WORTH_JUDGING], moment)
+        places = in_order(
+            [each for each in places if log_odds(each.evidence) + _LEANING >= WORTH_OFFERING], moment
+        )
         found, tries = list(found or ()), most * _MOST_JUDGED
         for place in self._open(places, found):
             if len(found) >= most or tries <= 0:
