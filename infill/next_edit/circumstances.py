@@ -1,4 +1,4 @@
-"""The evidence for a place that does not depend on the kind of rule: the history, the cursor, the other places."""
+"""Evidence for a place, whatever the kind of rule: the history, the cursor and the other places."""
 
 import math
 from collections.abc import Sequence
