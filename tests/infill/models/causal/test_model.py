@@ -109,10 +109,12 @@ def test_a_result_does_not_depend_on_what_was_asked_before(small):
 
 
 def test_a_pass_commits_several_tokens_and_steps_cap_the_passes(small):
-    asked = request("def main():\n    pass\n\n\nif __‸\n    main()\n", span="line", effort="fast")
+    asked = request(
+        "class Point:\n    def ‸\n        self.x = x\n        self.y = y\n", span="line", effort="fast"
+    )
     traced = []
     whole = small.complete(asked, trace=lambda number, pieces: traced.append(pieces))
-    assert whole.completion.replace("'", '"') == 'name__ == "__main__":'
+    assert whole.completion == "__init__(self, x, y):"
     assert whole.passes < whole.tokens and None in traced[0]
     assert small.complete(replace(asked, steps=1, unfinished=True)).passes == 1
 
