@@ -37,18 +37,20 @@ def _by_effort(fast: CausalConfig, balanced: CausalConfig, best: CausalConfig) -
     return {"fast": fast, "balanced": balanced, "best": best}
 
 
-_TYPING = CausalConfig(context_tokens=1344, lines=4, max_tokens=64, masks=1, threshold=0.95)
+_SURE = 0.95
+"""A mask does not see the token before it, and a less sure one often repeats or skips that token."""
+_TYPING = CausalConfig(context_tokens=1344, lines=4, max_tokens=64, masks=1, threshold=_SURE)
 _LINE = CausalConfig(context_tokens=768, width=6, margin=6.0, reach=8.0, places=6, judged=6, repairs=2)
 _BLOCK = replace(_LINE, width=5, judged=10, lines=8, max_tokens=128, reach=18.0, places=0, repairs=1)
 _BODY = CausalConfig(context_tokens=768, lines=20, max_tokens=220, repairs=1)
 CONFIGS: dict[Shape, dict[Effort, CausalConfig]] = {
     "head": _by_effort(
-        replace(_TYPING, context_tokens=640, threshold=0.7),
+        replace(_TYPING, context_tokens=640),
         _TYPING,
         replace(_TYPING, context_tokens=2560, threshold=1.0),
     ),
     "line": _by_effort(
-        CausalConfig(context_tokens=512, threshold=0.7, places=1, repairs=1),
+        CausalConfig(context_tokens=512, threshold=_SURE, places=1, repairs=1),
         _LINE,
         replace(
             _LINE,
@@ -63,12 +65,14 @@ CONFIGS: dict[Shape, dict[Effort, CausalConfig]] = {
         ),
     ),
     "block": _by_effort(
-        replace(_BLOCK, context_tokens=512, width=1, threshold=0.7, judged=4, judged_tokens=12),
+        replace(_BLOCK, context_tokens=512, width=1, threshold=_SURE, judged=4, judged_tokens=12),
         _BLOCK,
         replace(_BLOCK, context_tokens=1536, width=8, margin=8.0, judged=24, judged_tokens=32, lines=12),
     ),
     "body": _by_effort(
-        replace(_BODY, context_tokens=512, threshold=0.7), _BODY, replace(_BODY, context_tokens=1536, width=3)
+        replace(_BODY, context_tokens=512, threshold=_SURE),
+        _BODY,
+        replace(_BODY, context_tokens=1536, width=3),
     ),
 }
 _FLOOR_SHARE = 0.75

@@ -119,6 +119,12 @@ def test_a_pass_commits_several_tokens_and_steps_cap_the_passes(small):
     assert small.complete(replace(asked, steps=1, unfinished=True)).passes == 1
 
 
+@pytest.mark.parametrize("text", ['DAYS = ["Monday", "Tuesday", ‸]\n', "from __‸\n\nimport os\n"])
+def test_a_fast_fill_repeats_and_skips_no_token(small, text):
+    asked = request(text, span="line")
+    assert small.complete(replace(asked, effort="fast")).completion == small.complete(asked).completion
+
+
 def test_judging_prefers_the_right_fill_and_leaves_the_typing_context_alone(small, rows):
     typing = request(LONG[:1500] + "\nzz‸\n", **TYPING)
     small.complete(typing)
