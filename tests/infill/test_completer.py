@@ -90,7 +90,8 @@ def test_the_same_request_gives_the_same_answer_whatever_came_before(completer):
 
 def test_requests_that_share_passes_get_the_same_answers(completer):
     requests = [
-        Request(*text.split("‸"), language="python") for text in (POINT, "import ‸\n", "x = [1, ‸]\n")
+        Request(*text.split("‸"), language="python", max_tokens=12)
+        for text in (POINT, "import ‸\n", "x = [1, ‸]\n")
     ]
     together = in_turn(map(completer.begin, requests), 3)
     assert [result.suggestions for result in together] == [

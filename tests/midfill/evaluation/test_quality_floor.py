@@ -37,4 +37,4 @@ def test_retyping_saves_keys_with_suggestions_that_are_mostly_right(completer):
 def test_the_rest_of_a_line_comes_back(completer, tmp_path):
     shutil.copy(SAMPLE, tmp_path / "sample.py")
     tasks = make_holes([tmp_path], kinds=["rest"], sample=10, project=False)
-    assert sum(each.exact for each in run_tasks(tasks, completer.complete, execute=False)) >= 3
+    assert sum(each.exact for each in run_tasks(tasks, completer.complete, {"context_tokens": 320})) >= 3
