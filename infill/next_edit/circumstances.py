@@ -31,12 +31,12 @@ class Moment:
     @cached_property
     def replaced(self) -> set[str]:
         """The words that edits took out of single lines."""
-        return {word for edit in self.edits if len(edit.old) == 1 and edit.new for word in _gone(edit)}
+        return {word for edit in self.edits if len(edit.old) == 1 and edit.new for word in edit.gone}
 
     @cached_property
     def removed(self) -> set[str]:
         """The names that any edit took out."""
-        return {word for edit in self.edits for word in _gone(edit) if len(word) > 3}
+        return {word for edit in self.edits for word in edit.gone if len(word) > 3}
 
 
 class Circumstances:
@@ -83,11 +83,12 @@ class Circumstances:
     def _of_text(self, place: Place) -> dict[str, float]:
         code, line, words = self._code, place.line, set(WORD.findall(place.text))
         going = set(WORD.findall(code.text[place.start : place.end])) - words
-        widest = max(map(len, code.lines[max(0, line - _AROUND) : line + _AROUND]))
+        width = max(map(len, place.outcome.split("\n")))
+        around = slice(max(0, line - _AROUND), line + _AROUND)
         return {
             "new_words": math.log1p(len(words - set(tokens(code.lines[line])))),
             "new_lines": math.log1p(max(0, place.text.count("\n") - code.line_at(place.end) + line)),
-            "overlong": max(map(len, place.outcome.split("\n"))) > max(widest, 79),
+            "overlong": width > 79 and width > max(map(len, code.lines[around])),
             "keeps_replaced": not self._moment.replaced.isdisjoint(tokens(place.outcome)),
             "purges": any(self._is_purged(word) for word in going & self._moment.removed),
         }
@@ -109,7 +110,3 @@ class Circumstances:
             "passed_over": math.log1p(passed),
             "any_passed_over": passed > 0,
         }
-
-
-def _gone(edit: Edit) -> set[str]:
-    return set(WORD.findall(" ".join(edit.old))) - set(WORD.findall(" ".join(edit.new)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from infill.next_edit.tokens import differing, shared_ends
+from infill.next_edit.tokens import WORD, differing, shared_ends
 from infill.project.secrets import holds_credential
 from infill.text.languages import from_path
 
@@ -28,6 +28,11 @@ class Edit:
         old, new = "\n".join(self.old), "\n".join(self.new)
         head, tail = differing(old, new)
         return old[head : len(old) - tail].strip(), new[head : len(new) - tail].strip()
+
+    @cached_property
+    def gone(self) -> frozenset[str]:
+        """The words of the old lines that the new ones lack."""
+        return frozenset(WORD.findall("\n".join(self.old))).difference(WORD.findall("\n".join(self.new)))
 
     @cached_property
     def only_spacing(self) -> bool:

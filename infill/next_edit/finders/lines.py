@@ -50,7 +50,6 @@ class Replacement(Rule):
         edit = self.edits[-1]
         lead = max(range(len(edit.old)), key=lambda at: len(WORD.findall(edit.old[at])))
         old, shape = "\n".join(edit.old), _shape(edit.old[lead])
-        gone = set(WORD.findall(old)) - set(WORD.findall("\n".join(edit.new)))
         for line in _candidates(edit.old[lead], code, near):
             first, stop = line - lead, line - lead + len(edit.old)
             if first < 0 or stop >= len(code.lines) or _shape(code.lines[line]) != shape:
@@ -64,7 +63,7 @@ class Replacement(Rule):
             new = _indented([carry(each, names) for each in edit.new], edit.old[lead], code.lines[line])
             if edit.new:
                 # A word that the edit removed is what it was about, unless the new text is made of it.
-                stray = [w for w in gone & names.keys() if not any(_holds(each, w) for each in edit.new)]
+                stray = [w for w in edit.gone & names.keys() if not any(_holds(each, w) for each in edit.new)]
                 if stray or carry(old, names).split() != there.split() or new == code.lines[first:stop]:
                     continue
             alike = likeness(old, there)
