@@ -43,6 +43,7 @@ _NO_VALUE = re.compile(r"(?i)(?:true|false|null|none|nil|str|string)\W*$|[\w.:>-
 _LOOKUP = re.compile(r"[A-Z_]+$|[A-Za-z_. :-]*(?i:pass|pwd|secret|token|key|auth)[A-Za-z_. :-]*$")
 _PLACEHOLDER = re.compile(r"(?:\w+ )?(?:[$#]?\{+[^{}]*\}+|\$\w+|%\w|<[^<>]*>)$|\W*$")
 _MAX_STATEMENT = 600
+_LINES_AROUND = 40
 
 _BY_PLACE = re.compile(
     r"""://[^\s/:@'"]{0,80}:([^\s/'"{$%<][^\s/'"]{0,200})@
@@ -88,6 +89,14 @@ def holds_private_key(text: str) -> bool:
 
 def holds_credential(text: str, language: str | None = None) -> bool:
     return any(credentials(text, language))
+
+
+def credential_in_lines(text: str, first: int, stop: int, language: str | None = None) -> bool:
+    """Whether one stands on the lines from `first` up to `stop`, judged with the lines around them."""
+    lines = text.split("\n", stop + _LINES_AROUND)[: stop + _LINES_AROUND]
+    start = max(0, first - _LINES_AROUND)
+    hidden = masked("\n".join(lines[start:]), language).split("\n")
+    return hidden[first - start : stop - start] != lines[first:stop]
 
 
 def without_credentials(text: str, language: str | None = None, *, after: str = "") -> str:
