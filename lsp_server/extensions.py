@@ -43,6 +43,10 @@ class OfferedEdit:
     range: types.Range
     text_document: types.OptionalVersionedTextDocumentIdentifier
     old_text: str | None = None
+    cursor: int | None = None
+    """How many characters into `text` the cursor goes, all of them ASCII. Absent: to its end."""
+    remaining: int | None = None
+    """How many more places get the same change."""
 
 
 @attrs.define
