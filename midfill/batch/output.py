@@ -15,6 +15,7 @@ from filelock import lock_descriptor
 from engine.errors import MidfillError
 from infill.text.limits import MAX_RECORD_CHARACTERS
 from midfill.batch.records import Record
+from midfill.batch.settings import Settings
 
 VERSION = 1
 _START = b'{"version": %d, "id": ' % VERSION
@@ -44,12 +45,13 @@ class Tally:
 class Output:
     """Every record carries a `key`, made of its input's digest and the settings', which resuming checks."""
 
-    def __init__(self, file: BinaryIO, name: str, settings: str, *, resumable: bool) -> None:
+    def __init__(self, file: BinaryIO, name: str, settings: Settings, *, resumable: bool) -> None:
         self.name = name
         self.resumable = resumable
         self.tally = Tally()
         self._file = file
         self._settings = settings
+        self._accepted = {settings.digest}
         self._kept = 0
 
     def skip_done(self, records: Iterator[Record]) -> None:
@@ -71,7 +73,7 @@ class Output:
 
     def write(self, record: Record, fields: Mapping[str, object]) -> None:
         # Escaped to ASCII: some readers end a line at U+2028, or assume the system's code page.
-        line = json.dumps({"version": VERSION, **fields, "key": f"{record.digest}-{self._settings}"})
+        line = json.dumps({"version": VERSION, **fields, "key": f"{record.digest}-{self._settings.digest}"})
         data = f"{line}\n".encode()
         try:
             while data:
@@ -103,8 +105,9 @@ class Output:
             raise self._refusal(
                 f"its line {number} answers another input than line {record.line} of this one"
             )
-        if settings != self._settings:
-            raise self._refusal("it was made with other options, or by another version of Midfill")
+        if settings not in self._accepted and (difference := self._settings.difference(settings)):
+            raise self._refusal(difference)
+        self._accepted.add(settings)
         return fields
 
     def _refusal(self, why: str) -> MidfillError:
@@ -112,7 +115,7 @@ class Output:
 
 
 @contextlib.contextmanager
-def open_output(name: str, source: BinaryIO, existing: Existing, settings: str) -> Iterator[Output]:
+def open_output(name: str, source: BinaryIO, existing: Existing, settings: Settings) -> Iterator[Output]:
     """Claim the output, or refuse it. What it holds is untouched until `Output.begin`."""
     path = Path(name)
     if name == "-" or (path.exists() and not path.is_file()):

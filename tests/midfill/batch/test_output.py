@@ -85,7 +85,7 @@ def test_resuming_after_the_disk_filled(midfill, unbroken):
     [
         (None, [], "already exists"),
         (None, ["--resume", "--effort", "best"], "other options"),
-        (None, ["--resume", "--model", "large"], "other options"),
+        (None, ["--resume", "--model", "large"], "add --model auto"),
         ((IN, lambda data: data.replace(b"b = ", b"z = ")), ["--resume"], "its line 3 answers another input"),
         ((IN, lambda data: data.splitlines()[0]), ["--resume"], "more results than"),
         ((OUT, lambda data: b"my notes"), ["--resume"], "not a result"),
@@ -101,6 +101,22 @@ def test_earlier_results_are_not_touched(midfill, model, unbroken, change, flags
     code, _, err = midfill(*BATCH, *flags)
     assert (code, OUT.read_bytes(), model.loads) == (2, before, 0)
     assert message in err
+
+
+@pytest.mark.parametrize(
+    ("settings", "flags"), [("bc436e32a7f3", []), ("3e54dd61f800", []), ("5d44020f2c59", ["--model", "base"])]
+)
+def test_a_batch_that_the_first_release_began_is_resumed(midfill, model, unbroken, settings, flags):
+    """The digests are those that 0.1.0 wrote: by default, with --seed 42, and with --model base."""
+    first = json.loads(unbroken.splitlines()[0])
+    begun = json.dumps({**first, "key": f"{first['key'].split('-')[0]}-{settings}"}).encode() + b"\n"
+    OUT.write_bytes(begun)
+    if flags:
+        assert "add --model base" in midfill(*BATCH, "--resume")[2]
+    for _ in range(2):  # the second time, it holds results of both releases
+        assert "done earlier" in midfill(*BATCH, "--resume", *flags)[2]
+    assert OUT.read_bytes().startswith(begun)
+    assert OUT.read_bytes().count(b"\n") == unbroken.count(b"\n")
 
 
 def test_overwrite(midfill, unbroken):
