@@ -11,9 +11,10 @@ from pathlib import Path
 def atomic_write(path: Path) -> Iterator[Path]:
     """Gives a draft's path beside `path`. The draft replaces `path` if the block ends without an error.
 
-    It is a path, not a stream, for writers that map the file or set its owner. Each call has a draft of
-    its own, since two editor windows may convert the same weights at once.
+    It is a path, not a stream, for writers that set its mode and owner. Each call has a draft of its own,
+    since two editor windows may convert the same weights at once.
     """
+    # Not boltons' AtomicSaver, which leaves its draft behind when the disk is full (test_files.py shows it).
     draft = path.with_name(f".midfill-{uuid.uuid4().hex}.tmp")
     try:
         yield draft

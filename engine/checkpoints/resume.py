@@ -1,7 +1,7 @@
 """Downloads a model's weights so that closing the editor halfway loses nothing.
 
-The hub client starts from zero each time, and leaves its draft behind when the process is killed. So the
-file is put into the client's cache here, where the client then finds it.
+`hf_hub_download` alone starts from zero each time, and leaves its draft behind when the process is killed
+(test_download.py shows both). So its own `http_get` fills a lasting draft here, in the cache that it reads.
 """
 
 import hashlib
