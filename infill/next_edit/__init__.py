@@ -5,8 +5,8 @@ finds places. ranking.py weighs the evidence for each place, judging.py asks the
 the best, and prediction.py leads through these steps.
 """
 
-from infill.next_edit.history import History, Recent
+from infill.next_edit.history import History, Recent, is_saved
 from infill.next_edit.offer import NextEdit
 from infill.next_edit.prediction import Buffer, missed, predict
 
-__all__ = ["Buffer", "History", "NextEdit", "Recent", "missed", "predict"]
+__all__ = ["Buffer", "History", "NextEdit", "Recent", "is_saved", "missed", "predict"]

@@ -1,12 +1,12 @@
 """An edit as whole lines, and the edits between two versions of a text."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
 from infill.next_edit.tokens import WORD, differing, shared_ends
-from infill.project.secrets import holds_credential
+from infill.project.secrets import credential_in_lines
 from infill.text.languages import from_path
 
 
@@ -17,6 +17,8 @@ class Edit:
     """Where `new` starts in the document as it is now."""
     old: tuple[str, ...]
     new: tuple[str, ...]
+    holds_secret: bool = field(default=False, compare=False)
+    """Judged in its whole file, since a password may stand on the line after its name."""
 
     @property
     def end(self) -> int:
@@ -38,14 +40,10 @@ class Edit:
     def only_spacing(self) -> bool:
         return "".join("".join(self.old).split()) == "".join("".join(self.new).split())
 
-    @cached_property
-    def holds_secret(self) -> bool:
-        return holds_credential("\n".join(self.old + self.new), from_path(self.key))
-
     def trimmed(self) -> "Edit":
         head, tail = shared_ends(self.old, self.new)
         old, new = self.old[head : len(self.old) - tail], self.new[head : len(self.new) - tail]
-        return Edit(self.key, self.line + head, old, new)
+        return replace(self, line=self.line + head, old=old, new=new)
 
     def by_line(self) -> Iterator["Edit"]:
         """Lines that changed one for one are an edit each."""
@@ -72,10 +70,22 @@ def separate(whole: Edit) -> list[Edit]:
     if min(len(whole.old), len(whole.new)) <= 1:
         return [whole] if whole.old != whole.new else []
     return [
-        Edit(whole.key, whole.line + first, whole.old[start:stop], whole.new[first:last])
+        replace(whole, line=whole.line + first, old=whole.old[start:stop], new=whole.new[first:last])
         for tag, start, stop, first, last in SequenceMatcher(None, whole.old, whole.new).get_opcodes()
         if tag != "equal"
     ]
+
+
+def with_secrets_marked(edits: Sequence[Edit], before: str, after: str) -> list[Edit]:
+    """`edits` lead from one text to the other, from the top down."""
+    marked, grown = [], 0
+    for edit in edits:
+        language, was_at = from_path(edit.key), edit.line - grown
+        went = edit.old and credential_in_lines(before, was_at, was_at + len(edit.old), language)
+        came = edit.new and credential_in_lines(after, edit.line, edit.end, language)
+        marked.append(replace(edit, holds_secret=bool(went or came)))
+        grown += len(edit.new) - len(edit.old)
+    return marked
 
 
 def as_diff(edits: Sequence[Edit], most_lines: int = 4) -> str:

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from pathlib import Path
 
-from infill.next_edit.edit import Edit, as_diff, changed_lines, separate
+from infill.next_edit.edit import Edit, as_diff, changed_lines, separate, with_secrets_marked
 from infill.next_edit.offer import NextEdit, Reason
 from infill.next_edit.tokens import shared_ends
-from infill.project import Exclusions
+from infill.project import Exclusions, real_path
+from infill.project.walk import read_code
 from infill.request import Snippet
 from infill.text.plain import plain
 
@@ -85,8 +87,8 @@ class History:
         self._dismissed = [each for each in self._dismissed if each.key != key]
         self._versions = {version: edits for version, edits in self._versions.items() if version[0] != key}
 
-    def record(self, key: str, before: str, after: str) -> None:
-        """Notes one change of a document, from its text before to its text after."""
+    def record(self, key: str, before: str, after: str, *, by_hand: bool = True) -> None:
+        """Notes one change of a document. One that is not `by_hand` only moves or ends the earlier edits."""
         if max(len(before), len(after)) > MAX_DOCUMENT_CHARACTERS:
             self.forget(key)
             return
@@ -100,12 +102,13 @@ class History:
         self._versions[key, hash(before)] = [entry for entry in self._entries if entry.edit.key == key]
         parts = separate(whole)
         if all(b.line - a.end <= _ONE_PLACE for a, b in pairwise(parts)) and not _is_one_key(parts):
-            parts, by_hand = [whole][: len(parts)], _is_by_hand(whole, before, after)
+            parts, looks_typed = [whole][: len(parts)], _is_by_hand(whole, before, after)
         else:
             # Only several cursors change several places at once. Else it is a formatter, or a checkout.
-            by_hand = _is_one_key(parts)
+            looks_typed = _is_one_key(parts)
         changes = [line for part in parts for line in (part.by_line() if _is_one_key(parts) else [part])]
-        for change in changes:
+        by_hand = by_hand and looks_typed
+        for change in with_secrets_marked(changes, before, after) if by_hand else changes:
             self._note(change, by_hand=by_hand, cursors=len(changes))
         if (earlier := self._versions.pop((key, hash(after)), None)) is not None:
             self._entries = [entry for entry in self._entries if entry.edit.key != key] + earlier
@@ -145,6 +148,11 @@ class History:
         for at, each in enumerate(self._dismissed):
             if each.key == change.key and each.line >= below:
                 self._dismissed[at] = replace(each, line=each.line + grown)
+
+
+def is_saved(path: str, text: str) -> bool:
+    """Whether a file holds this text. A buffer that changes to its file's text was reloaded, not edited."""
+    return Path(path).is_absolute() and read_code(real_path(path)) == plain(text)
 
 
 def _goes_on(entry: _Entry, change: Edit, earlier: list[_Entry]) -> bool:
@@ -198,4 +206,5 @@ def _joined(edit: Edit, change: Edit) -> Edit:
     between = above + edit.new + below
     at = change.line - first
     new = between[:at] + change.new + between[at + len(change.old) :]
-    return Edit(edit.key, first, above + edit.old + below, new).trimmed()
+    secret = edit.holds_secret or change.holds_secret
+    return Edit(edit.key, first, above + edit.old + below, new, secret).trimmed()

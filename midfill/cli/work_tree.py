@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from engine.errors import MidfillError
-from infill.next_edit.edit import Edit, changed_lines, separate
+from infill.next_edit.edit import Edit, changed_lines, separate, with_secrets_marked
 from infill.project import Project
 from infill.text.files import decode_source
 from infill.text.languages import from_path
@@ -50,7 +50,8 @@ def edits(top: Path, changed: Mapping[str, str], project: Project) -> list[Edit]
             except MidfillError:
                 continue
             if not project.exclusions.reason(key, was):
-                found += [edit for edit in separate(changed_lines(key, was, now)) if not edit.only_spacing]
+                made = with_secrets_marked(separate(changed_lines(key, was, now)), was, now)
+                found += [edit for edit in made if not edit.only_spacing]
     if len(found) > MAX_EDITS:
         report(f"only the first {MAX_EDITS} of {len(found):,} edits are followed")
     return found[:MAX_EDITS]

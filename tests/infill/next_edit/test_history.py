@@ -119,3 +119,9 @@ def test_snippets_leave_out_the_cursors_line_secrets_and_excluded_files():
     [snippet] = recent.snippets("a.py", 9, Exclusions([]))
     assert (snippet.kind, snippet.text) == ("edit", "-name1 = read(1)\n+name1 = load(1)\n")
     assert recent.snippets("b.py", 0, Exclusions([], ["a.py"])) == ()
+
+
+def test_a_password_is_known_by_the_line_above_it():
+    typist = Typist('password = (\n    "hunter2-hunter2"\n)\n' + TEXT).type("hunter2-", "3x")
+    edits = typist.replace("read(40)", "load(40)").history.recent().edits
+    assert [edit.holds_secret for edit in edits] == [True, False]
