@@ -1,9 +1,8 @@
-"""How each kind of server is asked to fill a gap greedily, and how its reply is read."""
+"""How each kind of server is asked to fill a gap greedily, with log-probabilities if it gives them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
+from infill.models.remote.fim_formats import FimFormat
 from infill.models.remote.gap import RemoteGap
 
 Body = dict[str, object]
@@ -13,19 +12,35 @@ _LONGEST_LINE_APART = 200
 
 
 def mercury(gap: RemoteGap) -> Body:
-    """Also `midfill serve`'s. It has no temperature."""
+    """It has no temperature."""
     return {"prompt": gap.prompt(), "suffix": gap.after, "max_tokens": gap.max_tokens, "stop": [gap.stop]}
 
 
-def openai(gap: RemoteGap) -> Body:
-    """Also Codestral's and DeepSeek's."""
+def codestral(gap: RemoteGap) -> Body:
+    """It refuses `logprobs`."""
     return {**mercury(gap), "temperature": 0}
 
 
+def openai(gap: RemoteGap) -> Body:
+    """Also DeepSeek's and `midfill serve`'s."""
+    return {**codestral(gap), "logprobs": 1}
+
+
+PLAINER: dict[Dialect, Dialect] = {openai: codestral, codestral: mercury}
+"""The same request with one field less."""
+
+
 def ollama(gap: RemoteGap) -> Body:
-    """It takes an empty prompt as a call to load the model; and a request's stops replace the model's own."""
+    """For `/api/generate`. Its `/v1/completions` takes `logprobs`, and returns none."""
+    # A request's stops replace the model's own.
     ends = ["<|endoftext|>", "<|fim_pad|>", "<|file_sep|>", "<|file_separator|>", "<file_sep>", "<EOT>"]
-    return {**openai(gap), "prompt": gap.prompt() or "\n", "stop": [gap.stop, *ends]}
+    return {
+        "prompt": gap.prompt() or "\n",  # an empty one only loads the model
+        "suffix": gap.after,
+        "stream": False,
+        "logprobs": True,
+        "options": {"num_predict": gap.max_tokens, "stop": [gap.stop, *ends], "temperature": 0},
+    }
 
 
 def llama_cpp(gap: RemoteGap) -> Body:
@@ -41,51 +56,18 @@ def llama_cpp(gap: RemoteGap) -> Body:
         "n_predict": gap.max_tokens,
         "stop": [gap.stop],
         "temperature": 0,
-        "response_fields": ["content"],  # the whole reply repeats the prompt
+        "n_probs": 1,
+        "response_fields": ["content", "completion_probabilities"],  # the whole reply repeats the prompt
     }
 
 
-@dataclass(frozen=True)
-class FimTokens:
-    """vLLM refuses a suffix, so the prompt is laid out here, with the tokens that the model was taught."""
-
-    prefix: str
-    suffix: str
-    middle: str
-    ends: tuple[str, ...]
-
-    def __call__(self, gap: RemoteGap) -> Body:
-        return {
-            "prompt": f"{self.prefix}{gap.prompt()}{self.suffix}{gap.after}{self.middle}",
-            "max_tokens": gap.max_tokens,
-            "stop": [gap.stop, *self.ends],
-            "temperature": 0,
-            "skip_special_tokens": False,  # or the stops would never be seen
-        }
-
-
-FIM_TOKENS = (
-    # Qwen's coders and CodeGemma; StarCoder and Granite; DeepSeek Coder.
-    FimTokens(
-        "<|fim_prefix|>",
-        "<|fim_suffix|>",
-        "<|fim_middle|>",
-        ("<|fim_pad|>", "<|file_sep|>", "<|file_separator|>"),
-    ),
-    FimTokens("<fim_prefix>", "<fim_suffix>", "<fim_middle>", ("<file_sep>",)),
-    FimTokens("<｜fim▁begin｜>", "<｜fim▁hole｜>", "<｜fim▁end｜>", ()),
-)
-
-
-def fills(reply: Any) -> list[str]:
-    """Raises `KeyError`, `TypeError` or `AttributeError` for a reply of no known shape."""
-    texts = [_text(choice) for choice in reply["choices"]] if "choices" in reply else [reply["content"]]
-    return [text.replace("\r\n", "\n") for text in texts if text is not None]
-
-
-def _text(choice: Any) -> Any:
-    if "text" in choice:
-        return choice["text"]
-    # Codestral answers as a chat does.
-    content = choice["message"]["content"]
-    return "".join(chunk.get("text", "") for chunk in content) if isinstance(content, list) else content
+def vllm(fim: FimFormat, gap: RemoteGap) -> Body:
+    """It refuses a suffix, so the prompt is laid out here, as the model was taught."""
+    return {
+        "prompt": fim.join(gap.prompt(), gap.after),
+        "max_tokens": gap.max_tokens,
+        "stop": [gap.stop, *fim.ends],
+        "temperature": 0,
+        "logprobs": 1,
+        "skip_special_tokens": False,  # or the stops would never be seen
+    }

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from infill.models.remote import dialects
 from infill.models.remote.dialects import Dialect
 from infill.models.remote.endpoint import Endpoint
+from infill.models.remote.fim_formats import FIM_FORMATS, FimFormat
 from infill.models.remote.gap import RemoteGap
 from infill.models.remote.transport import CannotFill, Transport
 
@@ -35,9 +37,12 @@ async def discover(endpoint: Endpoint, transport: Transport) -> Route:
         return Route(f"{base}/infill", name, dialects.llama_cpp)
     if "vllm" in owners:
         name = _choose(endpoint, names)
-        return Route(f"{base}/v1/completions", name, await _fim_tokens(base, name, transport))
+        # `root` is where the weights came from, whatever name they are served under.
+        source = next((_field(card, "root", str) for card in cards if card["id"] == name), None)
+        fim = await _fim_format(base, name, f"{name} {source}".lower(), transport)
+        return Route(f"{base}/v1/completions", name, partial(dialects.vllm, fim))
     if "midfill" not in owners and _field(await transport.look(f"{base}/api/version"), "version", str):
-        return Route(f"{base}/v1/completions", _choose(endpoint, names), dialects.ollama)
+        return Route(f"{base}/api/generate", _choose(endpoint, names), dialects.ollama)
 
     if endpoint.url.endswith("/completions"):
         url = endpoint.url
@@ -55,12 +60,12 @@ def _choose(endpoint: Endpoint, names: list[str]) -> str:
     raise CannotFill(f"{endpoint.host} has {len(names)} models: name one, as in {endpoint.url}#NAME")
 
 
-async def _fim_tokens(base: str, model: str, transport: Transport) -> Dialect:
+async def _fim_format(base: str, model: str, known_as: str, transport: Transport) -> FimFormat:
     """A model knows a marker if its tokenizer takes that as one token."""
-    for tokens in dialects.FIM_TOKENS:
-        body = {"model": model, "prompt": tokens.middle, "add_special_tokens": False}
+    for fim in (each for each in FIM_FORMATS if each.model in known_as):
+        body = {"model": model, "prompt": fim.between, "add_special_tokens": False}
         if _field(await transport.look(f"{base}/tokenize", body), "count", int) in (1, 2):  # 2: after a space
-            return tokens
+            return fim
     raise transport.cannot_fill("its model has no tokens for that which Midfill knows")
 
 

@@ -11,7 +11,6 @@ from engine.errors import MidfillError
 from infill.models.remote import dialects
 
 SERVER_KEY = "MIDFILL_API_KEY"
-INCEPTION = "https://api.inceptionlabs.ai"
 HOSTED = {
     "codestral": (
         "codestral-latest",
@@ -24,10 +23,13 @@ HOSTED = {
 }
 """For each service: its default model, and the address that goes with each kind of key."""
 _OLLAMA_PORT = 11434
-_MERCURY_ENDS = (
-    "Inception's hosted API ends on 28 December 2026: choose another model, "
-    "or set INCEPTION_BASE_URL to a compatible server"
-)
+_SERVICES = {
+    "ollama": ("Ollama", SERVER_KEY),
+    "codestral": ("Codestral", "CODESTRAL_API_KEY"),
+    "deepseek": ("DeepSeek", "DEEPSEEK_API_KEY"),
+    "mercury": ("Inception", "INCEPTION_API_KEY"),
+}
+_URL = re.compile(r"(https?)://(?:[^/?#]*@)?([^/?#]*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,41 +46,60 @@ class Endpoint:
     def host(self) -> str:
         return urlsplit(self.url).netloc
 
-    @property
-    def notice(self) -> str:
-        """What any failure at this address should add."""
-        return _MERCURY_ENDS if self.host.lower() == urlsplit(INCEPTION).netloc else ""
-
 
 def endpoint(model: str) -> Endpoint | None:
     """None for a local model. Each service has its own key, so that none goes to anybody else."""
-    if re.match(r"(?i)https?://", model):
+    if _URL.match(model):
         address, _, name = model.partition("#")
         return Endpoint(_checked(address), name, SERVER_KEY, _key(SERVER_KEY))
-    named = re.fullmatch(r"(codestral|deepseek|ollama|mercury|mercury-[\w.-]+)(?::([\w./:-]+))?", model)
-    # Where a name could mean either, the code stays on the machine.
-    if not named or (Path(model) / "config.json").exists():
+    if not (named := _named(model)):
         return None
-    service, name = named.groups("")
+    service, name = named
     if service == "ollama":
         return _ollama(name)
-    if service not in HOSTED:
-        return _mercury(name or ("mercury-edit-2" if service == "mercury" else service))
+    if service == "mercury":
+        return _mercury(name or "mercury-edit-2")
     default, addresses = HOSTED[service]
     for variable, url in addresses.items():
         if key := _key(variable):
-            return Endpoint(url, name or default, variable, key, dialects.openai)
+            dialect = dialects.codestral if service == "codestral" else dialects.openai
+            return Endpoint(url, name or default, variable, key, dialect)
     raise MidfillError(f"{model} sends your code to a hosted service, and needs {' or '.join(addresses)} set")
 
 
+def service_of(model: str) -> tuple[str, str] | None:
+    """The name under which editors keep a remote model's key, and the key's variable. It never raises."""
+    if url := _URL.match(model):
+        scheme, host = url[1].lower(), url[2].lower()
+        return f"{scheme}://{host.removesuffix(':443' if scheme == 'https' else ':80')}", SERVER_KEY
+    named = _named(model)
+    return _SERVICES[named[0]] if named else None
+
+
+def _named(model: str) -> tuple[str, str] | None:
+    """The service that `model` names, and which of its models, if it says."""
+    named = re.fullmatch(
+        r"(codestral|deepseek|ollama|mercury)((?<=mercury)-[\w.-]+)?(?::([\w./:-]+))?", model
+    )
+    # Where a name could mean either, the code stays on the machine.
+    if not named or os.path.exists(Path(model, "config.json")):  # noqa: PTH110 (Path.exists may raise)
+        return None
+    service, variant, name = named.groups("")
+    return service, name or (variant and service + variant)
+
+
 def _mercury(name: str) -> Endpoint:
-    url = _checked(os.environ.get("INCEPTION_BASE_URL") or INCEPTION)
+    if not (address := os.environ.get("INCEPTION_BASE_URL", "").strip()):
+        raise MidfillError(
+            f"{name} has no address, since Inception's hosted API has ended: "
+            "set INCEPTION_BASE_URL to a server with that API, or choose another model"
+        )
+    url = _checked(address)
     if not url.endswith("/completions"):
         url = f"{url.removesuffix('/v1')}/v1/fim/completions"
     found = Endpoint(url, name, "INCEPTION_API_KEY", _key("INCEPTION_API_KEY"), dialects.mercury)
     if not found.key:
-        needs = f"{name} sends your code to {found.host}, and needs {found.key_variable} set"
-        raise MidfillError(f"{needs}. {found.notice}" if found.notice else needs)
+        raise MidfillError(f"{name} sends your code to {found.host}, and needs {found.key_variable} set")
     return found
 
 
@@ -90,7 +111,7 @@ def _ollama(name: str) -> Endpoint:
     if "://" not in host:
         host = f"http://{host}" if re.search(r":\d+$", host) else f"http://{host}:{_OLLAMA_PORT}"
     host = re.sub(r"//(0\.0\.0\.0)?:", "//127.0.0.1:", host)  # where it listens is not where it is reached
-    return Endpoint(f"{_checked(host)}/v1/completions", name, SERVER_KEY, _key(SERVER_KEY), dialects.ollama)
+    return Endpoint(f"{_checked(host)}/api/generate", name, SERVER_KEY, _key(SERVER_KEY), dialects.ollama)
 
 
 def is_loopback(host: str) -> bool:

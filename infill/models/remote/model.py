@@ -1,4 +1,4 @@
-"""A remote service behind the text-level interface. Its bare text is validated, but not gated."""
+"""A remote service behind the text-level interface."""
 
 import asyncio
 import threading
@@ -6,10 +6,11 @@ import weakref
 from collections.abc import Sequence
 from concurrent import futures
 
+from engine.checkpoints.download import Progress
 from engine.errors import Stopped
 from engine.steps import Steps
 from infill.models.context import Context
-from infill.models.interface import Candidate, Control, Likelihood, Proposal
+from infill.models.interface import Control, Likelihood, Proposal
 from infill.models.remote.endpoint import Endpoint
 from infill.models.remote.gap import RemoteGap
 from infill.models.remote.service import Service
@@ -18,9 +19,10 @@ _POLL_SECONDS = 0.01
 
 
 class RemoteModel:
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, progress: Progress = lambda stage, fraction: None) -> None:
+        """`progress` is called from another thread, whenever the server has to load the model."""
         self.description = f"{endpoint.model or 'the model'} at {endpoint.host}, remote"
-        self._service = Service(endpoint)
+        self._service = Service(endpoint, progress)
         # Calls run on a loop of their own, because cancelling a task closes its connection at once.
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=_serve, args=(self._loop, self._service), daemon=True).start()
@@ -39,6 +41,7 @@ class RemoteModel:
         hints = {
             "Midfill-Span": "block" if context.multiline else "line",
             "Midfill-Unfinished": str(int(context.unfinished)),
+            "Midfill-Min-Confidence": str(control.min_confidence),
             **({"Midfill-Language": context.language} if context.language else {}),
         }
         asking = self._service.complete(RemoteGap.of(context, control), hints, typing=context.unfinished)
@@ -52,8 +55,7 @@ class RemoteModel:
                 yield
         finally:
             call.cancel()
-        texts = [text if context.multiline else text.partition("\n")[0] for text in call.result()]
-        return Proposal([Candidate(text, -rank) for rank, text in enumerate(texts)], 0)
+        return Proposal(call.result(), 0)
 
 
 def _serve(loop: asyncio.AbstractEventLoop, service: Service) -> None:

@@ -30,6 +30,10 @@ class Passing(Exception):
         self.error, self.pause = error, pause
 
 
+class Crashed(Passing):
+    """The server failed on one request."""
+
+
 class CannotFill(ModelUnavailable):
     """The server is there, but no request can succeed as it is set up."""
 
@@ -50,9 +54,16 @@ class Transport:
     async def close(self) -> None:
         await self._client.aclose()
 
-    async def post(self, url: str, body: Mapping[str, object], headers: Mapping[str, str]) -> object:
+    async def post(
+        self,
+        url: str,
+        body: Mapping[str, object],
+        headers: Mapping[str, str],
+        *,
+        seconds: float | None = None,
+    ) -> object:
         """The reply's JSON, or None if it is not JSON."""
-        reply, data = await self._send(url, body, headers)
+        reply, data = await self._send(url, body, headers, seconds or REPLY_SECONDS)
         status, said = reply.status_code, f"{self._host} answered {reply.status_code}"
         if status == 200:
             return _parsed(data)
@@ -65,12 +76,12 @@ class Transport:
         if status in (404, 405, 410) or 300 <= status < 400:
             raise ModelUnavailable(f"{said}: it has no model {body.get('model')!r} at {url}")
         if status >= 500:
-            raise Passing(MidfillError(f"{said}: it failed on this request"))
+            raise Crashed(MidfillError(f"{said}: it failed on this request"))
         raise Refused(f"{said}: it refused this request")
 
     async def look(self, url: str, body: Mapping[str, object] | None = None) -> object:
         """The JSON of a route that the server need not have, or None."""
-        reply, data = await self._send(url, body, {})
+        reply, data = await self._send(url, body, {}, REPLY_SECONDS)
         return _parsed(data) if reply.status_code == 200 else None
 
     def cannot_fill(self, why: str) -> CannotFill:
@@ -78,12 +89,12 @@ class Transport:
         return CannotFill(f"{self._host} cannot fill the middle: {why}; {advice}")
 
     async def _send(
-        self, url: str, body: Mapping[str, object] | None, headers: Mapping[str, str]
+        self, url: str, body: Mapping[str, object] | None, headers: Mapping[str, str], seconds: float
     ) -> tuple[httpx2.Response, bytes]:
         data = bytearray()
         try:
             async with (
-                asyncio.timeout(REPLY_SECONDS),
+                asyncio.timeout(seconds),
                 self._client.stream("POST" if body else "GET", url, json=body, headers=headers) as reply,
             ):
                 async for chunk in reply.aiter_bytes():
@@ -95,7 +106,7 @@ class Transport:
                             )
                         break
         except TimeoutError:
-            raise ModelUnavailable(f"{self._host} did not answer in {REPLY_SECONDS:g} s") from None
+            raise ModelUnavailable(f"{self._host} did not answer in {seconds:g} s") from None
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
             raise ModelUnavailable(f"cannot reach {self._host} ({type(error).__name__})") from None
         except httpx2.HTTPError as error:

@@ -9,9 +9,8 @@ from inceptionai.types import FimCompletion
 from inceptionai.types.fim.completion_create_params import CompletionCreateParams
 
 from infill import Completer, MidfillError, ModelUnavailable, Request, Snippet
-from infill.models.remote import endpoint as endpoints
 from infill.models.remote import service, transport
-from infill.models.remote.endpoint import endpoint
+from infill.models.remote.endpoint import endpoint, service_of
 from midfill.cli import main
 
 KEY = "sk-canary"
@@ -61,7 +60,8 @@ def inception(monkeypatch):
     monkeypatch.setenv("INCEPTION_BASE_URL", server.url)
     monkeypatch.setenv("INCEPTION_API_KEY", KEY)
     monkeypatch.delenv("MIDFILL_API_KEY", raising=False)
-    monkeypatch.setattr(service, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr(service, "ATTEMPTS", 3)
+    monkeypatch.setattr(service, "BACK_OFF", lambda attempt: 0)
     yield server
     server.shutdown()
     server.server_close()
@@ -104,7 +104,7 @@ def test_it_is_opt_in(inception, monkeypatch):
         Completer("mercury")
 
 
-def test_candidates_are_cleaned_and_validated_but_not_gated(inception):
+def test_candidates_without_probabilities_are_cleaned_and_validated_but_not_gated(inception):
     inception.replies = [completion("= 1", "2\r\nz = 3")]
     assert Completer("mercury").complete(TYPING).completion == "2"
 
@@ -166,15 +166,27 @@ def test_cancelling_hangs_up_and_so_do_a_deadline_and_the_time_out(inception, mo
         completer.complete(GAP)
 
 
-@pytest.mark.parametrize("reply", [400, 401, 404, 410, 503, b"<html>"])
-def test_a_failure_at_inceptions_address_says_that_the_service_ends(inception, monkeypatch, reply):
-    inception.replies = [reply]
-    with pytest.raises(MidfillError) as elsewhere:
-        Completer("mercury").complete(GAP)
-    assert "December" not in str(elsewhere.value)
-    monkeypatch.setattr(endpoints, "INCEPTION", inception.url)
-    with pytest.raises(ModelUnavailable, match=r"28 December 2026.*INCEPTION_BASE_URL"):
-        Completer("mercury").complete(GAP)
+@pytest.mark.parametrize("model", ["mercury", "mercury-coder", "mercury:venus"])
+def test_mercury_has_no_address_of_its_own(monkeypatch, model):
+    monkeypatch.delenv("INCEPTION_BASE_URL")
+    with pytest.raises(MidfillError, match=r"has no address.*set INCEPTION_BASE_URL"):
+        endpoint(model)
+
+
+@pytest.mark.parametrize(
+    ("model", "service"),
+    [
+        ("smol", None),
+        ("deepseek-coder", None),
+        ("ollama", ("Ollama", "MIDFILL_API_KEY")),
+        ("mercury-coder", ("Inception", "INCEPTION_API_KEY")),
+        ("codestral:x", ("Codestral", "CODESTRAL_API_KEY")),
+        ("HTTPS://me:pw@Team.test:443/v1#x", ("https://team.test", "MIDFILL_API_KEY")),
+        ("http://[::1]:8080", ("http://[::1]:8080", "MIDFILL_API_KEY")),
+    ],
+)
+def test_the_service_that_a_key_is_filed_under(model, service):
+    assert service_of(model) == service
 
 
 def test_an_editor_hears_of_a_server_that_has_never_answered(inception):

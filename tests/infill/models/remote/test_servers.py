@@ -5,15 +5,24 @@ and would have decoded greedily.
 """
 
 import json
+import math
+import queue
 import threading
+from dataclasses import replace
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from engine.steps import finish
 from infill import Completer, MidfillError, ModelUnavailable, Request, Snippet
 from infill.models.remote import endpoint, service
+from infill.models.remote.model import RemoteModel
+from infill.suggesting.pipeline import Pipeline
 
 GAP = Request("a = 1\nx = ", "\nbelow = 2\n", language="python", span="line")
+COMMENT = "  # maybe"
+FILL = "saw_below" + COMMENT
 NOT_FOUND = 404, {"error": "not found"}
 
 
@@ -21,8 +30,17 @@ def fill(below, temperature):
     return "sampled" if temperature else "saw_below" if "below = 2" in below else "blind"
 
 
-def choices(text, tokens=1):
-    return 200, {"choices": [{"index": 0, "text": text}], "usage": {"prompt_tokens": tokens}}
+def probabilities(text):
+    """Every stand-in is sure of its fill, but not of the comment that it adds."""
+    return [{"token": text, "logprob": math.log(0.8)}, {"token": COMMENT, "logprob": math.log(0.25)}]
+
+
+def choices(text, tokens=1, logprobs=None):
+    choice = {"index": 0, "text": text + COMMENT, "logprobs": None}
+    if logprobs is not None:
+        pieces, values = zip(*(each.values() for each in probabilities(text)), strict=True)
+        choice["logprobs"] = {"tokens": pieces, "token_logprobs": values}
+    return 200, {"choices": [choice], "usage": {"prompt_tokens": tokens}}
 
 
 def listing(owner, *names):
@@ -41,26 +59,34 @@ def llama_cpp(path, body, *, has_fim=True):
         message = "Infill is not supported by this model: prefix token is missing. "
         return 501, {"error": {"code": 501, "message": message, "type": "not_supported_error"}}
     room = max(0, 2048 // 4 - 2 - len(body["prompt"].split()))
-    return 200, {"content": fill(body["input_suffix"][:room], body.get("temperature", 0.8))}
+    text = fill(body["input_suffix"][:room], body.get("temperature", 0.8))
+    reply = {"content": text + COMMENT}
+    if body.get("n_probs") and "completion_probabilities" in body["response_fields"]:
+        reply["completion_probabilities"] = probabilities(text)
+    return 200, reply
 
 
 def ollama(path, body):
-    """After server/routes.go and openai/openai.go in Ollama."""
+    """After server/routes.go in Ollama."""
     if path == "/api/version":
         return 200, {"version": "0.12.0"}
     if path == "/v1/models":
         return listing("library", "coder:1.5b", "chat:8b")
-    if path != "/v1/completions" or body["model"] not in ("coder:1.5b", "chat:8b"):
+    if path != "/api/generate" or body["model"] not in ("coder:1.5b", "chat:8b"):
         return NOT_FOUND
     if body.get("suffix") and body["model"] == "chat:8b":
-        return 400, {"error": {"message": "library/chat:8b does not support insert"}}
-    return choices(fill(body.get("suffix", ""), body.get("temperature", 1)) if body["prompt"] else "")
+        return 400, {"error": "library/chat:8b does not support insert"}
+    if not body.get("prompt"):
+        return 200, {"response": "", "done": True, "done_reason": "load"}
+    assert body["stream"] is False
+    text = fill(body.get("suffix", ""), body["options"].get("temperature", 0.8))
+    return 200, {"response": text + COMMENT, "logprobs": probabilities(text) if body["logprobs"] else None}
 
 
-def vllm(path, body, *, markers=("<fim_prefix>", "<fim_suffix>", "<fim_middle>")):
-    """After vllm/entrypoints."""
+def vllm(path, body, *, markers=("<fim_prefix>", "<fim_suffix>", "<fim_middle>"), root="org/coder"):
+    """After vllm/entrypoints. `markers` are in the order in which its model was taught them."""
     if path == "/v1/models":
-        return listing("vllm", "org/coder")
+        return 200, {"data": [{"id": "org/coder", "owned_by": "vllm", "root": root}]}
     if path not in ("/tokenize", "/v1/completions") or body["model"] != "org/coder":
         return NOT_FOUND
     if path == "/tokenize":
@@ -69,8 +95,15 @@ def vllm(path, body, *, markers=("<fim_prefix>", "<fim_suffix>", "<fim_middle>")
         }
     if body.get("suffix") is not None:
         return 400, {"error": {"message": "suffix is not currently supported", "type": "BadRequestError"}}
-    below = body["prompt"].partition(markers[1])[2] if body["prompt"].endswith(markers[2]) else ""
-    return choices(fill(below, body.get("temperature", 1)))
+    first, _, second = body["prompt"].partition(markers[1])
+    taught = first.startswith(markers[0]) and second.endswith(markers[2])
+    below = first if "suffix" in markers[0].lower() else second
+    return choices(fill(below * taught, body.get("temperature", 1)), logprobs=body.get("logprobs"))
+
+
+mellum = partial(
+    vllm, markers=("<fim_suffix>", "<fim_prefix>", "<fim_middle>"), root="JetBrains/Mellum-4b-base"
+)
 
 
 def codestral(path, body):
@@ -80,7 +113,7 @@ def codestral(path, body):
         return NOT_FOUND
     if body.keys() - known or body["model"] != "codestral-latest":
         return 422, {"detail": []}
-    message = {"role": "assistant", "content": fill(body["suffix"], body.get("temperature", 0.3))}
+    message = {"role": "assistant", "content": fill(body["suffix"], body.get("temperature", 0.3)) + COMMENT}
     return 200, {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
 
 
@@ -91,7 +124,7 @@ def deepseek(path, body):
     if path != "/beta/completions" or body["model"] != "deepseek-flash":
         return 400, {"error": {"message": "completions api is only available when using beta api"}}
     tokens = len(f"{body['prompt']} {body['suffix']}".split())
-    return choices(fill(body["suffix"], body.get("temperature", 1)), tokens)
+    return choices(fill(body["suffix"], body.get("temperature", 1)), tokens, body.get("logprobs"))
 
 
 def deaf_to_the_suffix(path, body):
@@ -108,6 +141,12 @@ def strict_mercury(path, body):
     if path != "/v1/fim/completions":
         return NOT_FOUND
     return (400, {}) if "temperature" in body else choices(fill(body["suffix"], 0))
+
+
+def crashes_on_logprobs(path, body):
+    if path != "/v1/fim/completions":
+        return NOT_FOUND
+    return (500, {}) if "logprobs" in body else choices(fill(body["suffix"], body.get("temperature", 1)))
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -137,7 +176,8 @@ def server(monkeypatch):
             monkeypatch.setenv(variable, variable.lower())
     monkeypatch.setenv("OLLAMA_HOST", server.url.removeprefix("http://"))
     monkeypatch.delenv("MIDFILL_API_KEY", raising=False)
-    monkeypatch.setattr(service, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr(service, "ATTEMPTS", 3)
+    monkeypatch.setattr(service, "BACK_OFF", lambda attempt: 0)
     yield server
     server.shutdown()
     server.server_close()
@@ -150,21 +190,66 @@ def server(monkeypatch):
         *((ollama, name, None) for name in ("ollama:coder:1.5b", "URL#coder:1.5b", "URL/v1/#coder:1.5b")),
         (vllm, "URL", None),
         (vllm, "URL/v1/completions#org/coder", None),
+        (mellum, "URL", None),
+        (partial(vllm, markers=("[SUFFIX]", "[PREFIX]", "")), "URL", None),
         (codestral, "codestral", "Bearer codestral_api_key"),
         (codestral, "URL/v1/fim/completions#codestral-latest", None),
         (deepseek, "deepseek", "Bearer deepseek_api_key"),
         (deepseek, "URL/beta#deepseek-flash", None),
         (strict_mercury, "URL", None),
+        (crashes_on_logprobs, "URL", None),
     ],
 )
 def test_each_server_sees_the_code_below_and_decodes_greedily(server, answer, model, key):
     server.answer, completer = answer, Completer(model.replace("URL", server.url))
-    assert completer.complete(GAP).completion == "saw_below"
+    assert completer.complete(GAP).completion == FILL
     assert {sent for _, sent, _ in server.calls} == {key}
     server.calls.clear()
     for prefix in ("", "x = " + "a + " * 400):
-        assert completer.complete(Request(prefix, GAP.suffix, language="python")).completion == "saw_below"
-    assert len(server.calls) == 2
+        assert completer.complete(Request(prefix, GAP.suffix, language="python")).completion == FILL
+    assert len([body for _, _, body in server.calls if len(body) > 1]) == 2  # none but Ollama's loads
+
+
+@pytest.mark.parametrize(
+    ("answer", "model"),
+    [(llama_cpp, "URL"), (ollama, "ollama:coder:1.5b"), (vllm, "URL"), (deepseek, "deepseek")],
+)
+def test_log_probabilities_cut_and_gate_a_suggestion(server, answer, model):
+    server.answer, completer = answer, Completer(model.replace("URL", server.url))
+
+    def offered(gate):
+        result = completer.complete(replace(GAP, automatic=True, min_confidence=gate))
+        return [(each.text, round(each.confidence, 6)) for each in result.suggestions]
+
+    assert [offered(gate) for gate in (0.1, 0.5, 0.9)] == [[(FILL, 0.2)], [("saw_below", 0.8)], []]
+
+
+@pytest.mark.parametrize("outcome", ["loads", "fails"])
+def test_a_cold_ollama_model_goes_on_loading_when_requests_hang_up(server, outcome):
+    loaded, reports = threading.Event(), queue.Queue()
+
+    def cold(path, body):
+        assert loaded.is_set() or "prompt" not in body
+        assert loaded.wait(60)
+        return ollama(path, body) if outcome == "loads" else (500, {"error": "out of memory"})
+
+    server.answer = cold
+    model = RemoteModel(endpoint.endpoint("ollama:coder:1.5b"), lambda *report: reports.put(report))
+
+    def ask(deadline_ms):
+        return finish(Pipeline(model).steps(replace(GAP, automatic=True, deadline_ms=deadline_ms)))
+
+    assert {ask(100).reason for _ in range(3)} == {"the deadline passed"}
+    assert reports.get(timeout=60) == ("loading", None)
+    loaded.set()
+    assert reports.get(timeout=60) == ("loading", 1)
+    assert [body for _, _, body in server.calls] == [{"model": "coder:1.5b"}]
+    if outcome == "loads":
+        assert ask(0).completion == FILL
+    else:
+        with pytest.raises(ModelUnavailable, match="was to load coder"):
+            ask(0)
+        assert len(server.calls) == 1
 
 
 @pytest.mark.parametrize(
@@ -194,7 +279,7 @@ def test_a_server_that_cannot_fill_says_so_and_is_then_left_alone(server, answer
 
 def test_a_server_that_is_still_loading_is_not_taken_for_another_kind(server):
     server.answer = lambda *call: llama_cpp(*call) if server.calls[2:] else (503, {})
-    assert Completer(f"{server.url}/v1/completions").complete(GAP).completion == "saw_below"
+    assert Completer(f"{server.url}/v1/completions").complete(GAP).completion == FILL
 
 
 def test_llama_cpp_gets_the_snippets_that_last_as_files(server):

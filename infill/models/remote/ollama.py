@@ -1,0 +1,54 @@
+"""Has Ollama load a model, whatever becomes of the request that needed it.
+
+Ollama gives up loading when the client that asked hangs up, as an editor does at each key and each deadline.
+"""
+
+import asyncio
+import time
+
+from engine.checkpoints.download import Progress
+from engine.errors import MidfillError, ModelUnavailable
+from infill.models.remote.transport import Crashed, Passing, Transport
+
+LOAD_SECONDS = 600.0
+STILL_LOADED_SECONDS = 5.0
+"""How long a model is taken to stay. Ollama unloads it after a pause, or to make room for another."""
+_NOTICEABLE_SECONDS = 0.3
+
+
+class OllamaLoader:
+    def __init__(self, transport: Transport, progress: Progress) -> None:
+        self._transport, self._progress = transport, progress
+        self._loading: asyncio.Task[MidfillError | Passing | None] | None = None
+        self._loaded_until = 0.0
+
+    async def wait(self, url: str, model: str) -> None:
+        """Cancelling this leaves the model loading. If that then fails, the next call raises the failure."""
+        if time.monotonic() < self._loaded_until:
+            return
+        self._loading = self._loading or asyncio.create_task(self._load(url, model))
+        if failure := await asyncio.shield(self._loading):
+            self._loading = None
+            raise failure
+
+    async def close(self) -> None:
+        if self._loading and self._loading.cancel():
+            await asyncio.wait([self._loading])
+
+    async def _load(self, url: str, model: str) -> MidfillError | Passing | None:
+        loop = asyncio.get_running_loop()
+        notice = loop.call_later(_NOTICEABLE_SECONDS, self._progress, "loading", None)
+        try:
+            # A request with no prompt loads the model, and is answered at once if it is there.
+            await self._transport.post(url, {"model": model}, {}, seconds=LOAD_SECONDS)
+        except Crashed as failure:
+            return ModelUnavailable(f"{failure.error}, which was to load {model}; Ollama's log says why")
+        except (MidfillError, Passing) as failure:
+            return failure
+        else:
+            self._loading, self._loaded_until = None, time.monotonic() + STILL_LOADED_SECONDS
+            return None
+        finally:
+            notice.cancel()
+            if loop.time() >= notice.when():
+                self._progress("loading", 1.0)
