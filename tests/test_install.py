@@ -65,6 +65,7 @@ def wheel(folder, name, source, build="1"):
     return path
 
 
+@pytest.mark.slow
 def test_a_failed_or_interrupted_set_up_is_finished_by_the_next(tmp_path):
     index, env = tmp_path / "index", tmp_path / "env"
     index.mkdir()

@@ -10,10 +10,12 @@ from pathlib import Path
 
 from engine.errors import MidfillError
 from infill.models.remote.endpoint import endpoint, is_loopback
+from infill.request import Request
 from midfill.cli import options
 from midfill.cli.terminal import Exit, report
 
 _TOKEN = "MIDFILL_SERVE_TOKEN"
+_GRACE_SECONDS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="requests that may wait besides; more get 429 (default: 16)",
     )
     add("--language", help="the language of requests that name none")
+    add(
+        "--min-confidence",
+        type=float,
+        default=0.0,
+        metavar="P",
+        help="cut or withhold suggestions that are less sure, for requests that name no gate (default: 0)",
+    )
     options.add_request_options(parser)
     parser.set_defaults(awaited=False)  # its clients both type and wait, so it keeps a pair of models
     options.add_model_options(parser)
@@ -54,6 +63,12 @@ def run(args: argparse.Namespace) -> int:
         raise MidfillError("this needs the extra `serve`: run `python3 install.py --extra serve`") from None
     if endpoint(args.model):
         raise MidfillError(f"{args.model} is a remote model; point the clients at it instead")
+    defaults = {
+        **options.request_options(args),
+        "language": args.language,
+        "min_confidence": args.min_confidence,
+    }
+    Request("", **defaults)  # refuses a bad option now, and not at every request
     token = _token(args.token_file)
     if not token and not is_loopback(args.host):
         raise MidfillError(f"listening on {args.host} needs a token: pass --token-file, or set {_TOKEN}")
@@ -65,10 +80,9 @@ def run(args: argparse.Namespace) -> int:
 
     logging.basicConfig(format="midfill: %(message)s", level=logging.WARNING)
     dispatcher = Dispatcher(args.parallel, args.queue)
-    defaults = {**options.request_options(args), "language": args.language}
     app = create_app(dispatcher, Path(args.model).name, token, defaults)
     server = uvicorn.Server(
-        uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=10)
+        uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=_GRACE_SECONDS)
     )
 
     def listen() -> None:
@@ -81,7 +95,7 @@ def run(args: argparse.Namespace) -> int:
     host = f"[{args.host}]" if ":" in args.host else args.host
     report(f"listening on http://{host}:{listener.getsockname()[1]}")
     completer = options.load_completer(args, contexts=args.parallel)
-    # The requests under way are still answered.
+    # The requests under way get a grace period.
     signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))
     report(f"ready: {completer.description}")
     dispatcher.serve(completer)

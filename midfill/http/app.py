@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Mapping, Sequence
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 from fastapi import FastAPI
@@ -15,15 +15,15 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
 from engine.errors import MidfillError
-from infill.request import Request, Result
+from infill.project.offered import related_among
+from infill.request import Request, Result, Snippet
 from infill.text.surrogates import without_surrogates
-from midfill.http import llama, wire
+from midfill.http import llama, ollama, openai, wire
 from midfill.http.dispatcher import Dispatcher, Full, Work
 from midfill.http.guard import Guard
 from midfill.http.metrics import Metrics
+from midfill.http.prompts import Prompt, read_prompt
 
-_BLANK_SUFFIX = "<|endoftext|>"
-"""What Continue sends for none."""
 log = logging.getLogger(__name__)
 
 
@@ -58,42 +58,47 @@ def create_app(dispatcher: Dispatcher, model: str, token: str | None, defaults: 
         metrics.answered(result, time.monotonic() - began)
         return result
 
+    async def complete(call: Call, prompt: Prompt, stops: Sequence[str], tokens: int | None) -> Result:
+        request = _request(call, prompt, stops, tokens, defaults)
+        return await run(
+            call, lambda completer, stop: completer.begin(_with_files(request, prompt), stop=stop)
+        )
+
     @app.post("/v1/fim/completions")
     @app.post("/v1/completions")
-    async def completions(body: wire.CompletionBody, call: Call) -> Response:
-        stops = ["\n\n"] if body.stop is None else [body.stop] if isinstance(body.stop, str) else body.stop
-        suffix = "" if body.suffix in (None, _BLANK_SUFFIX) else str(body.suffix)
-        request = _request(
-            call, "".join(body.prompt), suffix, stops, {**defaults, "max_tokens": body.max_tokens}
-        )
-        result = await run(call, lambda completer, stop: completer.begin(request, stop=stop))
-        reply = wire.completion_reply(
-            result, wire.before_stop(result.completion, stops), model, body.max_tokens
-        )
-        if not body.stream:
-            return JSONResponse(reply)
-        usage = bool(body.stream_options and body.stream_options.include_usage)
-        return Response("".join(wire.completion_events(reply, usage=usage)), media_type="text/event-stream")
+    async def completions(body: openai.Body, call: Call) -> Response:
+        prompt = read_prompt("".join(body.prompt), body.suffix)
+        return openai.respond(body, await complete(call, prompt, body.stops, body.max_tokens), model)
+
+    async def as_llama_cpp(call: Call, prompt: Prompt, body: llama.Body) -> Response:
+        request = _request(call, prompt, body.stop, body.n_predict, defaults)
+        result = await run(call, lambda *how: llama.complete(body, _with_files(request, prompt), *how))
+        return llama.respond(body, result)
 
     @app.post("/infill")
-    async def infill(body: wire.InfillBody, call: Call) -> Response:
-        options = {**defaults, "max_tokens": body.n_predict if body.n_predict > 0 else None}
-        request = _request(call, body.input_prefix + body.prompt, body.input_suffix, body.stop, options)
-        result = await run(call, partial(llama.infill, body, request))
-        reply = wire.infill_reply(
-            result, wire.before_stop(result.completion, body.stop), body.response_fields
+    async def infill(body: llama.InfillBody, call: Call) -> Response:
+        files = tuple(Snippet(each.filename, each.text) for each in body.input_extra)
+        return await as_llama_cpp(
+            call, Prompt(body.input_prefix + body.prompt, body.input_suffix, files), body
         )
-        # JSONResponse writes no space after a colon, which llama.vim depends on.
-        return (
-            Response(wire.event(reply), media_type="text/event-stream")
-            if body.stream
-            else JSONResponse(reply)
-        )
+
+    @app.post("/completion")
+    @app.post("/completions")
+    async def completion(body: llama.CompletionBody, call: Call) -> Response:
+        return await as_llama_cpp(call, read_prompt(body.prompt, None), body)
+
+    @app.post("/api/generate")
+    async def generate(body: ollama.Body, call: Call) -> Response:
+        if not body.prompt and not body.suffix:  # a call to load the model
+            description()
+            return ollama.respond(body, Result(()), model)
+        prompt = read_prompt(body.prompt, body.suffix)
+        return ollama.respond(body, await complete(call, prompt, body.stops, body.max_tokens), model)
 
     @app.get("/v1/models")
     @app.get("/v1/fim/completions/models")
     async def models() -> Response:
-        return JSONResponse(wire.model_list(model, description(), started))
+        return JSONResponse(openai.model_list(model, description(), started))
 
     @app.get("/health")
     async def health() -> Response:
@@ -108,6 +113,10 @@ def create_app(dispatcher: Dispatcher, model: str, token: str | None, defaults: 
     async def refused(_: Call, error: HTTPException) -> Response:
         return wire.error_response(error.status_code, error.detail)
 
+    @app.exception_handler(MidfillError)
+    async def unusable(_: Call, error: MidfillError) -> Response:
+        return wire.error_response(400, str(error))
+
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Call, error: RequestValidationError) -> Response:
         first = error.errors()[0]
@@ -119,19 +128,31 @@ def create_app(dispatcher: Dispatcher, model: str, token: str | None, defaults: 
 
 
 def _request(
-    call: Call, prefix: str, suffix: str, stops: Sequence[str], options: Mapping[str, Any]
+    call: Call, prompt: Prompt, stops: Sequence[str], max_tokens: int | None, defaults: Mapping[str, Any]
 ) -> Request:
-    span = call.headers.get("midfill-span") or ("line" if "\n" in stops else options["span"])
+    """Headers say what the APIs cannot. `max_tokens` below 1 is no limit."""
+    header = call.headers.get
     try:
-        return Request(
-            without_surrogates(prefix),
-            without_surrogates(suffix),
-            language=call.headers.get("midfill-language") or options["language"],
-            unfinished=call.headers.get("midfill-unfinished") != "0",
-            **{**{name: value for name, value in options.items() if name != "language"}, "span": span},
-        )
-    except MidfillError as error:
-        raise HTTPException(400, str(error)) from None
+        gate = float(header("midfill-min-confidence") or defaults.get("min_confidence", 0))
+    except ValueError:
+        raise MidfillError("Midfill-Min-Confidence must be a number from 0 to 1") from None
+    unfinished = header("midfill-unfinished") != "0"
+    options = {
+        **defaults,
+        "language": header("midfill-language") or defaults["language"],
+        "span": header("midfill-span") or ("line" if "\n" in stops else defaults["span"]),
+        "max_tokens": max(0, max_tokens or 0) or None,
+        "min_confidence": gate,
+        "unfinished": unfinished,
+        "automatic": unfinished and gate > 0,
+    }
+    return Request(without_surrogates(prompt.prefix), without_surrogates(prompt.suffix), **options)
+
+
+def _with_files(request: Request, prompt: Prompt) -> Request:
+    """Searches the prompt's other files, which takes too long for the thread that serves connections."""
+    newest_first = [replace(each, text=without_surrogates(each.text)) for each in prompt.files[::-1]]
+    return replace(request, related=related_among(newest_first, request.prefix, request.suffix))
 
 
 async def _unless_disconnected(call: Call, answer: "asyncio.Future[Result]") -> Result | None:

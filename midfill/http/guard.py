@@ -1,5 +1,6 @@
 """Who may call, and with how much. It runs before any route, and before a body is parsed."""
 
+import asyncio
 import hmac
 from urllib.parse import urlsplit
 
@@ -18,7 +19,9 @@ class Guard:
         self._app, self._token = app, token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and (refusal := self._refusal(Headers(scope=scope), scope["path"])):
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        if refusal := self._refusal(Headers(scope=scope), scope["path"]):
             return await error_response(*refusal)(scope, receive, send)
         received = 0
 
@@ -30,7 +33,11 @@ class Guard:
                 raise HTTPException(413, f"the body is over the limit of {MAX_BODY_BYTES:,} bytes")
             return message
 
-        await self._app(scope, limited, send)
+        try:
+            await self._app(scope, limited, send)
+        except asyncio.CancelledError:
+            # uvicorn cancels the requests that outlast its grace period, and would log a traceback for each.
+            await error_response(503, "the server is stopping")(scope, receive, send)
 
     def _refusal(self, headers: Headers, path: str) -> tuple[int, str] | None:
         # Browsers add these, and a page cannot take them off.

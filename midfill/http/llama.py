@@ -1,25 +1,49 @@
-"""What llama.cpp's `/infill` means beyond its fields' names."""
+"""llama.cpp's `/infill` and `/completion`."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pydantic import BaseModel
+from starlette.responses import Response
+
 from engine.steps import Steps, Stop
-from infill.project.offered import related_among
-from infill.request import Request, Result, Snippet
-from infill.text.surrogates import without_surrogates
-from midfill.http.wire import InfillBody
+from infill.request import MAX_CONTEXT_TOKENS, Request, Result
+from midfill.http.wire import Stops, before_stop, compact, event
 
 if TYPE_CHECKING:
     from infill.completer import Completer
 
 
-def infill(body: InfillBody, request: Request, completer: "Completer", stop: Stop) -> Steps[Result]:
+class Body(BaseModel):
+    n_predict: int = -1
+    t_max_predict_ms: int = 0
+    stop: Stops = []
+    stream: bool = False
+    response_fields: list[str] = []
+
+
+class CompletionBody(Body):
+    prompt: str
+
+
+class Extra(BaseModel):
+    filename: str = ""
+    text: str = ""
+
+
+class InfillBody(Body):
+    input_prefix: str
+    input_suffix: str
+    prompt: str = ""
+    """The cursor's line, up to it."""
+    input_extra: list[Extra] = []
+
+
+def complete(body: Body, request: Request, completer: "Completer", stop: Stop) -> Steps[Result]:
     """The time limit starts once the context is read, and never cuts the first line.
 
     llama.vim gives 250 ms, and caches the reply: an empty one would stand for that cursor for good.
     """
-    newest_first = [Snippet(each.filename, without_surrogates(each.text)) for each in body.input_extra[::-1]]
-    request = replace(request, related=related_among(newest_first, request.prefix, request.suffix))
     limit = max(0, body.t_max_predict_ms) if request.span != "line" else 0
     if limit or not body.n_predict:
         yield from completer.pipeline.prepare(request, stop)
@@ -29,3 +53,32 @@ def infill(body: InfillBody, request: Request, completer: "Completer", stop: Sto
     if limit and result.ms >= limit and "\n" not in result.completion.strip():
         return (yield from completer.begin(replace(request, span="line"), stop=stop))
     return result
+
+
+def respond(body: Body, result: Result) -> Response:
+    text = before_stop(result, body.stop)
+    reply: dict[str, object] = {
+        "content": text,
+        "stop": True,
+        "stop_type": "eos" if text == result.completion else "word",
+        "tokens_cached": result.context_tokens,
+        "truncated": False,
+    }
+    groups: dict[str, dict[str, float]] = {
+        "generation_settings": {"n_ctx": MAX_CONTEXT_TOKENS},
+        "timings": {
+            "prompt_n": result.context_tokens,
+            "prompt_ms": 0.0,  # it is not timed apart
+            "prompt_per_second": 0.0,
+            "predicted_n": result.tokens,
+            "predicted_ms": result.ms,
+            "predicted_per_second": 1000 * result.tokens / max(result.ms, 0.001),
+        },
+    }
+    reply |= groups
+    if body.response_fields:
+        reply |= {f"{group}/{name}": value for group in groups for name, value in groups[group].items()}
+        reply = {name: reply[name] for name in body.response_fields if name in reply}
+    if body.stream:
+        return Response(event(reply), media_type="text/event-stream")
+    return Response(compact(reply), media_type="application/json")

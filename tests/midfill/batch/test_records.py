@@ -196,6 +196,7 @@ def test_standard_input(midfill, monkeypatch):
     assert (code, [json.loads(line)["id"] for line in out.splitlines()]) == (0, ["a", 2])
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_input(midfill, model):
     model.answer = lambda request: model.requests.clear() or "x" * 5000
     line = json.dumps({"prefix": "x = 1\n" * 1000, "suffix": ""}) + "\n"

@@ -1,6 +1,7 @@
 """The HTTP server on loopback, over a model that costs nothing."""
 
 import json
+import math
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ import httpx2
 import pytest
 import uvicorn
 
-from infill import Result, Snippet, Suggestion
+from infill import Completer, Request, Result, Snippet, Suggestion
 from midfill.cli import main
 from midfill.http.app import create_app
 from midfill.http.dispatcher import Dispatcher
@@ -60,7 +61,10 @@ def start(model):
     def start(token=None, *, loaded=True):
         dispatcher, listener = Dispatcher(parallel=2, queue=1), socket.create_server(("127.0.0.1", 0))
         app = create_app(dispatcher, "base", token, {"span": "auto", "language": None})
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
+        server = uvicorn.Server(
+            uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=0)
+        )
+        model.server = server
         threading.Thread(target=server.run, args=([listener],), daemon=True).start()
         if loaded:
             threading.Thread(target=dispatcher.serve, args=(model,), daemon=True).start()
@@ -111,6 +115,108 @@ def test_infill_as_llama_vim_asks(client, model):
     assert request.related == (Snippet("b.py", "b = 1", "similar"),)
     assert client.post("/infill", json={**body, "n_predict": 0}).json()["content"] == ""
     assert (len(model.requests), len(model.prepared)) == (1, 2)
+
+
+def test_infill_has_all_that_llama_vscodes_status_bar_reads(client):
+    body = {
+        "id_slot": 0,
+        "input_prefix": "",
+        "input_suffix": "",
+        "prompt": "x",
+        "n_cmpl": 3,
+        "n_predict": 128,
+    }
+    reply = client.post("/infill", json=body).json()
+    assert reply["generation_settings"]["n_ctx"] >= reply["tokens_cached"] == 7
+    parts = ("n", "ms", "per_second")
+    assert reply["timings"].keys() == {f"{kind}_{part}" for kind in ("prompt", "predicted") for part in parts}
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "<|fim_prefix|>x = <|fim_suffix|>\ny<|fim_middle|>",
+        "<fim_prefix>x = <fim_suffix>\ny<fim_middle>",
+        "<｜fim▁begin｜>x = <｜fim▁hole｜>\ny<｜fim▁end｜>",
+        "<|code_prefix|>x = <|code_suffix|>\ny<|code_middle|>",
+        "<PRE> x =  <SUF>\ny <MID>",
+        "[SUFFIX]\ny[PREFIX]x = ",
+        "<filename>a.py\n<fim_suffix>\ny<fim_prefix>x = <fim_middle>",
+    ],
+)
+def test_zeds_prompt_formats_on_each_route(client, model, prompt):
+    stop = ["<|endoftext|>", "<|fim_prefix|>"]
+    asked = {"model": "m", "prompt": prompt}
+    openai = client.post("/v1/completions", json={**asked, "max_tokens": 64, "stop": stop}).json()
+    options = {"num_predict": 64, "temperature": 0.2, "stop": stop}
+    ollama = client.post("/api/generate", json={**asked, "raw": True, "stream": False, "options": options})
+    llama = client.post("/completion", json={**asked, "n_predict": 64, "stop": stop}).json()
+    assert openai["choices"][0]["text"] == ollama.json()["response"] == llama["content"] == "one\n\ntwo"
+    assert ollama.json()["created_at"] and openai["id"]
+    assert [(each.prefix, each.suffix, each.max_tokens) for each in model.requests] == [
+        ("x = ", "\ny", 64)
+    ] * 3
+
+
+def test_files_above_a_laid_out_prompt_are_context(client, model):
+    above = "<|repo_name|>r\n<|file_sep|>b.py\nb = 1\n<|file_sep|>a.py\n"
+    client.post(FIM, json={"prompt": f"{above}<|fim_prefix|>x = <|fim_suffix|><|fim_middle|>"})
+    assert (model.requests[0].prefix, model.requests[0].related[0].text) == ("x = ", "b = 1\n")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"prompt": "t = '<fim_prefix>a<fim_suffix>b<fim_middle>"},
+        {"prompt": "<fim_prefix>a<fim_suffix>b<fim_middle>", "suffix": "\n"},
+        {"prompt": "<fim_prefix>a<fim_suffix>b"},
+    ],
+)
+def test_markers_in_the_users_code_stay_text(client, model, body):
+    client.post(FIM, json=body)
+    assert model.requests[0].prefix == body["prompt"]
+
+
+def test_a_prompt_for_zeds_own_model_is_refused(client, model):
+    reply = client.post(
+        FIM, json={"prompt": "<[fim-suffix]>\n<[fim-prefix]>x<|user_cursor|>\n<[fim-middle]>"}
+    )
+    assert (reply.status_code, model.requests) == (400, [])
+    assert "prompt_format" in reply.text
+
+
+def test_codestrals_clients_find_the_text_where_a_chat_has_it(client):
+    [choice] = client.post(FIM, json={**BODY, "stream": False, "top_p": 1.0}).json()["choices"]
+    assert (choice["message"], choice["finish_reason"]) == ({"role": "assistant", "content": "one"}, "stop")
+    events = client.post(FIM, json={**BODY, "stream": True}).text.split("data: ")[1:-1]
+    assert [json.loads(each)["choices"][0]["delta"]["content"] for each in events] == ["one", ""]
+
+
+def test_ollamas_route_streams_by_default_and_loads_without_a_prompt(client, model):
+    lines = client.post("/api/generate", json={**BODY, "options": {"num_predict": -1}}).text.splitlines()
+    pieces = [(each["response"], each["done"]) for each in map(json.loads, lines)]
+    assert pieces == [("one\n\ntwo", False), ("", True)]
+    assert client.post("/api/generate", json={"model": "m", "stream": False}).json()["done"]
+    assert [(each.suffix, each.max_tokens) for each in model.requests] == [("\n", None)]
+
+
+def test_midfills_own_client_passes_its_gate_and_gets_the_confidence(client, model):
+    completer = Completer(str(client.base_url))
+    [suggestion] = completer.complete(Request("x = ", automatic=True, min_confidence=0.4)).suggestions
+    assert math.isclose(suggestion.confidence, 0.5)
+    assert (model.requests[0].min_confidence, model.requests[0].automatic) == (0.4, True)
+    for gate in ("high", "2"):
+        assert client.post(FIM, json=BODY, headers={"Midfill-Min-Confidence": gate}).status_code == 400
+
+
+def test_a_request_that_outlasts_the_server_gets_503_and_no_traceback(client, model, caplog):
+    model.may_answer.clear()
+    with ThreadPoolExecutor() as pool:
+        call = pool.submit(client.post, FIM, json=BODY)
+        until(lambda: model.running)
+        model.server.should_exit = True
+        assert call.result().status_code == 503
+    assert not any(record.exc_info for record in caplog.records)
 
 
 def test_infills_time_limit_never_cuts_the_first_line(client, model):
