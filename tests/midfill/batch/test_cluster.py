@@ -70,6 +70,7 @@ class Deadly:
         return os._exit, (1,)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error:.*ray_remote_args")
 def test_a_record_that_kills_every_worker_ends_the_run_after_those_before_it(monkeypatch):
     monkeypatch.setattr("midfill.batch.cluster.MAX_ATTEMPTS", 1)
