@@ -1,46 +1,51 @@
 """The editor at the other end: what we tell it unasked, and whether it is still there."""
 
 import asyncio
-import contextlib
 import itertools
 import time
-from collections.abc import Callable, Coroutine
-from typing import Literal
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Literal
 
 import psutil
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from lsp_server.clients import Client, declares
 from lsp_server.connection import Connection
 from lsp_server.extensions import STATUS
 
 State = Literal["downloading", "loading", "ready", "error"]
 WATCH_SECONDS = 2
+PROGRESS_SECONDS = 1.0
 
 
 class Editor:
-    def __init__(
-        self, connection: Connection, capabilities: types.ClientCapabilities, trace: types.TraceValue | None
-    ) -> None:
-        self._trace = trace
-        self._capabilities = capabilities
+    def __init__(self, connection: Connection, params: types.InitializeParams) -> None:
+        self.client = Client.of(params)
+        self._trace = params.trace
+        self._capabilities = params.capabilities
         self._tasks: set[asyncio.Task[None]] = set()
         self._connection = connection
-        experimental = capabilities.experimental
-        self._wants_status = isinstance(experimental, dict) and experimental.get("midfillStatus") is True
-        # An editor that follows our status draws an indicator of its own.
+        self._wants_status = self.can("experimental.midfillStatus")
+        # An editor that follows our status draws indicators of its own.
         self._shows_progress = self.can("window.work_done_progress") and not self._wants_status
-        self._tokens = (f"midfill-load-{number}" for number in itertools.count(1))
+        self._tokens = (f"midfill-{number}" for number in itertools.count(1))
+        self._cancellable: dict[int | str, asyncio.Task[Any]] = {}
         self._status: tuple[State, str, int | None] = ("ready", "", None)
         self._changed = asyncio.Event()
         self._bar: asyncio.Task[None] | None = None
         self._logged = ""
 
     def can(self, capability: str) -> bool:
-        found: object = self._capabilities
-        for name in capability.split("."):
-            found = getattr(found, name, None)
-        return bool(found)
+        return declares(self._capabilities, capability)
+
+    async def ask(self, method: str, params: object) -> Any:
+        """None if the editor refuses."""
+        try:
+            return await self._connection.ask(method, params)
+        except JsonRpcException:
+            return None
 
     def spawn(self, exchange: Coroutine[None, None, None]) -> None:
         """Carries on an exchange with the editor in the background."""
@@ -49,12 +54,8 @@ class Editor:
         task.add_done_callback(self._tasks.discard)
 
     def register(self, method: str, options: object) -> None:
-        async def ask() -> None:
-            params = types.RegistrationParams([types.Registration(f"midfill/{method}", method, options)])
-            with contextlib.suppress(JsonRpcException):
-                await self._connection.ask(types.CLIENT_REGISTER_CAPABILITY, params)
-
-        self.spawn(ask())
+        params = types.RegistrationParams([types.Registration(f"midfill/{method}", method, options)])
+        self.spawn(self.ask(types.CLIENT_REGISTER_CAPABILITY, params))
 
     def show(self, kind: types.MessageType, message: str) -> None:
         self._connection.notify(
@@ -85,29 +86,69 @@ class Editor:
         if self._shows_progress and self._busy and (not self._bar or self._bar.done()):
             self._bar = asyncio.create_task(self._follow_with_a_bar())
 
+    @contextmanager
+    def working(self, title: str) -> Iterator[None]:
+        """If the current request takes long, shows a progress bar with which the user can cancel it."""
+        request, token, done = asyncio.current_task(), next(self._tokens), asyncio.Event()
+
+        async def count_seconds() -> None:
+            if await _is_set_within(done, PROGRESS_SECONDS) or not await self._begin_bar(token, title, True):
+                return
+            began = time.monotonic() - PROGRESS_SECONDS
+            while not await _is_set_within(done, PROGRESS_SECONDS):
+                self._send(token, types.WorkDoneProgressReport(message=f"{time.monotonic() - began:.0f} s"))
+            self._send(token, types.WorkDoneProgressEnd())
+
+        if request and self._shows_progress:
+            self._cancellable[token] = request
+            self.spawn(count_seconds())
+        try:
+            yield
+        finally:
+            self._cancellable.pop(token, None)
+            done.set()
+
+    def cancel_work(self, params: types.WorkDoneProgressCancelParams) -> None:
+        if request := self._cancellable.get(params.token):
+            request.cancel()
+
     @property
     def _busy(self) -> bool:
         return self._status[0] in ("downloading", "loading")
 
     async def _follow_with_a_bar(self) -> None:
         token = next(self._tokens)
+        if not await self._begin_bar(token, "Midfill", False):
+            return
+        while self._busy:
+            self._changed.clear()
+            self._send(
+                token, types.WorkDoneProgressReport(message=self._status[1], percentage=self._status[2])
+            )
+            await self._changed.wait()
+        self._send(
+            token, types.WorkDoneProgressEnd(message="Ready" if self._status[0] == "ready" else "Failed")
+        )
+
+    async def _begin_bar(self, token: str, title: str, cancellable: bool) -> bool:
         try:
             await self._connection.ask(
                 types.WINDOW_WORK_DONE_PROGRESS_CREATE, types.WorkDoneProgressCreateParams(token)
             )
         except JsonRpcException:
             self._shows_progress = False
-            return
+            return False
+        self._send(token, types.WorkDoneProgressBegin(title=title, cancellable=cancellable))
+        return True
 
-        def send(value: object) -> None:
-            self._connection.notify(types.PROGRESS, types.ProgressParams(token, value))
+    def _send(self, token: str, progress: object) -> None:
+        self._connection.notify(types.PROGRESS, types.ProgressParams(token, progress))
 
-        send(types.WorkDoneProgressBegin(title="Midfill"))
-        while self._busy:
-            self._changed.clear()
-            send(types.WorkDoneProgressReport(message=self._status[1], percentage=self._status[2]))
-            await self._changed.wait()
-        send(types.WorkDoneProgressEnd(message="Ready" if self._status[0] == "ready" else "Failed"))
+
+async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+    return event.is_set()
 
 
 def watch(process_id: int, on_exit: Callable[[], None]) -> None:

@@ -9,6 +9,7 @@ STATUS = "midfill/status"
 CURSOR = "midfill/cursor"
 HINTS = "midfill/hints"
 DISMISS = "midfill/dismiss"
+CONTEXT = "midfill/context"
 NEXT_EDIT = "midfill/nextEdit"
 COPILOT_NEXT_EDIT = "textDocument/copilotInlineEdit"
 
@@ -59,13 +60,14 @@ class DismissParams:
 class InlineItem:
     """LSP's `InlineCompletionItem`, with the field that a menu's entry has for an import."""
 
-    insert_text: str
+    insert_text: str | types.StringValue
     range: types.Range
     additional_text_edits: list[types.TextEdit] | None = None
 
 
 PARAMS: dict[str, type] = {
     CURSOR: types.TextDocumentPositionParams,
+    CONTEXT: types.TextDocumentPositionParams,
     HINTS: HintsParams,
     DISMISS: DismissParams,
     NEXT_EDIT: NextEditParams,

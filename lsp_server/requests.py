@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import TypeVar
 
 from lsprotocol import types
@@ -48,15 +49,17 @@ class Requests:
         kind, selected = params.context.trigger_kind, params.context.selected_completion_info
         # vscode-languageclient 9 counts from 0, so its 1 means automatic. Only a 0 gives it away.
         self._invoked_kind = {0: 0, 2: 1}.get(kind, self._invoked_kind)
-        found = await self._suggest(params, selected, automatic=kind != self._invoked_kind)
-        return {"items": [offer.inline_item() for offer in found]}
+        automatic, may_cover = kind != self._invoked_kind, self._editor.client.covers
+        with nullcontext() if automatic else self._editor.working("Writing a suggestion"):
+            found = await self._suggest(params, selected, automatic=automatic, may_cover=may_cover)
+        return {"items": [offer.inline_item(self._editor.client) for offer in found]}
 
     async def completion(self, params: types.CompletionParams) -> types.CompletionList:
         """Always gated: a menu's request does not say whether the user asked for it or typed a letter."""
         if not self._configuration.settings.completion_menu:
             return types.CompletionList(is_incomplete=False, items=[])
-        found = await self._suggest(params, None, automatic=True)
-        return types.CompletionList(True, [offer.menu_item() for offer in found])
+        found = await self._suggest(params, None, automatic=True, may_cover=True)
+        return types.CompletionList(True, [offer.menu_item(self._editor.client) for offer in found])
 
     async def execute_command(self, params: types.ExecuteCommandParams) -> object:
         if params.command != COMMAND:
@@ -67,7 +70,8 @@ class Requests:
         try:
             if not (snapshot := await self._snapshot(selection.document.uri)):
                 raise Superseded
-            edit = await self._ask(snapshot, lambda asker: refilled(asker, selection), wait=True)
+            with self._editor.working("Refilling"):
+                edit = await self._ask(snapshot, lambda asker: refilled(asker, selection), wait=True)
         except Superseded:
             self._require_current(selection.document)
             raise errors.JsonRpcRequestCancelled("A newer request took its place.") from None
@@ -88,6 +92,7 @@ class Requests:
         selected: types.SelectedCompletionInfo | None,
         *,
         automatic: bool,
+        may_cover: bool,
     ) -> list[Offer]:
         """Never an error: editors would show one on every keystroke."""
         # Editors ask when the cursor merely moves, which must not cost the user a refill.
@@ -105,7 +110,9 @@ class Requests:
             async with patience:
                 found = await self._ask(
                     snapshot,
-                    lambda asker: offers(asker, document.point(position), selected, automatic=automatic),
+                    lambda asker: offers(
+                        asker, document.point(position), selected, automatic=automatic, may_cover=may_cover
+                    ),
                     wait=not automatic,
                 )
         except Exception as error:

@@ -10,7 +10,6 @@ from pygls.uris import from_fs_path
 from lsp_server import extensions
 from lsp_server.configuration import MENU_OPTIONS, Configuration
 from lsp_server.connection import Connection
-from lsp_server.documents import ENCODINGS
 from lsp_server.editor import Editor, watch
 from lsp_server.indexing import Indexing
 from lsp_server.model import Load, ResidentModel
@@ -31,8 +30,8 @@ async def serve(source: BinaryIO, sink: BinaryIO, load: Load, defaults: Settings
 def _initialize(
     connection: Connection, load: Load, defaults: Settings, params: types.InitializeParams
 ) -> types.InitializeResult:
-    encoding = _encoding(params.capabilities)
-    editor = Editor(connection, params.capabilities, params.trace)
+    editor = Editor(connection, params)
+    encoding = editor.client.encoding
     indexing = Indexing(_folders(params), editor)
     workspace = Workspace(indexing, encoding)
     model = ResidentModel(editor, load)
@@ -53,6 +52,7 @@ def _initialize(
     connection.on_notification(extensions.CURSOR, requests.cursor_moved)
     connection.on_notification(extensions.HINTS, workspace.take_hints)
     connection.on_notification(extensions.DISMISS, next_edits.dismiss)
+    connection.on_notification(types.WINDOW_WORK_DONE_PROGRESS_CANCEL, editor.cancel_work)
     connection.on_notification(types.SET_TRACE, editor.set_trace)
     connection.on_notification(types.INITIALIZED, lambda _: configuration.start())
     connection.on_notification(types.WORKSPACE_DID_CHANGE_CONFIGURATION, configuration.change)
@@ -93,13 +93,6 @@ def _capabilities(encoding: str, *, menu: bool) -> types.ServerCapabilities:
             )
         ),
     )
-
-
-def _encoding(capabilities: types.ClientCapabilities) -> str:
-    """The editor's favourite, so that it need not convert."""
-    offered = (capabilities.general and capabilities.general.position_encodings) or ()
-    names: list[str] = [getattr(kind, "value", kind) for kind in offered]
-    return next((name for name in names if name in ENCODINGS), "utf-16")
 
 
 def _folders(params: types.InitializeParams) -> list[str]:
