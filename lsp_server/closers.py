@@ -55,9 +55,11 @@ def closers_for(
 
 def _opened(near: Vicinity, before: str, text: str) -> list[Pair]:
     """The brackets and quotes that `text` opens and leaves open, the innermost first."""
-    left = reversed(pairs_in(near, before + text).open)
+    left, earlier = pairs_in(near, before + text).open, pairs_in(near, before).open
     return [
-        pair for pair in left if pair.at >= len(before) and not pair.loose and _CLOSER.fullmatch(pair.closer)
+        pair
+        for pair in left[::-1]
+        if pair not in earlier and not pair.loose and _CLOSER.fullmatch(pair.closer)
     ]
 
 

@@ -1,4 +1,4 @@
-// Bundles the extension, with the licence of everything that ends up in the bundle, and the server's wheel.
+// Packages the extension, with the licence of everything that ends up in the bundle, and the server's wheel.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import {
@@ -13,6 +13,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
+import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
 
 const { metafile } = await build({
@@ -63,7 +64,19 @@ try {
   rmSync("dist/server", { recursive: true, force: true });
   mkdirSync("dist/server");
   copyFileSync(wheel, `dist/server/midfill-${version}-0${digest}-py3-none-any.whl`);
-  for (const name of ["install.py", "pyproject.toml"]) copyFileSync(`../../${name}`, `dist/server/${name}`);
+  for (const name of ["install.py", "pyproject.toml", "requirements.lock"]) {
+    copyFileSync(`../../${name}`, `dist/server/${name}`);
+  }
+  // The version has one source, pyproject.toml.
+  await createVSIX({
+    version,
+    updatePackageJson: false,
+    gitTagVersion: false,
+    dependencies: false,
+    allowMissingRepository: true,
+    skipLicense: true,
+    packagePath: "midfill.vsix",
+  });
 } finally {
   rmSync(work, { recursive: true });
 }

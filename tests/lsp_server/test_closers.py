@@ -45,6 +45,7 @@ OURS = {"experimental": {"midfillStatus": True, "midfillSnippets": True}}
         ("python", 'x = «"a\\"b‸"»\n'),
         ("python", "print(«total‸»\n"),
         ("java", "class A {\n  A(int a,\n      int b) «{‸»\n    f();\n  }\n}\n"),
+        ("python", 'x = f«"a {b} c‸"»\n'),
         ("rust", "fn f«<'a>(x: &'a str‸)»\n"),
         ("go", "func f() {\n\t«for _, x := range xs {‸}»\n}\n"),
         ("html", '<a «href="‸"»>\n'),

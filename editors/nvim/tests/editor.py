@@ -85,7 +85,7 @@ class Editor:
         with contextlib.suppress(EOFError):
             self.nvim.quit()
         self.nvim.close()
-        assert not error
+        assert not error, error
 
     def lua(self, code, *arguments):
         return self.nvim.exec_lua(code, *arguments)

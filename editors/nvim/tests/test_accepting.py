@@ -2,6 +2,8 @@
 
 import pytest
 
+from editors.nvim.tests.editor import until
+
 
 @pytest.mark.parametrize(
     ("text", "item", "covers", "result"),
@@ -155,3 +157,62 @@ def test_plug_mappings_work_without_the_default_keys(editor, server):
     editor.keys("<C-l><Tab>")
     assert editor.saved() == "ab  \n"
     assert editor.nvim.funcs.maparg("<M-]>", "i") == ""
+
+
+def snippet(value):
+    return {"kind": "snippet", "value": value}
+
+
+@pytest.mark.parametrize(
+    ("keys", "line"),
+    [
+        ("<Tab>", "join(a, '‸')"),
+        ("<M-Right><M-Right><M-Right>", "join(a, '‸')"),
+        ("join(a<Tab>", "join(a, '‸')"),
+        ("join(a, '<Tab>", "join(a, '‸')"),
+        ("<Tab>b') + c", "join(a, 'b') + c‸"),
+        ("<Tab>b\\'c', f(d))", "join(a, 'b\\'c', f(d))‸"),
+    ],
+)
+@pytest.mark.parametrize("auto_pairs", [False, True])
+def test_the_cursor_stays_inside_closers_and_none_is_doubled(editor, server, keys, line, auto_pairs):
+    editor.open("x = ‸\n")
+    if auto_pairs:
+        editor.close_brackets()
+    server.offer(snippet("join(a, '$0')"))
+    assert editor.ghost() == "join(a, '')"
+    editor.keys(keys + "‸")
+    assert editor.saved() == f"x = {line}\n"
+
+
+@pytest.mark.parametrize(
+    ("value", "result"),
+    [(r"f(\$0, {'\\d$0'\})", "f($0, {'\\d‸'})"), ("{\r\n  f($0)\r\n\\}", "{\n  f(‸)\n}")],
+)
+def test_a_snippets_text_is_text(editor, server, value, result):
+    editor.open("  ‸ # end\n")
+    server.offer(snippet(value))
+    editor.keys("<Tab>‸")
+    assert editor.saved() == f"  {result} # end\n"
+
+
+def test_closers_are_undone_and_repeated_with_their_suggestion(editor, server):
+    editor.open("a = ‸\nb = \n")
+    server.offer(snippet("f($0)"))
+    editor.keys("<Tab>")
+    assert server.request()["params"]["position"]["character"] == len("a = f(")
+    editor.keys("1<Esc>j$.")
+    assert editor.saved() == "a = f(1)\nb = f(1)\n"
+    editor.keys("uuu")
+    assert editor.saved() == "a = \nb = \n"
+
+
+def test_a_long_fill_counts_seconds_and_can_be_cancelled(editor, server):
+    server.setup(enabled=False)
+    editor.open("x = ‸\n")
+    editor.keys("<M-Bslash>")
+    request = server.request()
+    until(lambda: editor.shows(" s, Ctrl-] cancels"))
+    editor.keys("<C-]>")
+    assert until(lambda: server.received("$/cancelRequest"))[0]["params"]["id"] == request["id"]
+    assert editor.screen() == ["x ="]

@@ -183,7 +183,10 @@ def test_settings_change_without_a_restart(editor, server):
     assert pushed() == {}
     [initialize] = server.received("initialize")
     assert initialize["params"]["initializationOptions"] == {"effort": "best"}
-    assert initialize["params"]["capabilities"]["experimental"] == {"midfillStatus": True}
+    assert initialize["params"]["capabilities"]["experimental"] == {
+        "midfillStatus": True,
+        "midfillSnippets": True,
+    }
 
 
 def test_projects_share_one_server(editor, server):
@@ -241,3 +244,30 @@ def test_the_help_file_is_indexed(editor):
     assert (doc / "tags").read_text() == (PLUGIN / "doc/tags").read_text()
     editor.nvim.command("help :Midfill")
     assert editor.nvim.current.buffer.name.endswith("midfill.txt")
+
+
+@pytest.mark.parametrize("options", [{}, {"cmd": ["midfill", "lsp"]}, {"cmd": ["./midfill", "lsp"]}])
+def test_no_program_is_run_from_the_current_folder(bare, options):
+    """Relative entries of PATH stand for Windows, where the current folder is always searched."""
+    for name in ("midfill", "python3"):
+        (bare.folder / name).write_text(f"#!/bin/sh\n: > {bare.folder}/was-run\n")
+        (bare.folder / name).chmod(0o755)
+    (bare.folder / "clone/install.py").touch()
+    bare.lua("vim.env.PATH = '.::'")
+    bare.setup(**options)
+    bare.open("\n", "example.js")
+    until(bare.notices)
+    bare.keys(":Midfill install<CR>")
+    assert "install Python" in bare.notices()[-1]
+    assert not (bare.folder / "was-run").exists()
+
+
+def test_the_context_is_shown_in_a_buffer_that_the_server_is_not_sent(editor, server):
+    editor.open("x = 1\n")
+    editor.keys("$:Midfill context<CR>")
+    assert server.request("midfill/context")["params"]["position"] == {"line": 0, "character": 4}
+    server.reply("midfill/context", {"text": "a\r\nb"})
+    assert editor.nvim.current.buffer[:] == ["a", "b"]
+    assert len(server.received("textDocument/didOpen")) == 1
+    editor.keys("q")
+    assert editor.nvim.current.line == "x = 1"

@@ -1,65 +1,92 @@
-// What goes in with a suggestion, in the same undo step: its import, and the brackets that typing would close.
+// What goes with an accepted suggestion, in the same undo step: its import, and the step inside its closers.
 
 import {
   type InlineCompletionItem,
+  Range,
   Selection,
   SnippetString,
   type TextDocument,
   type TextEdit,
+  type TextEditor,
   window,
   workspace,
 } from "vscode";
-import { closersFor } from "./closers";
+import type { Overtype } from "./overtype";
 
 export const ACCEPTED = "midfill.accepted";
+/** The editor refuses an edit if a key gets in first. */
+const TRIES = 5;
 
 /** What is left to do once the editor has put the item's text in. */
 export interface Sequel {
   document: TextDocument;
   imports: TextEdit[];
-  /** How far the cursor goes back, to be inside the brackets. */
-  back: number;
+  closers: string;
+  /** The length of the document after the closers, which typing before them leaves as it is. */
+  below: number;
+  /** The closers' offset, if the cursor is left after them. */
+  passed?: number;
 }
 
-export function complete(item: InlineCompletionItem, document: TextDocument, imports: TextEdit[]): void {
-  const sequel: Sequel = { document, imports, back: 0 };
+export function complete(
+  item: InlineCompletionItem,
+  document: TextDocument,
+  closers: string,
+  imports: TextEdit[],
+): void {
+  const { insertText: whole, range } = item;
+  if (typeof whole !== "string" || !range) return;
+  const text = whole.slice(0, whole.length - closers.length);
+  const below =
+    document.offsetAt(document.lineAt(document.lineCount - 1).range.end) - document.offsetAt(range.end);
+  const sequel: Sequel = { document, imports, closers, below };
   item.command = { command: ACCEPTED, title: "Midfill", arguments: [sequel] };
-  const text = item.insertText;
-  const closers = closersOf(item, document);
-  if (typeof text !== "string" || !closers) return;
-  // A snippet places the cursor at once, but it indents further lines, and it ends the undo step.
-  if (imports.length === 0 && !text.includes("\n")) {
+  if (!closers) return;
+  if (workspace.getConfiguration("editor", document).get("autoClosingBrackets") === "never") {
+    [item.insertText, sequel.closers] = [text, ""];
+  } else if (imports.length === 0 && /^\W*\w*\W*$/.test(text) && !whole.includes("\n")) {
+    // A snippet places the cursor at once, but cannot be accepted word by word, and its lines are indented anew.
     item.insertText = new SnippetString().appendText(text).appendTabstop(0).appendText(closers);
   } else {
-    item.insertText = text + closers;
-    sequel.back = closers.length;
+    sequel.passed = document.offsetAt(range.start) + text.length;
   }
 }
 
-export async function finish({ document, imports, back }: Sequel): Promise<void> {
+export async function finish(
+  { document, imports, closers, below, passed }: Sequel,
+  overtype: Overtype,
+): Promise<void> {
   const editor = window.activeTextEditor;
   if (editor?.document !== document) return;
-  if (back > 0 && editor.selection.active.character >= back) {
-    const inside = editor.selection.active.translate(0, -back);
-    editor.selection = new Selection(inside, inside);
-  }
-  // An edit is refused if a key gets in first. The imports are above the cursor, so their places hold.
-  for (let tries = 0; imports.length > 0 && tries < 5; tries++) {
-    const added = await editor.edit(
-      (builder) => imports.forEach(({ range, newText }) => builder.replace(range, newText)),
-      { undoStopBefore: false, undoStopAfter: true },
-    );
-    if (added) return;
-  }
+  const addImports = () =>
+    editor.edit((builder) => imports.forEach(({ range, newText }) => builder.replace(range, newText)), {
+      undoStopBefore: false,
+      undoStopAfter: passed === undefined,
+    });
+  // They are above the cursor, so their places hold.
+  const isAdded = imports.length > 0 && (await retry(addImports));
+  const shift = isAdded ? imports.reduce((sum, { newText }) => sum + newText.length, 0) : 0;
+  if (passed !== undefined) await retry(() => stepInside(editor, passed + shift, closers));
+  if (closers && editor.selections.length === 1) overtype.expect(editor, closers, below);
 }
 
-function closersOf({ insertText, range }: InlineCompletionItem, document: TextDocument): string {
-  const closing = workspace.getConfiguration("editor", document).get("autoClosingBrackets") !== "never";
-  if (typeof insertText !== "string" || !range || !closing) return "";
-  const line = document.lineAt(range.end).text;
-  if (line.slice(range.end.character).trim()) return "";
-  let below = range.end.line + 1;
-  while (below < document.lineCount && document.lineAt(below).isEmptyOrWhitespace) below++;
-  const next = below < document.lineCount ? document.lineAt(below).text : "";
-  return closersFor(line.slice(0, range.start.character), insertText, next);
+/** Puts the cursor before the closers, with whatever has been typed after them meanwhile. */
+async function stepInside(editor: TextEditor, offset: number, closers: string): Promise<boolean> {
+  const range = new Range(editor.document.positionAt(offset), editor.selection.active);
+  const passed = editor.document.getText(range);
+  if (!passed.startsWith(closers) || editor.selections.length > 1) return true;
+  if (passed.includes("\n")) {
+    editor.selection = new Selection(range.start, range.start);
+    return true;
+  }
+  const snippet = new SnippetString()
+    .appendText(passed.slice(closers.length))
+    .appendTabstop(0)
+    .appendText(closers);
+  return editor.insertSnippet(snippet, range, { undoStopBefore: false, undoStopAfter: true });
+}
+
+async function retry(edit: () => Thenable<boolean>): Promise<boolean> {
+  for (let tries = 0; tries < TRIES; tries++) if (await edit()) return true;
+  return false;
 }

@@ -1,21 +1,16 @@
 // Previews every edit of the next one's kind as one diff, and applies all of them or none.
 
-import { ProgressLocation, Range, type TextDocument, window, workspace, WorkspaceEdit } from "vscode";
+import { Range, type TextDocument, window, workspace, WorkspaceEdit } from "vscode";
 import type { Preview } from "./preview";
+import { cancellably } from "./progress";
 import { askForEdits, type Proposal } from "./proposal";
 import type { Server } from "./server";
 
 export async function previewAllEdits(server: Server, preview: Preview): Promise<void> {
   const [editor, client] = [window.activeTextEditor, server.running];
-  const progress = { location: ProgressLocation.Notification, title: "Midfill: looking", cancellable: true };
-  const proposals = await window.withProgress(progress, async (_, token) => {
-    try {
-      return editor && client ? await askForEdits(client, editor, true, token) : [];
-    } catch (error) {
-      if (token.isCancellationRequested) return undefined;
-      throw error;
-    }
-  });
+  const proposals = await cancellably("looking for edits", async (token) =>
+    editor && client ? askForEdits(client, editor, true, token) : [],
+  );
   if (!proposals) return;
   if (!editor || proposals.length === 0) {
     return void window.showInformationMessage("Midfill: No edit follows from your last ones.");

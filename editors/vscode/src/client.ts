@@ -93,7 +93,7 @@ export class Client extends LanguageClient {
 
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { midfillStatus: true };
+    params.capabilities.experimental = { midfillStatus: true, midfillSnippets: true };
   }
 
   private killSoon(): void {

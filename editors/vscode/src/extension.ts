@@ -6,10 +6,13 @@ import { commands, type ConfigurationChangeEvent, type ExtensionContext, window,
 import { ACCEPTED, finish, type Sequel } from "./accepting";
 import { Ahead } from "./ahead";
 import { previewAllEdits } from "./all-edits";
+import { CONTEXT_SCHEME, ContextView } from "./context";
 import { activeLanguage, Indicator } from "./indicator";
 import { Keys } from "./keys";
 import { NextEdits } from "./next-edits";
+import { Overtype } from "./overtype";
 import { Preview, PREVIEW_SCHEME } from "./preview";
+import { cancelWork } from "./progress";
 import { refillSelection } from "./refill";
 import { remoteOf } from "./remote";
 import { Server } from "./server";
@@ -30,6 +33,8 @@ export function activate(context: ExtensionContext): void {
   const ahead = new Ahead(server);
   const indicator = new Indicator(server, suggestions);
   const preview = new Preview();
+  const contextView = new ContextView(server);
+  const overtype = new Overtype();
   // The process gets its key when it starts, so another service needs another process.
   const launchSettings = () => JSON.stringify([commandSetting(), remoteOf(modelSetting())]);
   let launched = launchSettings();
@@ -74,6 +79,8 @@ export function activate(context: ExtensionContext): void {
     "midfill.setKey": async () => {
       if (await keys.ask()) void server.restart();
     },
+    "midfill.cancel": cancelWork,
+    "midfill.showContext": () => contextView.show(),
     "midfill.showMenu": () => indicator.showMenu(),
     "midfill.showOutput": () => output.show(true),
     "midfill.restart": () => void server.restart(),
@@ -86,10 +93,12 @@ export function activate(context: ExtensionContext): void {
     nextEdits,
     commands.registerCommand(ACCEPTED, (sequel: Sequel) => {
       suggestions.accepted();
-      return finish(sequel);
+      return finish(sequel, overtype);
     }),
     ...Object.entries(actions).map(([name, action]) => commands.registerCommand(name, action)),
     workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, preview),
+    workspace.registerTextDocumentContentProvider(CONTEXT_SCHEME, contextView),
+    workspace.onDidChangeTextDocument((event) => overtype.changed(event)),
     server.onDidChange(() => {
       if (server.status.state === "ready") ahead.moved();
       indicator.draw();

@@ -43,6 +43,7 @@ export class Indicator {
     const language = activeLanguage();
     const turn = (on: boolean) => (on ? "Turn Off" : "Turn On");
     const entries = [
+      ...(this.server.isMissing ? [{ label: "Set Up the Server", command: "midfill.setUp" }] : []),
       { label: turn(isEnabled()), command: "midfill.toggle" },
       ...(language && isEnabled()
         ? [
@@ -53,6 +54,7 @@ export class Indicator {
           ]
         : []),
       { label: "Settings", command: "workbench.action.openSettings", argument: "@ext:midfill.midfill" },
+      ...(language ? [{ label: "Show the Context for the Cursor", command: "midfill.showContext" }] : []),
       { label: "Show Output", command: "midfill.showOutput" },
       { label: "Restart Server", command: "midfill.restart" },
     ];

@@ -1,6 +1,6 @@
 // Finds the `midfill` command.
 
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, lstatSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 
 const WINDOWS = process.platform === "win32";
@@ -37,6 +37,15 @@ function isProgram(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
+  } catch {
+    return isAlias(path);
+  }
+}
+
+/** Windows keeps links to Python in WindowsApps. They can be run, but `stat` fails on them with EACCES. */
+function isAlias(path: string): boolean {
+  try {
+    return /[\\/]WindowsApps[\\/]/i.test(path) && !lstatSync(path).isDirectory();
   } catch {
     return false;
   }

@@ -1,7 +1,7 @@
 // Asks the server to write the selection again, and shows its answer as a diff before anything changes.
 
 import { posix } from "node:path";
-import { ProgressLocation, type Range, type TextDocument, window, WorkspaceEdit } from "vscode";
+import { type Range, type TextDocument, window, WorkspaceEdit } from "vscode";
 import {
   ExecuteCommandRequest,
   LSPErrorCodes,
@@ -10,6 +10,7 @@ import {
   type WorkspaceEdit as SentEdit,
 } from "vscode-languageclient/node";
 import { type Preview, STALE } from "./preview";
+import { cancellably } from "./progress";
 import type { Server } from "./server";
 import { isSupported } from "./settings";
 
@@ -68,12 +69,7 @@ async function show(preview: Preview, target: Target, { range, texts }: Fills): 
 
 /** Undefined once the user has been told why there are none. */
 async function ask(server: Server, target: Target, alternatives: boolean): Promise<Fills | undefined> {
-  const progress = {
-    location: ProgressLocation.Notification,
-    title: "Midfill: refilling",
-    cancellable: true,
-  };
-  return window.withProgress(progress, async (_, token) => {
+  return cancellably("refilling", async (token) => {
     const client = await server.demand();
     if (!client) return undefined;
     const convert = client.code2ProtocolConverter;

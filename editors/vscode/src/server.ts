@@ -45,6 +45,11 @@ export class Server {
     return this.client?.isRunning() ? this.client : undefined;
   }
 
+  /** Whether there is no command to start, which a set-up would mend. */
+  get isMissing(): boolean {
+    return !this.client && !commandSetting() && !this.command;
+  }
+
   /** For notifications that are of no use later. A server that has just died is dealt with elsewhere. */
   notify(method: string, params: object): void {
     this.running?.sendNotification(method, params).catch(() => undefined);
@@ -88,11 +93,16 @@ export class Server {
     if (await this.setUp()) await this.restart();
   }
 
-  /** The user's own command comes first. Undefined once the user has been told why there is none. */
+  /** The user's own comes first. */
+  private get command(): string | undefined {
+    const setting = commandSetting();
+    return locate(setting, process.env, homedir()) ?? (setting ? undefined : this.setup.command);
+  }
+
+  /** Undefined once the user has been told why there is none. */
   private async find(): Promise<string | undefined> {
     const setting = commandSetting();
-    const command = locate(setting, process.env, homedir()) ?? (setting ? undefined : this.setup.command);
-    if (command) return command;
+    if (this.command) return this.command;
     if (setting) {
       const problem = `midfill.path is "${setting}", which is not the full path of a program.`;
       const advice = "Clear it, and the extension offers a server of its own.";

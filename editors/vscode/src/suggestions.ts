@@ -5,7 +5,7 @@ import {
   commands,
   EventEmitter,
   type InlineCompletionContext,
-  type InlineCompletionItem,
+  InlineCompletionItem,
   InlineCompletionTriggerKind,
   type Position,
   type TextDocument,
@@ -19,8 +19,10 @@ import {
 } from "vscode-languageclient/node";
 import { complete } from "./accepting";
 import { Hints, type Names, textBefore } from "./hints";
+import { cancellably } from "./progress";
 import type { Server } from "./server";
 import { isAutomatic } from "./settings";
+import { readSnippet } from "./snippet";
 import { bareName, nameStart } from "./spots";
 import { type Offer, Tally } from "./tally";
 
@@ -82,7 +84,10 @@ export class Suggestions {
       }, WORKING_AFTER_MS);
       try {
         const triggerKind = InlineCompletionTriggerKind[invoked ? "Invoke" : "Automatic"];
-        const ask = () => this.request(document, position, { ...context, triggerKind }, token);
+        const send = (token: CancellationToken) =>
+          this.request(document, position, { ...context, triggerKind }, token);
+        const ask = async () =>
+          invoked ? ((await cancellably("writing a suggestion", send, token)) ?? []) : send(token);
         let items = await ask();
         // The editor does not ask twice about one text, so with nothing to show, this is the time to wait.
         if (!invoked && items.length === 0) await hinted;
@@ -141,7 +146,10 @@ export class Suggestions {
     const sent: (SentItem & { additionalTextEdits?: SentEdit[] })[] =
       (Array.isArray(reply) ? reply : reply?.items) ?? [];
     const convert = client.protocol2CodeConverter;
-    const items = await convert.asInlineCompletionResult(sent);
+    const parts = sent.map(({ insertText }) => readSnippet(insertText));
+    const items = sent.map(
+      ({ range }, index) => new InlineCompletionItem(parts[index]?.join("") ?? "", convert.asRange(range)),
+    );
     if (token.isCancellationRequested) return [];
     const offers = items.flatMap((item) => asOffer(document, item));
     this.tally.offer(offers, performance.now() - since);
@@ -153,6 +161,7 @@ export class Suggestions {
       complete(
         item,
         document,
+        parts[index]?.[1] ?? "",
         imports.map((edit) => convert.asTextEdit(edit)),
       );
     });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { after, test } from "node:test";
@@ -39,4 +39,12 @@ test("the current folder is never searched", (t) => {
   t.after(() => process.chdir(start));
   assert.equal(locate("", { PATH: ["", "."].join(delimiter) }, home), installed);
   assert.equal(locate("./midfill", {}, home), undefined);
+});
+
+test("an alias in WindowsApps is a program, though it cannot be followed", () => {
+  const aliases = dirname(create("WindowsApps/other"));
+  for (const folder of [aliases, dirname(other)])
+    symlinkSync(join(home, "unreadable"), join(folder, "python"));
+  const PATH = [dirname(other), aliases].join(delimiter);
+  assert.equal(locate("python", { PATH }, home), join(aliases, "python"));
 });

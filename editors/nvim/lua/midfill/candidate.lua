@@ -12,6 +12,7 @@ local M = {}
 ---@class midfill.Candidate
 ---@field place midfill.Place Where it was offered.
 ---@field text string What goes in at that place.
+---@field closers string The end of `text`, which the cursor stays before.
 ---@field kept string The end of that line, which stays after `text`.
 ---@field imports? midfill.Imports
 
@@ -21,6 +22,7 @@ local M = {}
 
 ---@class midfill.Rest
 ---@field text string What is still to go in at the cursor.
+---@field closers string The end of `text`, which the cursor stays before.
 ---@field covered integer[] For each byte right of the cursor that `text` replaces, its index in `text`.
 
 ---@return midfill.Place
@@ -35,6 +37,21 @@ function M.here()
   }
 end
 
+--- The server's snippets have one tab stop, `$0`, between the suggestion and its closers.
+---@param inserted string|lsp.StringValue
+---@return string text
+---@return string closers
+local function read_snippet(inserted)
+  local function plain(text)
+    return (text:gsub("\r\n?", "\n"))
+  end
+  if type(inserted) == "string" then
+    return plain(inserted), ""
+  end
+  local text, closers = inserted.value:match("^(.*)%$0(.-)$")
+  return plain(text:gsub("\\(.)", "%1")), plain(closers:gsub("\\(.)", "%1"))
+end
+
 ---@param item lsp.InlineCompletionItem
 ---@param place midfill.Place
 ---@param encoding string
@@ -42,9 +59,11 @@ end
 function M.from_item(item, place, encoding)
   local stop = vim.str_byteindex(place.line, encoding, item.range["end"].character, false)
   local edits = item.additionalTextEdits
+  local text, closers = read_snippet(item.insertText)
   return {
     place = place,
-    text = (item.insertText:gsub("\r\n?", "\n")),
+    text = text .. closers,
+    closers = closers,
     kept = place.line:sub(stop + 1),
     imports = type(edits) == "table" and #edits > 0 and { edits = edits, encoding = encoding } or nil,
   }
@@ -80,9 +99,9 @@ function M.rest(candidate, now)
     return nil
   end
   -- What lies between the cursor and the kept end was covered by the item, or has been auto-closed since.
-  local text, closers = goal:sub(#before + 1), after:sub(1, #after - #candidate.kept)
-  local covered = text ~= closers and embed(closers, text)
-  return covered and { text = text, covered = covered } or nil
+  local text, standing = goal:sub(#before + 1), after:sub(1, #after - #candidate.kept)
+  local covered = text ~= standing and embed(standing, text)
+  return covered and { text = text, covered = covered, closers = candidate.closers:sub(-#text) } or nil
 end
 
 local patterns = {
@@ -97,10 +116,14 @@ local patterns = {
 ---@return midfill.Rest
 function M.head(rest, unit)
   local text = rest.text:match(patterns[unit])
+  -- The closers come with the last part.
+  if #text >= #rest.text - #rest.closers then
+    return rest
+  end
   local covered = vim.tbl_filter(function(index)
     return index <= #text
   end, rest.covered)
-  return { text = text, covered = covered }
+  return { text = text, covered = covered, closers = "" }
 end
 
 return M

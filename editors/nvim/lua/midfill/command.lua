@@ -1,6 +1,7 @@
 --- The :Midfill command.
 local all_edits = require("midfill.all_edits")
 local config = require("midfill.config")
+local context = require("midfill.context")
 local install = require("midfill.install")
 local next_edit = require("midfill.next_edit")
 local refill = require("midfill.refill")
@@ -103,6 +104,10 @@ end
 
 function subcommands.edits()
   all_edits.ask()
+end
+
+function subcommands.context()
+  context.show()
 end
 
 function subcommands.install()

@@ -5,6 +5,7 @@ local config = require("midfill.config")
 local hints = require("midfill.hints")
 local install = require("midfill.install")
 local next_edit = require("midfill.next_edit")
+local overtype = require("midfill.overtype")
 local refill = require("midfill.refill")
 local server = require("midfill.server")
 local suggest = require("midfill.suggest")
@@ -58,6 +59,9 @@ function M.create()
   on({ "CompleteChanged", "CompleteDone" }, vim.schedule_wrap(suggest.update))
   on("ModeChanged", suggest.clear, "i*:[^i]*")
   on({ "BufLeave", "WinLeave" }, suggest.clear)
+
+  on("InsertCharPre", overtype.on_key)
+  on("ModeChanged", overtype.forget, "i*:[^i]*")
 
   on("ModeChanged", hints.forget, "i*:[^i]*")
 

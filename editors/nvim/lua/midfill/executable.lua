@@ -15,9 +15,27 @@ local places = {
   clone .. "/.venv/Scripts/midfill",
 }
 
-local function locate(name)
-  local path = vim.fn.exepath(vim.fs.normalize(name))
-  return path ~= "" and path or nil
+local is_windows = vim.fn.has("win32") == 1
+
+local function is_absolute(path)
+  return vim.fn.isabsolutepath(path) == 1
+end
+
+--- A program's full path, from its name or its full path. The current folder may be a stranger's
+--- repository, so `exepath` never gets a bare name: it heeds relative entries of PATH, and on Windows
+--- looks in the current folder first.
+---@param name string
+---@return string?
+function M.locate(name)
+  local paths = { vim.fs.normalize(name) }
+  if not name:find("[/\\]") then
+    paths = vim.tbl_map(function(folder)
+      return vim.fs.joinpath(folder, name)
+    end, vim.split(vim.env.PATH or "", is_windows and ";" or ":", { trimempty = true }))
+  end
+  return vim.iter(paths):filter(is_absolute):map(vim.fn.exepath):find(function(path)
+    return path ~= ""
+  end)
 end
 
 ---@return string[]? cmd
@@ -25,14 +43,14 @@ end
 function M.find()
   local cmd = config.options.cmd
   if cmd then
-    local path = locate(cmd[1])
+    local path = M.locate(cmd[1])
     if not path then
-      return nil, ("cannot run %s; correct the `cmd` option"):format(cmd[1])
+      return nil, ("cannot run %s; give `cmd` a full path"):format(cmd[1])
     end
     return { path, unpack(cmd, 2) }
   end
   for _, place in ipairs(places) do
-    local path = locate(place)
+    local path = M.locate(place)
     if path then
       return { path, "lsp" }
     end

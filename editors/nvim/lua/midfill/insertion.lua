@@ -1,4 +1,6 @@
 --- Puts accepted text into the buffer, as one undo step.
+local overtype = require("midfill.overtype")
+
 local M = {}
 
 local deferred ---@type function?
@@ -38,6 +40,18 @@ function M.apply(buf, edits, encoding)
   vim.api.nvim_buf_call(buf, close_undo_step)
 end
 
+--- Moves the cursor back over `closers`, which it has just passed.
+local function step_inside(closers)
+  local lines, row = vim.split(closers, "\n"), vim.fn.line(".")
+  if #lines > 1 then
+    row = row - #lines + 1
+    return vim.api.nvim_win_set_cursor(0, { row, #vim.fn.getline(row) - #lines[1] })
+  end
+  overtype.expect(closers)
+  -- As keys, so that `.` repeats them.
+  vim.api.nvim_feedkeys(vim.keycode("<C-G>U<Left>"):rep(#closers), "in", false)
+end
+
 ---@param rest midfill.Rest
 ---@param imports? midfill.Imports
 function M.insert(rest, imports)
@@ -62,6 +76,9 @@ function M.insert(rest, imports)
     vim.lsp.util.apply_text_edits(imports.edits, vim.api.nvim_get_current_buf(), imports.encoding)
   end
   close_undo_step()
+  if rest.closers ~= "" then
+    step_inside(rest.closers)
+  end
 end
 
 return M

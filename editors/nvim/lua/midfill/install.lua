@@ -11,8 +11,8 @@ local IS_RECENT = "import sys; sys.exit(sys.version_info < (3, 11))"
 local running ---@type vim.SystemObj?
 
 local function find_python()
-  return vim.iter(PYTHONS):map(vim.fn.exepath):find(function(path)
-    return path ~= "" and vim.system({ path, "-I", "-c", IS_RECENT }):wait(10000).code == 0
+  return vim.iter(PYTHONS):map(executable.locate):find(function(path)
+    return vim.system({ path, "-I", "-c", IS_RECENT }, { cwd = executable.clone }):wait(10000).code == 0
   end)
 end
 
@@ -51,7 +51,7 @@ function M.run()
   server.suspend()
   running = vim.system(
     { python, "-I", script, "--lean", "--no-link" },
-    { text = true, stdout = vim.schedule_wrap(show_step) },
+    { cwd = executable.clone, text = true, stdout = vim.schedule_wrap(show_step) },
     vim.schedule_wrap(finish)
   )
 end

@@ -102,13 +102,16 @@ end
 local function ask(alternatives)
   local buf, start_row, start_col, end_row, end_col = job.buf, unpack(job.selection)
   job.differs = false
-  vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
-  vim.api.nvim_buf_set_extmark(buf, namespace, start_row, start_col, {
-    end_row = end_row,
-    end_col = end_col,
-    hl_group = "MidfillSuggestion",
-    virt_text = { { "refilling…", "MidfillNote" } },
-  })
+  local function mark(note)
+    vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
+    vim.api.nvim_buf_set_extmark(buf, namespace, start_row, start_col, {
+      end_row = end_row,
+      end_col = end_col,
+      hl_group = "MidfillSuggestion",
+      virt_text = { { note, "MidfillNote" } },
+    })
+  end
+  mark("refilling…")
   loan:take({ { "<Esc>", M.dismiss } })
   slot:send(buf, "workspace/executeCommand", function(client)
     local range = {
@@ -134,6 +137,9 @@ local function ask(alternatives)
     end
     M.dismiss()
     status.notify(problem or (alternatives and "no alternative" or "no fill for this selection"))
+  end)
+  slot:count_seconds(function(seconds)
+    return is_stale() or mark(status.progress("refilling", seconds, "<Esc>"))
   end)
 end
 

@@ -35,6 +35,21 @@ function Slot:is_pending()
   return self.pending ~= nil
 end
 
+--- Calls back each second, for as long as the request that was just sent is unanswered.
+---@param on_second fun(seconds: integer)
+function Slot:count_seconds(on_second)
+  local pending = self.pending
+  local function after(seconds)
+    vim.defer_fn(function()
+      if pending and self.pending == pending then
+        on_second(seconds)
+        after(seconds + 1)
+      end
+    end, 1000)
+  end
+  after(1)
+end
+
 function Slot:cancel()
   local pending = self.pending
   self.pending = nil

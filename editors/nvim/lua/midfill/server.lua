@@ -30,7 +30,14 @@ local function call_each(callbacks)
 end
 
 local function settings()
-  return next(config.options.settings) and vim.deepcopy(config.options.settings) or vim.empty_dict()
+  local given = vim.deepcopy(config.options.settings)
+  -- The server runs in another folder.
+  for name, is_path in pairs({ model = "^%.%.?[/\\]", adapter = "[./\\]" }) do
+    if type(given[name]) == "string" and given[name]:find(is_path) then
+      given[name] = vim.fs.abspath(given[name])
+    end
+  end
+  return next(given) and given or vim.empty_dict()
 end
 
 local function retry_or_give_up(cause)
@@ -110,7 +117,9 @@ local function spawner(cmd)
           -- Told of a failure, Neovim would interrupt the user at every retry.
           dispatchers.on_exit(0, 0)
         end,
-      })
+      }),
+      -- Not in the project: nothing there may pass for a program or a model.
+      { cwd = executable.clone }
     )
   end
 end
@@ -129,7 +138,7 @@ local function start(buf)
     init_options = settings(),
     settings = { midfill = settings() },
     capabilities = {
-      experimental = { midfillStatus = true },
+      experimental = { midfillStatus = true, midfillSnippets = true },
       -- What most servers use: other plugins assume that a buffer's clients agree.
       general = { positionEncodings = { "utf-16" } },
     },

@@ -16,6 +16,20 @@ function M.notify(message, level)
   vim.notify("Midfill: " .. message, level or vim.log.levels.INFO)
 end
 
+--- A key as people write it: `Alt-a` for `<M-a>`.
+---@param key string
+function M.key_name(key)
+  return (key:gsub("^<(.*)>$", "%1"):gsub("^[MA]%-", "Alt-"):gsub("^C%-", "Ctrl-"))
+end
+
+--- The note beside work that takes long.
+---@param doing string
+---@param seconds integer
+---@param key string|false|nil What cancels it.
+function M.progress(doing, seconds, key)
+  return ("%s… %d s%s"):format(doing, seconds, key and (", %s cancels"):format(M.key_name(key)) or "")
+end
+
 --- Scheduled, since an expression mapping may not redraw.
 M.changed = vim.schedule_wrap(function()
   vim.api.nvim_exec_autocmds("User", { pattern = "MidfillStatus", modeline = false })

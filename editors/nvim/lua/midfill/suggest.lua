@@ -80,11 +80,14 @@ end
 local function draw()
   local now, rest = candidate.here(), visible()
   ghost.draw(now, rest, note or (rest and describe(now)))
-  if not rest then
+  local keys = config.options.keys
+  if not rest and slot:is_pending() and note then
+    next_edit.make_way(true)
+    return loan:take({ { keys.dismiss, M.dismiss } })
+  elseif not rest then
     return give_back_keys()
   end
   next_edit.make_way(true)
-  local keys = config.options.keys
   loan:take({
     { keys.accept, accepting("all") },
     { keys.accept_word, accepting("word") },
@@ -138,7 +141,6 @@ local function ask(kind, by)
   local place, invoked, sent_at = candidate.here(), kind == TriggerKind.Invoked, vim.uv.hrtime()
   timer:stop()
   seen, note = place, invoked and "…" or nil
-  draw()
   slot:send(place.buf, "textDocument/inlineCompletion", function(client)
     return {
       textDocument = { uri = vim.uri_from_bufnr(place.buf) },
@@ -156,6 +158,7 @@ local function ask(kind, by)
         table.insert(candidates, each)
       end
     end
+    loan:give_back()
     note = invoked and #candidates == 0 and not visible() and ("(%s)"):format(problem or "no suggestion")
       or nil
     if by and visible() then
@@ -170,6 +173,13 @@ local function ask(kind, by)
       reconsider(late_names)
     end
   end)
+  if invoked then
+    slot:count_seconds(function(seconds)
+      note = status.progress("writing", seconds, config.options.keys.dismiss)
+      draw()
+    end)
+  end
+  draw()
 end
 
 --- A macro that accepted a suggestion would do something else when replayed.
@@ -267,7 +277,12 @@ function M.accept(unit)
       local imports = head.text == rest.text and offer.chosen.imports or nil
       offer = head.text ~= rest.text and offer or nil
       insertion.insert(head, imports)
-      M.update()
+      if head.closers == "" then
+        M.update()
+      else
+        -- The cursor has yet to step inside, and its move brings the update.
+        M.clear()
+      end
     end
   end)
   return true
@@ -275,13 +290,13 @@ end
 
 ---@return boolean dismissed
 function M.dismiss()
-  local was_visible = visible() ~= nil
+  local was_visible, was_awaited = visible() ~= nil, slot:is_pending() and note ~= nil
   if was_visible then
     server.notify("midfill/dismiss", { textDocument = { uri = vim.uri_from_bufnr(0) } })
   end
   M.clear()
   seen = is_inserting() and candidate.here() or nil
-  return was_visible
+  return was_visible or was_awaited
 end
 
 function M.trigger()
