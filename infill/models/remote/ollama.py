@@ -11,9 +11,10 @@ from engine.errors import MidfillError, ModelUnavailable
 from infill.models.remote.transport import Crashed, Passing, Transport
 
 LOAD_SECONDS = 600.0
-STILL_LOADED_SECONDS = 5.0
-"""How long a model is taken to stay. Ollama unloads it after a pause, or to make room for another."""
-_NOTICEABLE_SECONDS = 0.3
+STILL_LOADED_SECONDS = 15.0
+"""How long after an answer a model is taken to be loaded. Ollama unloads it in a pause, or to make room."""
+_NOTICEABLE_SECONDS = 1.0
+"""A model that is loaded already answers sooner, and the status does not flicker."""
 
 
 class OllamaLoader:
@@ -31,6 +32,9 @@ class OllamaLoader:
             self._loading = None
             raise failure
 
+    def answered(self) -> None:
+        self._loaded_until = time.monotonic() + STILL_LOADED_SECONDS
+
     async def close(self) -> None:
         if self._loading and self._loading.cancel():
             await asyncio.wait([self._loading])
@@ -46,7 +50,8 @@ class OllamaLoader:
         except (MidfillError, Passing) as failure:
             return failure
         else:
-            self._loading, self._loaded_until = None, time.monotonic() + STILL_LOADED_SECONDS
+            self._loading = None
+            self.answered()
             return None
         finally:
             notice.cancel()

@@ -84,6 +84,7 @@ class Service:
         except (KeyError, TypeError, AttributeError):
             raise MidfillError(f"{self._endpoint.host} sent a reply that is not a completion") from None
         self._has_answered = True
+        self._ollama.answered()
         return found
 
     async def _post(self, route: Route, gap: RemoteGap, hints: Mapping[str, str]) -> object:

@@ -207,7 +207,7 @@ def test_each_server_sees_the_code_below_and_decodes_greedily(server, answer, mo
     server.calls.clear()
     for prefix in ("", "x = " + "a + " * 400):
         assert completer.complete(Request(prefix, GAP.suffix, language="python")).completion == FILL
-    assert len([body for _, _, body in server.calls if len(body) > 1]) == 2  # none but Ollama's loads
+    assert len(server.calls) == 2
 
 
 @pytest.mark.parametrize(
@@ -225,7 +225,8 @@ def test_log_probabilities_cut_and_gate_a_suggestion(server, answer, model):
 
 
 @pytest.mark.parametrize("outcome", ["loads", "fails"])
-def test_a_cold_ollama_model_goes_on_loading_when_requests_hang_up(server, outcome):
+def test_a_cold_ollama_model_goes_on_loading_when_requests_hang_up(server, monkeypatch, outcome):
+    monkeypatch.setattr("infill.models.remote.ollama._NOTICEABLE_SECONDS", 0)
     loaded, reports = threading.Event(), queue.Queue()
 
     def cold(path, body):
@@ -245,7 +246,12 @@ def test_a_cold_ollama_model_goes_on_loading_when_requests_hang_up(server, outco
     assert reports.get(timeout=60) == ("loading", 1)
     assert [body for _, _, body in server.calls] == [{"model": "coder:1.5b"}]
     if outcome == "loads":
-        assert ask(0).completion == FILL
+        monkeypatch.setattr("infill.models.remote.ollama.STILL_LOADED_SECONDS", 0)
+        assert ask(0).completion == ask(0).completion == FILL
+        assert ["prompt" in body for _, _, body in server.calls[-2:]] == [
+            False,
+            True,
+        ]  # loaded again after a pause
     else:
         with pytest.raises(ModelUnavailable, match="was to load coder"):
             ask(0)
