@@ -18,9 +18,9 @@ from pathlib import Path
 
 from benchmarks.validator import Hole, Source, holes, read_sources
 from infill.cleanup.vetting import Edit, Site
+from infill.languages.parsers import Allowance, Parsed
 from infill.syntax import Parsers
 from infill.syntax.lexing import CLOSER_OF, unmatched
-from infill.syntax.parsers import Allowance, Parsed
 from infill.text.languages import NAMES
 
 MAX_FILE = 50_000

@@ -3,11 +3,11 @@
 import re
 from functools import cached_property
 
+from infill.languages.parsers import Allowance, Parsers, TooHard
 from infill.syntax import expressions
 from infill.syntax.embedding import Region, region_at
 from infill.syntax.excerpt import REACH, UNPARSABLE, Excerpt, excerpt_at
 from infill.syntax.joining import Joint, has_code
-from infill.syntax.parsers import Allowance, Parsers, TooHard
 from infill.syntax.python import PythonCheck
 from infill.syntax.trees import TreeCheck
 from infill.syntax.validity import UNCHECKED, Validity

@@ -6,10 +6,10 @@ Of a long document it holds the near part, and the headers and closers of the bl
 import re
 from functools import cached_property, lru_cache
 
+from infill.languages.parsers import Allowance, Parsed, Parsers, TooHard
 from infill.syntax.embedding import without_magics
 from infill.syntax.grammar_gaps import readable
 from infill.syntax.lexing import CLOSING_LINE, depth, indentation, unmatched
-from infill.syntax.parsers import Allowance, Parsed, Parsers, TooHard
 from infill.syntax.pruning import Pruned, pruned
 
 REACH = 40_000

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from infill.languages.parsers import Allowance, Parsed
 from infill.syntax.pairs import pairs_in
-from infill.syntax.parsers import Allowance, Parsed
 from infill.syntax.refusals import first_refusal
 from infill.syntax.vicinity import Vicinity
 

@@ -3,60 +3,24 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+
+from infill.languages import language_named, lexer
 
 MARKUP = ("html", "xml", "vue", "svelte", "markdown")
-CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
+CLOSER_OF = lexer.CLOSER_OF
 CLOSING_LINE = re.compile(r"\s*+(?:[)\]}]|</|/?>|(?:end\w*|fi|done|esac)\b(?!\s*[=.(\[]))")
 
 _WRITTEN_LINE = re.compile(r"^[^\S\n]*+\S.*", re.MULTILINE)
-_SLASHES = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
-_HASH = r"(?<!\S)#[^\n]*"
-_COMMENTS: dict[str | None, str] = {
-    "python": r"#[^\n]*",
-    "ruby": _HASH,
-    "bash": _HASH,
-    "yaml": _HASH,
-    "toml": r"#[^\n]*",
-    "lua": r"--[^\n]*",
-    "sql": r"--[^\n]*|/\*.*?(?:\*/|\Z)",
-    "css": r"/\*.*?(?:\*/|\Z)",
-    **dict.fromkeys(MARKUP, r"<!--.*?(?:-->|\Z)"),
-    "php": rf"{_SLASHES}|#(?!\[)[^\n]*",
-    None: r"(?<!\S)(?:#|//|--) [^\n]*",
-}
-_LONG = r'''""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)|`(?:\\.|[^`\\])*`?'''
-_DOUBLE = r'"(?:\\.|[^"\\\n])*"?'
-_SINGLE = r"'(?:\\.|[^'\\\n])*'?"
-# Where an apostrophe may also be a lifetime, a prime or prose.
-_APOSTROPHES = {
-    "rust": r"'(?:\\.[^'\n]*|[^'\\\n])'",
-    **dict.fromkeys((None, "yaml", *MARKUP), rf"(?<![\w&<]){_SINGLE}"),
-}
-
-
-@cache
-def _pattern(language: str | None) -> re.Pattern[str]:
-    comment = _COMMENTS.get(language, _SLASHES)
-    single = _APOSTROPHES.get(language, _SINGLE)
-    return re.compile(
-        rf"(?P<comment>{comment})|(?P<string>{_LONG}|{_DOUBLE}|{single})|(?P<bracket>[][(){{}}])", re.DOTALL
-    )
 
 
 def tokens(text: str, language: str | None) -> Iterator[re.Match[str]]:
     """Each comment, string and bracket; `lastgroup` says which."""
-    return _pattern(language).finditer(text)
+    return lexer.tokens(text, language_named(language))
 
 
 def code_only(text: str, language: str | None) -> str:
     """`text` at its own length, with comments turned to spaces and each string to a run of quotes."""
-
-    def blank(found: re.Match[str]) -> str:
-        filler = {"comment": " ", "string": '"'}.get(found.lastgroup or "")
-        return filler * len(found[0]) if filler else found[0]
-
-    return _pattern(language).sub(blank, text)
+    return lexer.code_only(text, language_named(language))
 
 
 @dataclass

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from infill.syntax.parsers import Allowance, Parsed
+from infill.languages.parsers import Allowance, Parsed
 
 NEAR = 300
 """Bytes on each side of the line that stay as they are."""

@@ -11,9 +11,9 @@ import warnings
 from bisect import bisect_left
 from functools import cached_property, lru_cache
 
+from infill.languages.parsers import TooHard
 from infill.syntax.joining import has_code
 from infill.syntax.lexing import code_only, depth, indentation
-from infill.syntax.parsers import TooHard
 from infill.syntax.validity import INCOMPLETE, SEEMS_VALID, VALID, Validity
 
 _FILE = "<midfill>"

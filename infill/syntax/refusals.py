@@ -6,7 +6,7 @@ A tree cannot tell this, because recovery puts its error nodes where they cost l
 import re
 from dataclasses import dataclass
 
-from infill.syntax.parsers import Allowance, Parsed, point
+from infill.languages.parsers import Allowance, Parsed, point
 
 _STEP = re.compile(r"process version:\d+, version_count:\d+, state:\d+, row:(\d+), col:(\d+)")
 _BLANK = re.compile(rb"\s*")

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from infill.languages.parsers import Allowance, Parsed
 from infill.syntax import grammar_gaps
 from infill.syntax.balance import Balance
 from infill.syntax.joining import has_code
 from infill.syntax.lexing import CLOSING_LINE, MARKUP, code_only, unmatched
-from infill.syntax.parsers import Allowance, Parsed
 from infill.syntax.pruning import Pruned
 from infill.syntax.refusals import Refusal, first_refusal
 from infill.syntax.validity import INCOMPLETE, SEEMS_VALID, UNCHECKED, VALID, Validity

@@ -3,49 +3,16 @@
 import re
 from difflib import get_close_matches
 
+from infill.languages.language import language_named, languages
 from infill.text.plain import without_bom
 
-# Canonical name -> (other names, LSP ids and Neovim filetypes; extensions).
-_LANGUAGES = {
-    "python": ("py python3", "py pyi pyw"),
-    "javascript": ("js jsx javascriptreact javascript.jsx node nodejs", "js jsx mjs cjs"),
-    "typescript": ("ts", "ts mts cts"),
-    "tsx": ("typescriptreact typescript.tsx", "tsx"),
-    "go": ("golang", "go"),
-    "rust": ("rs", "rs"),
-    "java": ("", "java"),
-    "c": ("", "c"),
-    # A ".h" file may be either; the C++ grammar reads nearly all C, and not the other way round.
-    "cpp": ("c++ cxx cc", "cpp cc cxx c++ h hpp hh hxx h++ ipp tpp"),
-    "csharp": ("c# cs c_sharp c-sharp", "cs csx"),
-    "ruby": ("rb", "rb rake gemspec ru"),
-    "php": ("", "php phtml"),
-    "lua": ("luajit", "lua rockspec"),
-    "bash": ("sh shell shellscript dash", "sh bash"),
-    "json": ("", "json"),
-    "html": ("", "html htm"),
-    "xml": ("xsl xslt xsd svg xhtml", "xml xsd xsl xslt svg xhtml csproj plist"),
-    "css": ("", "css"),
-    "yaml": ("yml dockercompose yaml.docker-compose yaml.ansible github-actions-workflow", "yaml yml"),
-    "toml": ("", "toml"),
-    "sql": ("mysql postgres postgresql plsql sqlite", "sql"),
-    "vue": ("", "vue"),
-    "svelte": ("", "svelte"),
-    "markdown": ("md quarto rmd", "md markdown qmd rmd"),
-}
-NAMES = tuple(name for name in _LANGUAGES if name != "markdown")
+_LANGUAGES = languages().values()
+NAMES = tuple(each.name for each in _LANGUAGES if each.grammar)
 """Those with a grammar. In Markdown, only fenced code is parsed."""
-_NO_PROGRAMS = ("json", "html", "xml", "css", "yaml", "toml", "sql", "markdown")
 
-_BY_NAME = {alias: name for name, (aliases, _) in _LANGUAGES.items() for alias in (name, *aliases.split())}
-_BY_EXTENSION = {ending: name for name, (_, endings) in _LANGUAGES.items() for ending in endings.split()}
-_BY_FILE_NAME = {
-    "gemfile": "ruby",
-    "rakefile": "ruby",
-    ".bashrc": "bash",
-    ".bash_profile": "bash",
-    ".profile": "bash",
-}
+_BY_NAME = {alias: each.name for each in _LANGUAGES for alias in (each.name, *each.aliases)}
+_BY_EXTENSION = {extension: each.name for each in _LANGUAGES for extension in each.extensions}
+_BY_FILE_NAME = {name: each.name for each in _LANGUAGES for name in each.file_names}
 # Dialects saved under a supported extension, whose good code that extension's grammar would refuse.
 _DIALECTS = frozenset(
     {"jsonc", "json5", "jsonl", "zsh", "fish", "objective-c", "objective-cpp", "objc", "objcpp"}
@@ -70,7 +37,8 @@ def from_path(path: str) -> str | None:
 
 def is_source(path: str) -> bool:
     """Whether a file holds a program, and not data, settings, markup or prose."""
-    return from_path(path) not in (None, *_NO_PROGRAMS)
+    name = from_path(path)
+    return name is not None and language_named(name).kind in ("program", "component")
 
 
 def near_miss(language: str) -> str | None:

@@ -3,8 +3,8 @@ import warnings
 
 import pytest
 
+from infill.languages.parsers import SECONDS
 from infill.syntax import Checker, Parsers
-from infill.syntax.parsers import SECONDS
 from infill.text.languages import NAMES
 from tests.infill.marked import site
 
@@ -202,7 +202,7 @@ CONFLICT = "const A = () => (\n<<<<<<< HEAD\n  <a b={c}>\n=======\n  <a>\n>>>>>>
 def test_past_its_time_for_parsing_a_text_gets_the_check_on_pairs_alone(language, half, monkeypatch):
     # A clock that ticks with the parser's work, and not with the machine's speed.
     ticks = itertools.count()
-    monkeypatch.setattr("infill.syntax.parsers.time.thread_time", lambda: next(ticks) * SECONDS / 50)
+    monkeypatch.setattr("infill.languages.parsers.time.thread_time", lambda: next(ticks) * SECONDS / 50)
     place = site(f"{half}f(‸)\n{half}", language)
     assert [place.check(text).status for text in ("a b", "g(a")] == ["unchecked", "invalid"]
     assert next(ticks) < 200

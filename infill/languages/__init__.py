@@ -1,0 +1,27 @@
+"""What Midfill knows of each language, and one interpreter of it that knows no language.
+
+A language is a folder here. Its `language.toml` holds plain data (`language.py` explains each key), and its
+tree-sitter queries say what the names in a file are (`README.md` explains each capture).
+"""
+
+from infill.languages.analysis import Analysis, analyse
+from infill.languages.calls import Argument, Call, Parameter, Signature
+from infill.languages.language import Language, language_named
+from infill.languages.lexer import Pair
+from infill.languages.symbols import Binding, Occurrence, Scope, Span
+
+__all__ = [
+    "Analysis",
+    "Argument",
+    "Binding",
+    "Call",
+    "Language",
+    "Occurrence",
+    "Pair",
+    "Parameter",
+    "Scope",
+    "Signature",
+    "Span",
+    "analyse",
+    "language_named",
+]

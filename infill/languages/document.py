@@ -1,0 +1,211 @@
+"""Reads each word of a document as an occurrence: its role, its scope, and what it defines."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import cast
+
+from tree_sitter import Node
+
+from infill.languages import lexer
+from infill.languages.captures import PAGE, Capture, Page
+from infill.languages.grammars import load_query
+from infill.languages.language import Language
+from infill.languages.parsers import Parsed
+from infill.languages.symbols import EVERYWHERE, Kind, Occurrence, Role, Scope, ScopeKind, Span
+
+_ROLES: tuple[Role, ...] = ("other", "imported", "keyword", "key", "member", "name")
+"""Of several that are captured for a word, the first counts."""
+_NESTING = ("class", "block", "function")
+"""The order, from the outside in, of scopes that one node opens."""
+_TYPE = re.compile(
+    r"""(?:&'\w+ |[\s:&*?"'(\\]|->|(?:mut|const|struct|dyn|impl|readonly) )*+"""
+    r"""(?P<name>\w+(?:(?:\.|::|\\)\w+)*+)(?:(?:::)?[<\[](?P<arguments>.+)[>\]])?"""
+    r"""(?:[\s&*?!"')]|\| *(?:None|null|undefined))*+""",
+    re.DOTALL,
+)
+_FORMAT_FIELD = re.compile(r"(?<!\{)(?:\{\{)*\{\Z")
+_DOT = re.compile(r"(?:(?<!\.)\.|->)\Z")
+
+
+class Document:
+    def __init__(self, text: str, language: Language, parsed: Parsed | None) -> None:
+        """`parsed` has one byte for each character of the text."""
+        self.text, self.language, self._parsed = text, language, parsed
+        self.has_scopes = parsed is not None and bool(language.queries)
+        """If not, roles come from the lexer, and nothing is known to be a definition."""
+        self.file = Scope("file", 0, len(text))
+        self._word = re.compile(language.word)
+        self._pages: dict[int, Page] = {}
+        self._scopes: dict[int, list[Scope]] = {}
+        self._named: dict[str, list[Occurrence]] = {}
+        self._read: dict[Span, Occurrence] = {}
+
+    def has_errors(self, start: int = 0, end: int | None = None) -> bool:
+        """Whether a syntax error touches a range."""
+        last = len(self.text) if end is None else end
+        errors = self._parsed.errors() if self._parsed else ()
+        return any(node.start_byte <= last and start <= node.end_byte for node in errors)
+
+    def named(self, name: str) -> list[Occurrence]:
+        """Each place where the whole word stands, in strings and comments too."""
+        if name not in self._named:
+            starts = (found.start() for found in re.finditer(re.escape(name), self.text)) if name else ()
+            spans = (span for start in starts if (span := self._word_at(start)) == (start, start + len(name)))
+            self._named[name] = [self._occurrence(span) for span in spans if span]
+        return self._named[name]
+
+    def at(self, offset: int) -> Occurrence | None:
+        """The word that holds an offset, or ends there."""
+        span = self._word_at(offset)
+        return self._occurrence(span) if span else None
+
+    def occurrences(self, start: int = 0, end: int | None = None) -> list[Occurrence]:
+        """The names in a range of code. Those of a whole file take long."""
+        words = self._word.finditer(self.text, start, len(self.text) if end is None else end)
+        found = (self.at(word.start()) for word in words)
+        return [each for each in found if each and each.role not in ("other", "string", "comment")]
+
+    def scope_at(self, offset: int) -> Scope:
+        """The innermost."""
+        if not self.has_scopes:
+            return self.file
+        number = offset // PAGE
+        if number not in self._scopes:
+            self._scopes[number] = [*self._nested(self.page(offset))]
+        scopes = reversed(self._scopes[number])
+        scope = next((scope for scope in scopes if scope.start <= offset < scope.end), self.file)
+        return _evaluated_in(scope, self.page(offset), offset, offset + 1)
+
+    def page(self, offset: int) -> Page:
+        number = offset // PAGE
+        if number not in self._pages:
+            assert self._parsed
+            query, root = load_query(self._parsed.language), self._parsed.tree.root_node
+            self._pages[number] = Page(query, root, number * PAGE, (number + 1) * PAGE)
+        return self._pages[number]
+
+    def captured(self, node: Node) -> dict[str, Capture]:
+        return self.page(node.start_byte).at[node.byte_range]
+
+    def captures_of(self, word: Occurrence) -> dict[str, Capture]:
+        return self.page(word.start).at[word.start, word.end] if self.has_scopes else {}
+
+    def text_of(self, span: Span | None) -> str:
+        return self.text[span[0] : span[1]] if span else ""
+
+    def type_name(self, written: str) -> str:
+        """`Cache` for `&mut Cache<K>` or `Optional[Cache]`. Nothing for a union, an array or a function."""
+        found = _TYPE.fullmatch(written)
+        if found and re.split(r"\W", found["name"])[-1] in self.language.wrapper_types:
+            return self.type_name(found["arguments"] or "")
+        return found["name"] if found else ""
+
+    def _word_at(self, offset: int) -> Span | None:
+        start = offset
+        while start and self._word.fullmatch("a" + self.text[start - 1] + "a") and offset - start < 200:
+            start -= 1
+        words = self._word.finditer(self.text, start, offset + 200)
+        return next((word.span() for word in words if word.start() <= offset <= word.end()), None)
+
+    def _nested(self, page: Page) -> Iterator[Scope]:
+        """Each with its parent, the outer ones first."""
+        order = {
+            (c.node.start_byte, -c.node.end_byte, _NESTING.index(c.suffix)): c for c in page.all["scope"]
+        }
+        stack = [self.file]
+        for _, capture in sorted(order.items()):
+            start, end = capture.node.byte_range
+            while len(stack) > 1 and stack[-1].end < end:
+                stack.pop()
+            kind, settings = cast(ScopeKind, capture.suffix), capture.settings
+            title = self.text_of(capture.span("title"))
+            name = self.type_name(title) if kind == "class" else title
+            hides = (settings["hides"] or "") if "hides" in settings else None
+            parent = _evaluated_in(stack[-1], page, start, end)
+            stack.append(Scope(kind, start, end, name, parent, hides, "rebinds-self" in settings))
+            yield stack[-1]
+
+    def _occurrence(self, span: Span) -> Occurrence:
+        if span not in self._read:
+            self._read[span] = self._from_captures(span) if self.has_scopes else self._from_lexer(span)
+        return self._read[span]
+
+    def _from_captures(self, span: Span) -> Occurrence:
+        name, page, scope = self.text_of(span), self.page(span[0]), self.scope_at(span[0])
+        captures = page.at[span]
+        role = next((role for role in _ROLES if role in captures), None)
+        if role is None:
+            return Occurrence(name, *span, self._uncaptured_role(page, span), scope)
+        definition = page.definition(span) if role in ("name", "member") else None
+        kind, visible, rule = None, EVERYWHERE, ""
+        if definition:
+            kind, rule = cast(Kind, definition.suffix), definition.settings.get("rule") or ""
+            scope, visible = _home(definition, scope), _visible(definition)
+            if kind in ("variable", "field", "function") and (scope.kind == "class" or role == "member"):
+                role, kind = "member", "function" if kind == "function" else "field"
+        elif "declaration" in captures:
+            rule = captures["declaration"].suffix
+        shorthand, typed = captures.get("shorthand"), captures.get("typed")
+        receivers = (each.span("receiver") for each in (captures.get(role), shorthand) if each)
+        sources = (each.span("source") for each in (captures.get(role), definition) if each)
+        return Occurrence(
+            name,
+            *span,
+            role,
+            scope,
+            kind,
+            namespace=captures["namespace"].suffix if "namespace" in captures else "",
+            receiver=next(filter(None, receivers), None),
+            source=self.text_of(next(filter(None, sources), None)).strip("\"'<>"),
+            type=self.type_name(self.text_of(typed.span("type"))) if typed else "",
+            value=captures["valued"].span("value") if "valued" in captures else None,
+            shorthand=shorthand.settings["spelled"] or "" if shorthand else "",
+            visible=visible,
+            rule=rule,
+        )
+
+    def _uncaptured_role(self, page: Page, span: Span) -> Role:
+        if page.around("comment", *span):
+            return "comment"
+        strings = page.around("string", *span)
+        if any(each.suffix == "format" for each in strings):
+            before, after = self.text[max(0, span[0] - 9) : span[0]], self.text[span[1] : span[1] + 1]
+            if _FORMAT_FIELD.search(before) and after in ("}", ":"):
+                return "name"
+        return "string" if strings else "other"
+
+    def _from_lexer(self, span: Span) -> Occurrence:
+        index = bisect_right(self.tokens, span[0], key=lambda token: token.start()) - 1
+        role: Role = "member" if _DOT.search(self.text[max(0, span[0] - 2) : span[0]]) else "name"
+        if index >= 0 and span[0] < self.tokens[index].end():
+            role = "comment" if self.tokens[index].lastgroup == "comment" else "string"
+        return Occurrence(self.text_of(span), *span, role, self.file)
+
+    @cached_property
+    def tokens(self) -> list[re.Match[str]]:
+        return [*lexer.tokens(self.text, self.language)]
+
+
+def _evaluated_in(scope: Scope, page: Page, start: int, end: int) -> Scope:
+    """What is `@outside`, such as a function's name or a default value, belongs to the next scope out."""
+    for outside in page.around("outside", start, end):
+        first, last = outside.node.byte_range
+        if scope.parent and scope.start <= first and last - first < scope.end - scope.start:
+            return scope.parent
+    return scope
+
+
+def _visible(definition: Capture) -> Span:
+    first, after, until = map(definition.span, ("from", "after", "until"))
+    return first[0] if first else after[1] if after else 0, until[1] if until else EVERYWHERE[1]
+
+
+def _home(definition: Capture, scope: Scope) -> Scope:
+    """The scope that a definition binds in."""
+    where = definition.settings.get("in")
+    if where == "parent":
+        return scope.parent or scope
+    kinds = ("function", "class", "file") if where == "function" else (where,)
+    return next((each for each in scope.chain if each.kind in kinds), scope)

@@ -1,0 +1,83 @@
+"""The plain data of a language, from the `language.toml` in its folder. Patterns are regular expressions."""
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+FOLDERS = Path(__file__).parent
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    """A field is a key of that file. `inherits = "other"` starts from another language's values."""
+
+    name: str
+
+    # How a document is known to be in it. These are not inherited.
+    aliases: list[str] = field(default_factory=list)
+    """Other names, LSP ids and Neovim filetypes."""
+    extensions: list[str] = field(default_factory=list)
+    file_names: list[str] = field(default_factory=list)
+
+    grammar: str = ""
+    """The function of a tree-sitter wheel, as `module.function`."""
+    queries: list[str] = field(default_factory=list)
+    """Files under this package. Without any, it has no scopes."""
+    kind: Literal["program", "data", "markup", "component"] = "program"
+    """A component, such as Vue's, is a program that is written as markup."""
+
+    # Tokens, for text that is read without the grammar.
+    word: str = r"(?<!\w)[^\W\d]\w*"
+    line_comment: str = "//"
+    """The pattern that starts one."""
+    block_comment: list[str] = field(default_factory=lambda: ["/*", "*/"])
+    single_quoted: str = r"'(?:\\.|[^'\\\n])*'?"
+    """Narrower where an apostrophe may also be a lifetime, a prime or prose."""
+
+    # Names.
+    built_in: str = ""
+    """The words that need no definition, beside the grammar's keywords and those that it inherits."""
+    soft_keywords: list[str] = field(default_factory=list)
+    """Keywords of the grammar that are ordinary names too."""
+    self_words: list[str] = field(default_factory=list)
+    """Receivers that stand for the enclosing type or its object."""
+    base_words: list[str] = field(default_factory=list)
+    """Receivers that stand for its base."""
+    bare_members: Literal["always", "body", "never"] = "never"
+    """Where a type's members can be used without a receiver. `body`: there, but not in its functions."""
+    constructors: list[str] = field(default_factory=list)
+    """The methods that run when their type is called."""
+    factories: list[str] = field(default_factory=list)
+    """Methods that by convention return an object of their type, such as `new`."""
+    wrapper_types: list[str] = field(default_factory=list)
+    """Types that have the members of their argument, such as `Box`; or with none, any members."""
+
+
+@cache
+def languages() -> dict[str, Language]:
+    names = sorted(path.parent.name for path in FOLDERS.glob("*/language.toml"))
+    return {name: language_named(name) for name in names if name != "unknown"}
+
+
+@cache
+def language_named(name: str | None) -> Language:
+    """For None, or a name with no folder, cautious guesses that suit most languages."""
+    if not name or not (FOLDERS / name / "language.toml").is_file():
+        name = "unknown"
+    return _language(name)
+
+
+@cache
+def _language(name: str) -> Language:
+    return Language(name, **_values(name))
+
+
+def _values(name: str) -> dict[str, Any]:
+    own = tomllib.loads((FOLDERS / name / "language.toml").read_text(encoding="utf-8"))
+    if "inherits" not in own:
+        return own
+    base = _values(own.pop("inherits"))
+    own["built_in"] = base.get("built_in", "") + own.get("built_in", "")
+    return base | {"aliases": [], "extensions": [], "file_names": []} | own

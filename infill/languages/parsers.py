@@ -1,0 +1,152 @@
+"""Incremental parsing with a bound on the work, and the places where a parse went wrong."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from tree_sitter import LogType, Node, Parser, Tree
+
+from infill.languages.grammars import load_grammar
+
+RECENT_TREES = 8
+CHUNK = 4096
+SECONDS = 0.12
+"""Sound code needs a fraction of this. Recovering from error upon error can take many seconds."""
+SECONDS_FOR_EACH_TEXT = 0.004
+
+
+class TooHard(Exception):
+    """The parser ran out of time or of stack."""
+
+
+class Allowance:
+    """Time for parsing, in the thread's own processor time, so that a busy machine judges the same."""
+
+    def __init__(self, seconds: float = SECONDS) -> None:
+        self.seconds = seconds
+
+    def renew(self) -> None:
+        self.seconds = min(SECONDS, self.seconds + SECONDS_FOR_EACH_TEXT)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    language: str
+    source: bytes
+    tree: Tree
+
+    @classmethod
+    def of(cls, language: str, source: bytes, allowance: Allowance) -> "Parsed":
+        return cls(language, source, _parse(language, source, None, allowance))
+
+    def revised(self, source: bytes, allowance: Allowance) -> "Parsed":
+        """The parse of a similar source. This one stays as it is."""
+        if source == self.source:
+            return self
+        return Parsed(self.language, source, _parse(self.language, source, self._edited(source), allowance))
+
+    def errors(self) -> Iterator[Node]:
+        """The outermost nodes that are in error or missing, in order."""
+        pending = [self.tree.root_node] if self.tree.root_node.has_error else []
+        while pending:
+            node = pending.pop()
+            faulty = [] if node.is_error else [child for child in node.children if child.has_error]
+            if faulty:
+                pending += reversed(faulty)
+            else:
+                # Also a node whose missing token is a hidden one, such as a line end.
+                yield node
+
+    def log(self, source: bytes, start: int, end: int, allowance: Allowance) -> list[str]:
+        """What the parser says as it reads a similar source up to `end`, afresh from `start` on."""
+        messages: list[str] = []
+        tree = self._edited(source)
+        # A subtree that is taken over from the old tree would hide the errors in it.
+        first, last = point(source, start), point(source, min(end, len(source)))
+        tree.edit(start, end, end, first, last, last)
+        with suppress(TooHard):
+            _parse(self.language, source, tree, allowance, lambda _, message: messages.append(message), end)
+        if allowance.seconds < 0:
+            raise TooHard
+        return messages
+
+    def _edited(self, source: bytes) -> Tree:
+        old = self.source
+        start = _shared_length(old, source)
+        shared_end = _shared_length(old[start:][::-1], source[start:][::-1])
+        old_end, new_end = len(old) - shared_end, len(source) - shared_end
+        tree = self.tree.copy()
+        tree.edit(start, old_end, new_end, point(old, start), point(old, old_end), point(source, new_end))
+        return tree
+
+
+class Parsers:
+    """Keeps a few recent trees, so that the next line re-parses only what it changed."""
+
+    def __init__(self) -> None:
+        self._recent: deque[Parsed] = deque(maxlen=RECENT_TREES)
+        self._lock = threading.Lock()
+
+    def parse(self, language: str, source: bytes, seconds: float = SECONDS) -> Parsed:
+        with self._lock:
+            for earlier in self._recent:
+                if earlier.language == language and _alike(earlier.source, source):
+                    parsed = earlier.revised(source, Allowance(seconds))
+                    self._recent.remove(earlier)
+                    break
+            else:
+                parsed = Parsed.of(language, source, Allowance(seconds))
+            self._recent.appendleft(parsed)
+            return parsed
+
+
+def _parse(
+    language: str,
+    source: bytes,
+    old: Tree | None,
+    allowance: Allowance,
+    logger: Callable[[LogType, str], None] | None = None,
+    stop_after: int | None = None,
+) -> Tree:
+    parser = Parser(load_grammar(language))
+    until = time.thread_time() + allowance.seconds
+
+    def give_up(offset: int, _: bool) -> bool:
+        return time.thread_time() > until or (stop_after is not None and offset > stop_after)
+
+    def read(offset: int, _: object) -> bytes:
+        return source[offset : offset + CHUNK]
+
+    if logger:
+        parser.logger = logger
+    try:
+        if old is None:
+            return parser.parse(read, progress_callback=give_up)
+        return parser.parse(read, old, progress_callback=give_up)
+    except ValueError as error:
+        raise TooHard from error
+    finally:
+        allowance.seconds = until - time.thread_time()
+
+
+def _alike(one: bytes, other: bytes) -> bool:
+    return one[:200] == other[:200] or one[-200:] == other[-200:]
+
+
+def _shared_length(one: bytes, other: bytes) -> int:
+    low, high = 0, min(len(one), len(other))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if one[low:middle] == other[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def point(source: bytes, offset: int) -> tuple[int, int]:
+    """The row and the column in bytes."""
+    return source.count(b"\n", 0, offset), offset - source.rfind(b"\n", 0, offset) - 1
