@@ -9,7 +9,7 @@ from pathlib import Path
 
 from infill.project.disk_view import Decisions, DiskView
 from infill.project.patterns import Patterns, expand_braces
-from infill.project.secret_files import is_secret_language, is_secret_path
+from infill.project.secrets.files import is_secret_language, is_secret_path
 from infill.project.secrets import holds_private_key
 from infill.project.spellings import as_path, real_path, through_links, under_each_alias
 

@@ -8,7 +8,7 @@ from infill.project.disk import family_of
 from infill.project.near_lines import NearLines, Sides
 from infill.project.retrieval import Retrieval
 from infill.project.search import Searcher, SegmentView
-from infill.project.secret_files import is_secret_path
+from infill.project.secrets.files import is_secret_path
 from infill.project.secrets import holds_private_key, without_credentials
 from infill.project.segment import IndexedText, IndexSegment
 from infill.request import Snippet

@@ -1,0 +1,91 @@
+"""Finding passwords, tokens and keys in ordinary source files.
+
+Each module has one kind of evidence: `names` (a value is given to a name such as `password`), `calls` (it is
+passed where a function takes one), `places` (it stands where a URL or a command has one) and `tokens` (it is
+too random for a person to have chosen it). `files` knows whole files of secrets by their names.
+
+Scanners' rules are made for few alarms, and pass most passwords. Here a false alarm only costs a line.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from infill.project.secrets import calls, names, places, tokens
+from infill.project.secrets.calls import Parameters
+from infill.project.secrets.scanning import Span, hinted_words
+
+HIDDEN = "\x1a"
+"""A mask that code does not hold, unlike an asterisk: ASCII's substitute character."""
+LINES_AROUND = 60
+"""How far from a line the evidence on it is looked for, where its whole file is too much to read."""
+
+# The header alone is not a key: code that reads keys has to name it.
+_KEY_BLOCK = re.compile(r"PRIVATE KEY(?: BLOCK)?-----.{0,300}?[A-Za-z0-9+/]{40}", re.DOTALL)
+_NO_LINE_END = re.compile(r"[^\r\n]")
+
+
+class Scan:
+    """The credentials in one text. `known` are the credential parameters of functions defined elsewhere."""
+
+    def __init__(self, text: str, language: str | None, known: Parameters = frozenset()) -> None:
+        self._text = text
+        text = text.replace("\r\n", " \n").replace("\r", "\n")  # of the same length, so that no span moves
+        words = list(hinted_words(text))
+        self.parameters: Parameters = frozenset(calls.defined(text, words))
+        """Those that this text defines."""
+        self._spans = [
+            *names.values(text, words, language),
+            *calls.by_name(text, words),
+            *calls.by_definition(text, self.parameters | known),
+            *places.values(text, words),
+            *tokens.random_words(text),
+        ]
+
+    def masked(self, mask: str = "*") -> str:
+        """Each character of a credential becomes `mask`, so that no position moves."""
+        return _with_masks(self._text, self._spans, mask)
+
+
+def masked(text: str, language: str | None = None, mask: str = "*", known: Parameters = frozenset()) -> str:
+    return Scan(text, language, known).masked(mask)
+
+
+def masked_arguments(text: str, known: Parameters) -> str:
+    """For a text that was masked before the definitions in other files were known."""
+    return _with_masks(text, calls.by_definition(text, known), HIDDEN)
+
+
+def holds_private_key(text: str) -> bool:
+    return "PuTTY-User-Key-File-" in text[:100] or _KEY_BLOCK.search(text) is not None
+
+
+def holds_credential(text: str, language: str | None = None) -> bool:
+    return masked(text, language, HIDDEN) != text
+
+
+def credential_in_lines(
+    text: str, first: int, stop: int, language: str | None = None, known: Parameters = frozenset()
+) -> bool:
+    """Whether one stands on the lines from `first` up to `stop`, judged with the lines around them."""
+    if first >= stop:
+        return False
+    start, end = max(0, first - LINES_AROUND), stop + LINES_AROUND
+    hidden = masked("\n".join(text.split("\n", end)[start:end]), language, HIDDEN, known)
+    return any(HIDDEN in line for line in hidden.split("\n")[first - start : stop - start])
+
+
+def without_hidden_lines(text: str) -> str:
+    """A model would imitate a mask, so other files' text goes to it without the lines that have one."""
+    return "\n".join(line for line in text.split("\n") if HIDDEN not in line) if HIDDEN in text else text
+
+
+def _with_masks(text: str, spans: Iterable[Span], mask: str) -> str:
+    def pieces() -> Iterator[str]:
+        done = 0
+        for start, end in sorted(spans):
+            if end > done:
+                yield text[done:start] + _NO_LINE_END.sub(mask, text[max(start, done) : end])
+                done = end
+        yield text[done:]
+
+    return "".join(pieces())
