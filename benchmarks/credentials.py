@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from infill.project import Exclusions
-from infill.project.secrets import masked
+from infill.project.secrets import Parameters, masked, parameters_in
 from infill.project.walk import read_code, source_files
 from infill.text.languages import from_path
 
@@ -21,9 +21,11 @@ def main() -> None:
     args = parser.parse_args()
     total, lost, examples = Counter[str](), Counter[str](), []
     for folder in args.folders:
-        for path in source_files(folder, Exclusions([folder])):
-            text, language = read_code(path) or "", from_path(path.name) or ""
-            pairs = zip(text.split("\n"), masked(text, language).split("\n"), strict=True)
+        texts = {path: read_code(path) or "" for path in source_files(folder, Exclusions([folder]))}
+        known = Parameters().union(*map(parameters_in, texts.values()))
+        for path, text in texts.items():
+            language = from_path(path.name) or ""
+            pairs = zip(text.split("\n"), masked(text, language, known=known).split("\n"), strict=True)
             taken = [line for line, hidden in pairs if line != hidden]
             for group in (language, "all"):
                 total[group] += sum(1 for line in text.split("\n") if line.strip())

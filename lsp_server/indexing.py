@@ -88,7 +88,14 @@ class Indexing:
             self._editor.register(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
         if self._project:
             self._project.stop()
-        self._project = Project([Path(path) for path in map(to_fs_path, self._folders) if path], self._globs)
+        roots = [Path(path) for path in map(to_fs_path, self._folders) if path]
+        loop = asyncio.get_running_loop()
+
+        def warn(message: str) -> None:
+            # It may come from the indexing thread, and only the main loop talks to the editor.
+            loop.call_soon_threadsafe(self._editor.show, types.MessageType.Warning, message)
+
+        self._project = Project(roots, self._globs, warn)
         for document in self._buffers.values():
             self._project.update(document.key, document.readable, document.language)
         self._walked_at = time.monotonic()

@@ -2,13 +2,13 @@
 
 import re
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from engine.errors import MidfillError, Stopped
 from engine.steps import Steps, Stop
 from infill.next_edit import Recent
-from infill.project import Project
-from infill.request import Request, Result, Snippet
+from infill.project import Project, with_context
+from infill.request import Request, Result
 from infill.suggesting.pipeline import Pipeline
 from infill.text.surrogates import without_surrogates
 from lsp_server.activity import Activity
@@ -43,6 +43,80 @@ class Snapshot:
     def age_ms(self) -> int:
         return int((time.monotonic() - self.taken_at) * 1000)
 
+    def request(
+        self,
+        start: Point,
+        end: Point,
+        *,
+        automatic: bool,
+        is_remote: bool,
+        may_cover: bool = True,
+        typed: str = "",
+    ) -> Request:
+        """For the gap from `start` to `end`, as if it began with `typed`."""
+        self.require_allowed()
+        settings, document, typed = self.settings, self.document, without_surrogates(typed)
+        gap = document.line_end * 2
+        above = "".join(cell + gap for cell in self._cells(self.cells_before[::-1], gap)[::-1])
+        below = "".join(gap + cell for cell in self._cells(self.cells_after, gap))
+        text, first, last = document.readable, document.offset(start), document.offset(end)
+        hints, head = self.activity.hints, document.lines[start.line][: start.index] + typed
+        request = Request(
+            above + text[:first] + typed,
+            text[last:] + below,
+            language=document.language,
+            path=self.path,
+            effort=settings.effort,
+            context_tokens=settings.context_tokens,
+            deadline_ms=self._deadline_ms(automatic=automatic),
+            min_confidence=settings.min_confidence if automatic else 0,
+            automatic=automatic,
+            may_cover=may_cover,
+            limit=1 if automatic else ALTERNATIVES,
+            names=hints.names(start.line, head) if may_cover else (),
+        )
+        # A cell's edits count their lines from its own top, and the request's from the notebook's.
+        shift = len(_LINE_END.findall(above))
+        edits = [
+            replace(edit, line=edit.line + shift) if shift and edit.key == document.key else edit
+            for edit in self.recent.edits
+        ]
+        return with_context(
+            request,
+            self.project,
+            document.key,
+            is_remote=is_remote,
+            edits=edits,
+            signature=without_surrogates(hints.signature(start.line, head)),
+            replaced="" if typed else text[first:last],
+        )
+
+    def require_allowed(self) -> None:
+        if len(self.document.text) > MAX_DOCUMENT_CHARACTERS:
+            raise Declined(f"{self.path} has over {MAX_DOCUMENT_CHARACTERS:,} characters.")
+        if reason := self._exclusion(self.document):
+            raise Declined(f"{self.path} is left alone: {reason}")
+
+    def _deadline_ms(self, *, automatic: bool) -> int:
+        """An automatic request's time runs from its arrival. Any other may have waited for the model."""
+        deadline = self.settings.deadline(automatic=automatic)
+        if not (deadline and automatic):
+            return deadline
+        return max(deadline - self.age_ms(), 1)
+
+    def _exclusion(self, document: Document) -> str | None:
+        return self.project.exclusions.reason(self.path, document.text, document.language)
+
+    def _cells(self, nearest_first: tuple[Document, ...], gap: str) -> list[str]:
+        """Whole cells only, since half of one would not parse. A %% starts another language."""
+        texts, room = [], MAX_NEIGHBOUR_CHARACTERS
+        for cell in nearest_first:
+            is_code = cell.text.strip() and not cell.text.lstrip().startswith("%%")
+            if len(cell.text) <= room and is_code and not self._exclusion(cell):
+                texts.append(_LINE_END.sub(gap[: len(gap) // 2], cell.readable.rstrip()))
+                room -= len(cell.text)
+        return texts
+
 
 @dataclass(frozen=True)
 class Asker:
@@ -69,61 +143,12 @@ class Asker:
     def request(
         self, start: Point, end: Point, *, automatic: bool, may_cover: bool = True, typed: str = ""
     ) -> Request:
-        """For the gap from `start` to `end`, as if it began with `typed`."""
-        self.require_allowed()
-        snapshot, settings, document = self.snapshot, self.snapshot.settings, self.document
-        gap = document.line_end * 2
-        before, after = self._cells(snapshot.cells_before[::-1], gap), self._cells(snapshot.cells_after, gap)
-        typed = without_surrogates(typed)
-        prefix = gap.join([*before[::-1], document.readable[: document.offset(start)] + typed])
-        suffix = gap.join([document.readable[document.offset(end) :], *after])
         if self.stop():
             raise Stopped
-
-        hints, head = snapshot.activity.hints, document.lines[start.line][: start.index] + typed
-        related = snapshot.project.related(document.key, prefix, suffix, document.language)
-        # The language's server also knows excluded files, so what it says stays on this machine.
-        if (signature := hints.signature(start.line, head)) and not settings.choice.is_remote:
-            related = (Snippet("", without_surrogates(signature) + "\n", "definition"), *related)
-        edits = snapshot.recent.snippets(document.key, start.line, snapshot.project.exclusions)
-        return Request(
-            prefix,
-            suffix,
-            language=document.language,
-            path=snapshot.path,
-            effort=settings.effort,
-            context_tokens=settings.context_tokens,
-            deadline_ms=self._deadline_ms(automatic=automatic),
-            min_confidence=settings.min_confidence if automatic else 0,
-            automatic=automatic,
-            may_cover=may_cover,
-            limit=1 if automatic else ALTERNATIVES,
-            related=(*edits, *related),
-            names=hints.names(start.line, head) if may_cover else (),
+        is_remote = self.snapshot.settings.choice.is_remote
+        return self.snapshot.request(
+            start, end, automatic=automatic, is_remote=is_remote, may_cover=may_cover, typed=typed
         )
 
     def require_allowed(self) -> None:
-        if len(self.document.text) > MAX_DOCUMENT_CHARACTERS:
-            raise Declined(f"{self.snapshot.path} has over {MAX_DOCUMENT_CHARACTERS:,} characters.")
-        if reason := self._exclusion(self.document):
-            raise Declined(f"{self.snapshot.path} is left alone: {reason}")
-
-    def _deadline_ms(self, *, automatic: bool) -> int:
-        """An automatic request's time runs from its arrival. Any other may have waited for the model."""
-        deadline = self.snapshot.settings.deadline(automatic=automatic)
-        if not (deadline and automatic):
-            return deadline
-        return max(deadline - self.snapshot.age_ms(), 1)
-
-    def _exclusion(self, document: Document) -> str | None:
-        return self.snapshot.project.exclusions.reason(self.snapshot.path, document.text, document.language)
-
-    def _cells(self, nearest_first: tuple[Document, ...], gap: str) -> list[str]:
-        """Whole cells only, since half of one would not parse. A %% starts another language."""
-        texts, room = [], MAX_NEIGHBOUR_CHARACTERS
-        for cell in nearest_first:
-            is_code = cell.text.strip() and not cell.text.lstrip().startswith("%%")
-            if len(cell.text) <= room and is_code and not self._exclusion(cell):
-                texts.append(_LINE_END.sub(gap[: len(gap) // 2], cell.readable.rstrip()))
-                room -= len(cell.text)
-        return texts
+        self.snapshot.require_allowed()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lsprotocol import types
 
-from infill.next_edit import History
+from infill.next_edit import History, is_saved
 from infill.project import real_path
 from infill.project.secrets import holds_private_key
 from lsp_server.activity import Activity
@@ -138,7 +138,9 @@ class Workspace:
         if excluded or holds_private_key(before.text) or any(map(before.is_reloaded_by, changes)):
             self.history.forget(after.key)
         else:
-            self.history.record(after.key, before.readable, after.readable)
+            # An editor reloads a file that a tool has changed as a small edit, to the file's text.
+            by_hand = not is_saved(after.key, after.text)
+            self.history.record(after.key, before.readable, after.readable, by_hand=by_hand)
 
     def _open(self, item: types.TextDocumentItem) -> None:
         self._activities[item.uri] = Activity()

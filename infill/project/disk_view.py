@@ -62,12 +62,17 @@ class DiskView:
 
     def lines(self, path: str) -> tuple[str, ...]:
         """A small file's lines; none if there is no such file. Raises `OSError` if it cannot be read."""
-        stamp = self.stamp(path)
-        if stamp and stat.S_ISLNK(stamp.mode):
-            path = os.path.realpath(path, strict=True)
-            stamp = self.stamp(path)
-        # Opening a named pipe would wait for ever.
-        return _lines(path, stamp) if stamp and (stamp is _UNKNOWN or stat.S_ISREG(stamp.mode)) else ()
+        try:
+            real, stamp = path, self.stamp(path)
+            if stamp and stat.S_ISLNK(stamp.mode):
+                stamp = self.stamp(real := os.path.realpath(path))
+                if not stamp:
+                    raise OSError(errno.ENOENT, "it is a link to nothing")
+            # Opening a named pipe would wait for ever, and /dev/null is a usual way to name no file.
+            is_device = stamp and (stat.S_ISFIFO(stamp.mode) or stat.S_ISCHR(stamp.mode))
+            return _lines(real, stamp) if stamp and not is_device else ()
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, path) from None
 
 
 class Decisions(Generic[_T]):

@@ -1,16 +1,17 @@
 """The one decision on which documents are never completed, indexed, remembered or quoted."""
 
+import logging
 import os
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from infill.project.disk_view import Decisions, DiskView
 from infill.project.patterns import Patterns, expand_braces
-from infill.project.secrets.files import is_secret_language, is_secret_path
 from infill.project.secrets import holds_private_key
+from infill.project.secrets.files import is_secret_language, is_secret_path
 from infill.project.spellings import as_path, real_path, through_links, under_each_alias
 
 IGNORE_FILE = ".midfillignore"
@@ -19,6 +20,7 @@ _SECRET = "it is a kind of file that holds secrets"
 _SEPARATOR = re.compile(r"\\(?=[\w.]|$)|(?<=[\w*])\\(?=\*)")
 
 _Matcher = Callable[[str], bool]
+Warn = Callable[[str], object]
 
 
 class Exclusions:
@@ -29,8 +31,14 @@ class Exclusions:
     read.
     """
 
-    def __init__(self, roots: Sequence[Path], globs: Sequence[str] | None = ()) -> None:
-        """`globs` is None if the setting is there but is not valid. Then everything is excluded."""
+    def __init__(
+        self, roots: Sequence[Path], globs: Sequence[str] | None = (), warn: Warn | None = None
+    ) -> None:
+        """`globs` is None if the setting is there but is not valid. Then everything is excluded.
+
+        `warn` is told of each file that cannot be read, once and on any thread. By default that is logged.
+        """
+        self._warn = cache(warn or logging.getLogger(__name__).warning)
         self._is_closed = globs is None or isinstance(globs, str)
         # A shell remembers the links that led to the current folder, and the system does not.
         folders = [Path(each).absolute() for each in (*roots, Path(os.environ.get("PWD") or os.sep))]
@@ -73,9 +81,17 @@ class Exclusions:
                 return _SECRET
             if self._matches_setting(spelling):
                 return "it matches the exclude setting"
-            if spelling.is_absolute() and (reason := _listed(spelling, view)):
-                return reason
+            try:
+                if spelling.is_absolute() and (reason := _listed(spelling, view)):
+                    return reason
+            except OSError as error:
+                self.warn_of(error)
+                return _unreadable(error)
         return None
+
+    def warn_of(self, error: OSError) -> None:
+        """An ignore file or git's configuration cannot be read."""
+        self._warn(f"{_unreadable(error)}, so every file that it could speak of is left out.")
 
     def _matches_setting(self, path: Path) -> bool:
         if not self._globs:
@@ -86,14 +102,15 @@ class Exclusions:
         return self._absolute_globs(whole) or any(map(self._globs, inside or [whole]))
 
 
+def _unreadable(error: OSError) -> str:
+    return f"{Path(error.filename)} cannot be read ({error.strerror})"
+
+
 def _listed(path: Path, view: DiskView) -> str | None:
     text = path.as_posix()
     for slash in re.compile("/").finditer(text, len(path.anchor) - 1):
         folder, below = text[: slash.end()], text[slash.end() :]
-        try:
-            lines = view.lines(folder + IGNORE_FILE)
-        except OSError as error:
-            return f"{Path(folder, IGNORE_FILE)} cannot be read ({error.strerror})"
+        lines = view.lines(folder + IGNORE_FILE)
         if lines and _matcher(lines, folder)(below):
             return f"it matches {Path(folder, IGNORE_FILE)}"
     return None

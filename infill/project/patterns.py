@@ -1,7 +1,8 @@
 """Lists of patterns in .gitignore's syntax.
 
-The libraries for this differ from git on negations and on classes such as `[[:digit:]]`, and a difference
-here sends code away. A property test holds this module equal to `git check-ignore`.
+No library passes tests/infill/project/test_patterns.py, which holds this module equal to `git check-ignore`.
+pathspec differs from git on a third of its lists. dulwich differs on `***`, and hangs on a pattern with many
+wildcards, which any cloned repository may hold.
 """
 
 import itertools

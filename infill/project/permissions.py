@@ -1,40 +1,55 @@
-"""Whether a document may still be quoted. It was read some time ago, and the disk has moved on."""
+"""The one decision on text from another file: may it be quoted here?
+
+The index, open buffers and the edit history all hold another file as an `IndexedText`. Building one masks its
+credentials, and drops all of a table of data or a private key. The rest is decided here, at each request, by
+asking the disk: nothing depends on an editor's report of a change, or on its speed.
+"""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from infill.project.disk_view import Decisions, DiskView
 from infill.project.exclusions import Exclusions
+from infill.project.git_ignore import is_ignored
 from infill.project.segment import IndexedText
 from infill.project.spellings import is_uri
-from infill.project.walk import is_skipped
 
 
 class Permissions:
-    """It asks the disk, so that nothing depends on an editor's report of a change, or on its speed."""
-
     def __init__(
         self, roots: Sequence[Path], exclusions: Exclusions, on_outdated: Callable[[], None]
     ) -> None:
         self._roots, self._exclusions, self._on_outdated = roots, exclusions, on_outdated
-        self._names: Decisions[str | None] = Decisions()
+        self._allowed: Decisions[bool] = Decisions()
 
-    def name(self, view: DiskView, document: IndexedText) -> str | None:
-        """None if it has been excluded; or, for a file, if it has changed, gone, or been ignored."""
-        return self._names.get((document.path, document.stamp), view, lambda own: self._name(own, document))
-
-    def _name(self, view: DiskView, document: IndexedText) -> str | None:
-        if not document.path:
-            return ""
-        if self._exclusions.reason_in(view, document.path, is_real=document.path == document.key):
-            return None
-        if is_uri(document.key):
-            return document.key
-        path = Path(document.key)
-        roots = [root for root in self._roots if path.is_relative_to(root)]
-        if document.stamp and (
-            view.stamp(document.key) != document.stamp or all(is_skipped(root, path, view) for root in roots)
+    def name(self, view: DiskView, key: str, family: str, source: IndexedText) -> str | None:
+        """The name to quote `source` under in the document at `key`, or None if that is not allowed."""
+        if source.key != key and not (
+            source.family == family
+            and source.is_quotable
+            and self._allowed.get((source.path, source.stamp), view, lambda own: self._allows(own, source))
         ):
-            self._on_outdated()
             return None
-        return path.relative_to(roots[0]).as_posix() if roots else path.name
+        return self.relative(source.key)
+
+    def relative(self, key: str) -> str:
+        """No name that is quoted tells where the workspace lies."""
+        path = Path(key)
+        inside = (path.relative_to(root).as_posix() for root in self._roots if path.is_relative_to(root))
+        return next(inside, "" if is_uri(key) else path.name)
+
+    def _allows(self, view: DiskView, source: IndexedText) -> bool:
+        """It is in the workspace, neither excluded nor ignored by git, and unchanged since it was read."""
+        path = Path(source.key)
+        roots = [root for root in self._roots if path.is_relative_to(root)]
+        if not roots or self._exclusions.reason_in(view, source.path, is_real=source.path == source.key):
+            return False
+        is_stale = source.stamp is not None and view.stamp(source.key) != source.stamp
+        try:
+            is_allowed = not is_stale and not all(is_ignored(root, path, view) for root in roots)
+        except OSError as error:
+            self._exclusions.warn_of(error)
+            is_allowed = False
+        if source.stamp and not is_allowed:
+            self._on_outdated()
+        return is_allowed

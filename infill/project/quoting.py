@@ -5,26 +5,27 @@ from functools import cached_property, lru_cache
 
 from infill.project.near_lines import MAX_LINE_CHARACTERS
 from infill.project.search import Hit
-from infill.project.secrets import without_credentials
+from infill.project.secrets import Parameters, masked_arguments, without_hidden_lines
 from infill.project.segment import IndexedText
 from infill.request import Snippet, SnippetKind
 
 MAX_CHARACTERS = 6000
-_LEAD_IN = 3
-"""Lines before a quotation in which the name of a credential may stand."""
+_LEAD_IN = 12
+"""Lines before a quotation in which a call may begin."""
 
 
 class Quotation:
     """The line at a place, with some around it. Most are never quoted, so those are fetched on demand."""
 
-    def __init__(self, place: Hit, before: int, after: int) -> None:
+    def __init__(self, place: Hit, before: int, after: int, known: Parameters) -> None:
+        self._known = known
         self.place, self._first, self._stop = place, place.line - before, place.line + after + 1
         self.found = self._quote(place.line, place.line + 1).strip()
 
     @cached_property
     def text(self) -> str:
         lead_in = self._quote(self._first - _LEAD_IN, self._first)
-        return _quotable(self._quote(self._first, self._stop), lead_in, self.place.text.family)
+        return _quotable(self._quote(self._first, self._stop), lead_in, self._known)
 
     @cached_property
     def lines(self) -> frozenset[str]:
@@ -35,9 +36,9 @@ class Quotation:
 
 
 @lru_cache(maxsize=512)  # neighbouring lines find mostly the same places
-def _quotable(text: str, lead_in: str, family: str) -> str:
-    """All text of another document passes through here, so this is where credentials are left out."""
-    lines = without_credentials(text, family, after=lead_in).split("\n")
+def _quotable(text: str, lead_in: str, known: Parameters) -> str:
+    """Without the lines that have a credential."""
+    lines = without_hidden_lines(masked_arguments(lead_in + text, known)[len(lead_in) :]).split("\n")
     return "".join(f"{line}\n" for line in lines if line.strip() and len(line) <= MAX_LINE_CHARACTERS)
 
 

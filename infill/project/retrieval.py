@@ -10,6 +10,7 @@ from infill.project import definitions, search
 from infill.project.near_lines import NearLines
 from infill.project.quoting import Quotation, Quoter
 from infill.project.search import Searcher
+from infill.project.secrets import Parameters
 from infill.project.segment import IndexedText
 from infill.request import Snippet
 
@@ -31,14 +32,17 @@ class Retrieval:
         key: str,
         family: str,
         name_of: Callable[[IndexedText], str | None],
+        known: Parameters,
     ) -> None:
+        """`name_of` is as for `Quoter`. `known` are the credential parameters of the project's functions."""
+        self._known = known
         self._searcher, self._key, self._family = searcher, key, family
         self._name_of = name_of = cache(name_of)
         self._quotations: dict[int, Quotation] = {}
         self._totals = search.tally(searcher.vote(search.query_around(near, family)))
         best = search.best_lines(self._totals)
         self._quoter = Quoter(name_of)
-        short = (Quotation(searcher.place(line), 1, SHORT_LINES_AFTER) for line in best)
+        short = (Quotation(searcher.place(line), 1, SHORT_LINES_AFTER, known) for line in best)
         self._short = self._quoter.quote(short, SHORT_SNIPPETS, "similar")
         self._further = copy.copy(self._quoter).quote(map(self._quotation, best), FURTHER_SNIPPETS, "similar")
         self._definitions = list(itertools.islice(self._defining(near), DEFINITIONS))
@@ -60,7 +64,7 @@ class Retrieval:
 
     def _quotation(self, line: int) -> Quotation:
         if line not in self._quotations:
-            self._quotations[line] = Quotation(self._searcher.place(line), 1, LINES_AFTER)
+            self._quotations[line] = Quotation(self._searcher.place(line), 1, LINES_AFTER, self._known)
         return self._quotations[line]
 
     def _defining(self, near: NearLines) -> Iterator[Snippet]:
@@ -77,7 +81,7 @@ class Retrieval:
             if head not in seen and use.can_mean(head, in_this_file=place.text.key == self._key):
                 seen.add(head)
                 after = _LINES_OF_A_TYPE if definitions.is_type(head) else definitions.MAX_SIGNATURE_LINES
-                whole = Quotation(place, 0, after).text
+                whole = Quotation(place, 0, after, self._known).text
                 if whole.startswith(head) and (name := self._name_of(place.text)) is not None:
                     text = "\n".join([*definitions.in_brief(whole), ""])
                     if text := text[: text.rfind("\n", 0, MAX_DEFINITION_CHARACTERS) + 1]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from infill.project.features import features, typed_features
 from infill.project.near_lines import NearLines
-from infill.project.segment import IndexedText, IndexSegment, search_keys
+from infill.project.segment import IndexedText, IndexSegment, encoded, search_keys
 
 # Both stay under half of a segment's margin.
 LINES_ABOVE, LINES_BELOW = 6, 3
@@ -66,7 +66,7 @@ NO_VOTES = Votes(np.zeros(0, np.int64), np.zeros(0))
 
 def query_around(near: NearLines, family: str) -> Query:
     above = near.above[-LINES_ABOVE:]
-    found = features(_encoded("\n".join([*above, *near.below[:LINES_BELOW]])), family)
+    found = features(encoded("\n".join([*above, *near.below[:LINES_BELOW]])), family)
     distances = len(above) - found.lines - (found.lines >= len(above))
     weights = DECAY ** (np.abs(distances) - 1.0) * np.where(distances > 0, 1, BELOW_WEIGHT)
     return Query(found.hashes, distances, weights)
@@ -74,14 +74,10 @@ def query_around(near: NearLines, family: str) -> Query:
 
 def query_typed(typed: str, family: str) -> Query:
     last_words = "".join(re.findall(r"\w+\W*", typed)[-2:])
-    hashes = typed_features(_encoded(typed), family)
-    latest = set(typed_features(_encoded(last_words), family))
+    hashes = typed_features(encoded(typed), family)
+    latest = set(typed_features(encoded(last_words), family))
     weights = [JUST_TYPED_WEIGHT if each in latest else TYPED_WEIGHT for each in hashes]
     return Query(np.array(hashes, np.uint32), np.zeros(len(hashes), np.intp), np.array(weights))
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="replace") + b"\n"
 
 
 class Searcher:
@@ -118,7 +114,7 @@ class Searcher:
 
     def documents_with(self, words: Sequence[str], family: str) -> Iterator[IndexedText]:
         """Those that hold every one of the words."""
-        found = features(_encoded("\n".join(words)), family)
+        found = features(encoded("\n".join(words)), family)
         # A word's own hash comes before those of its pair and its stem.
         hashes = found.hashes[np.unique(found.lines, return_index=True)[1]]
         for segment, hidden in self._views if len(hashes) else ():

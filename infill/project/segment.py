@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from infill.project.definitions import defined_names, name_hashes
 from infill.project.disk_view import Stamp
 from infill.project.features import features
+from infill.project.secrets import HIDDEN, Parameters, Scan, holds_private_key
+from infill.project.tables import is_table
+from infill.text.languages import is_source
 
 MARGIN = 16
 """Unused line numbers around each document, so that a match near one's edge never points into another."""
@@ -30,10 +33,22 @@ class IndexedText:
     """Of the file that it was read from. None for an editor's text."""
     family: str
     data: bytes = field(repr=False)
+    """With its credentials masked by `HIDDEN`."""
+    parameters: Parameters = frozenset()
+    """Where the functions that it defines take credentials."""
+    is_quotable: bool = True
 
     @classmethod
     def of(cls, key: str, path: str, stamp: Stamp | None, family: str, text: str) -> "IndexedText":
-        return cls(key, path, stamp, family, text.encode(errors="replace") + b"\n")
+        """`text` is a whole file, since a line cannot be judged alone."""
+        if holds_private_key(text) or is_table(path, family, text, is_program=is_source(path)):
+            return cls(key, path, stamp, family, b"\n", is_quotable=False)
+        scan = Scan(text, family)
+        return cls(key, path, stamp, family, encoded(scan.masked(HIDDEN)), scan.parameters)
+
+    @property
+    def text(self) -> str:
+        return self.data[:-1].decode()
 
     def nearness_to(self, key: str) -> int:
         """How many folders the two share, and one more if they are the same document."""
@@ -66,6 +81,7 @@ class IndexSegment:
         self._names = np.array([name for name, _ in owners], f"S{_NAME_BYTES}")
         self._owners = np.array([document for _, document in owners], np.int32)
         self._firsts = firsts
+        self.parameters = Parameters().union(*(document.parameters for document in self.documents))
         self.size = firsts[-1]
         # A feature's hash and a line in one number: sorted, each feature's lines lie together.
         merged = np.concatenate(entries)
@@ -110,6 +126,11 @@ class IndexSegment:
             return ""
         data = self.documents[document].data
         return data[data.rfind(b"\n", 0, ends[first]) + 1 : ends[stop - 1] + 1].decode()
+
+
+def encoded(text: str) -> bytes:
+    """As the index holds a text."""
+    return text.encode(errors="replace") + b"\n"
 
 
 def search_keys(hashes: NDArray[np.uint32]) -> NDArray[np.uint64]:

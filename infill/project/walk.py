@@ -1,16 +1,14 @@
 """Finding a project's folder, and the source files in it."""
 
-import contextlib
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from pathlib import Path
 
 from engine.errors import MidfillError
 from infill.project.disk_view import DiskView
 from infill.project.exclusions import Exclusions
-from infill.project.patterns import Patterns
+from infill.project.git_ignore import GitIgnores, is_ignored
 from infill.project.secrets import holds_private_key
 from infill.project.spellings import real_path
 from infill.text.files import decode_source
@@ -29,8 +27,6 @@ _PACKAGE_MARKS = (
 _FOREIGN_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__", "bower_components"})
 # A virtual environment, a conda environment, and a cache such as Cargo's `target`.
 _FOREIGN_MARKS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
-
-_Ignores = tuple[tuple[Path, Patterns], ...]
 
 
 def find_root(file: Path) -> Path | None:
@@ -58,7 +54,7 @@ def source_files(
     """The files that may be read, the shallowest first, in the same order every time. No link is followed."""
     root = real_path(root)
     view = DiskView()
-    queue = deque([(root, _ignores_above(root, view))])
+    queue = deque[tuple[Path, GitIgnores | None]]([(root, None)])
     room = MAX_ENTRIES
     while queue and room > 0:
         folder, ignores = queue.popleft()
@@ -66,7 +62,11 @@ def source_files(
         room -= len(entries)
         if folder != root and any(entry.name in _FOREIGN_MARKS for entry in entries):
             continue
-        ignores += _ignores_in(folder, view)
+        try:
+            ignores = (ignores or GitIgnores.above(root, view)).entering(folder, view)
+        except OSError as error:
+            exclusions.warn_of(error)
+            continue
         for entry in entries:
             if stop and stop():
                 return
@@ -75,12 +75,12 @@ def source_files(
             path = folder / entry.name
             if entry.is_dir(follow_symlinks=False):
                 # A Windows junction is a link that reports itself as a folder.
-                if not _is_ignored(path, ignores, is_folder=True) and real_path(path) == path:
+                if not ignores.match(path, is_folder=True) and real_path(path) == path:
                     queue.append((path, ignores))
             elif (
                 entry.is_file(follow_symlinks=False)
                 and is_source(entry.name)
-                and not _is_ignored(path, ignores, is_folder=False)
+                and not ignores.match(path, is_folder=False)
                 and not exclusions.reason_in(view, path, is_real=True)
             ):
                 yield path
@@ -88,13 +88,11 @@ def source_files(
 
 def is_skipped(root: Path, path: Path, view: DiskView, *, is_folder: bool = False) -> bool:
     """Whether a walk from `root` would pass over `path` for its name, or for what git ignores."""
-    ignores = _ignores_above(root, view)
-    for name in path.relative_to(root).parts:
-        ignores += _ignores_in(root, view)
-        root /= name
-        if _is_foreign(name) or _is_ignored(root, ignores, is_folder=is_folder or root != path):
-            return True
-    return False
+    try:
+        names = path.relative_to(root).parts
+        return any(map(_is_foreign, names)) or is_ignored(root, path, view, is_folder=is_folder)
+    except OSError:
+        return True
 
 
 def read_code(path: Path) -> str | None:
@@ -127,36 +125,3 @@ def _entries(folder: Path, most: int) -> list[os.DirEntry[str]]:
             )
     except OSError:
         return []
-
-
-def _ignores_in(folder: Path, view: DiskView) -> _Ignores:
-    lines: tuple[str, ...] = ()
-    for name in (".git/info/exclude", ".gitignore") if view.stamp(f"{folder}/.git") else (".gitignore",):
-        with contextlib.suppress(OSError):
-            lines += view.lines(f"{folder}/{name}")
-    return ((folder, _compiled(lines)),) if lines else ()
-
-
-@lru_cache(maxsize=256)
-def _compiled(lines: tuple[str, ...]) -> Patterns:
-    return Patterns(lines)
-
-
-def _ignores_above(root: Path, view: DiskView) -> _Ignores:
-    """A workspace may be one folder of a repository, whose rules then hold in it too."""
-    top = next((folder for folder in (root, *root.parents) if view.stamp(f"{folder}/.git")), root)
-    ignores: _Ignores = ()
-    for name in root.relative_to(top).parts:
-        ignores += _ignores_in(top, view)
-        top /= name
-        if _is_ignored(top, ignores, is_folder=True):
-            return ()  # whoever opens an ignored folder wants to work in it
-    return ignores
-
-
-def _is_ignored(path: Path, ignores: _Ignores, *, is_folder: bool) -> bool:
-    for folder, rules in reversed(ignores):
-        verdict = rules.verdict("/".join(path.parts[len(folder.parts) :]), is_folder=is_folder)
-        if verdict is not None:
-            return verdict
-    return False

@@ -5,31 +5,35 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from infill.project import disk
 from infill.project.disk import DiskSegment, family_of
 from infill.project.disk_view import DiskView, Stamp, stamp_of
-from infill.project.exclusions import IGNORE_FILE, Exclusions
+from infill.project.exclusions import IGNORE_FILE, Exclusions, Warn
 from infill.project.indexer import Indexer
-from infill.project.near_lines import NearLines, Sides
+from infill.project.near_lines import REACH, NearLines, Sides
 from infill.project.permissions import Permissions
+from infill.project.recent_edits import EditedFile, RecentEdit, edit_snippets
 from infill.project.retrieval import Retrieval
 from infill.project.search import Searcher, SegmentView
-from infill.project.secrets import holds_private_key
-from infill.project.segment import IndexedText, IndexSegment
+from infill.project.secrets import HIDDEN, Parameters, Scan, masked, parameters_in, without_hidden_lines
+from infill.project.segment import IndexedText, IndexSegment, encoded
 from infill.project.spellings import is_uri, real_path
 from infill.project.walk import MAX_FILE_BYTES, is_skipped, read_code
 from infill.request import Snippet
 from infill.text.languages import detect, is_source
-from infill.text.plain import plain
+from infill.text.plain import plain, unix_lines
 
 WATCHED = "**/*"
 """What an editor should watch for `Project.files_changed`. Folders count too, so no ending will do."""
 MAX_BUFFERS = 12
 """Only the most recently changed are kept. The others are known by their files."""
+_NO_FAMILY = "\0"
+_JUDGED = REACH + 8000
+"""Characters on each side of a cursor in which credentials are looked for: more than is ever quoted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +46,13 @@ class _Buffer:
     """Once it is closed: that of the file, whose text this then is."""
 
     @cached_property
-    def segment(self) -> IndexSegment:
+    def indexed(self) -> IndexedText:
         """Built when another document needs it, so that typing in this one costs nothing."""
-        return _segment(self.key, self.path, self.stamp, self.family, plain(self.text))
+        return IndexedText.of(self.key, self.path, self.stamp, self.family, plain(self.text))
+
+    @cached_property
+    def segment(self) -> IndexSegment:
+        return IndexSegment([self.indexed])
 
 
 class _CursorLine(NamedTuple):
@@ -55,14 +63,17 @@ class _CursorLine(NamedTuple):
     buffers: list[_Buffer]
     view: DiskView
     retrieval: Retrieval
+    known: Parameters
 
 
 class Project:
     """Safe to use from several threads. Nothing is stored outside memory."""
 
-    def __init__(self, roots: Sequence[Path], globs: Sequence[str] | None = ()) -> None:
-        """`globs` is as for `Exclusions`."""
-        self.exclusions = Exclusions(roots, globs)
+    def __init__(
+        self, roots: Sequence[Path], globs: Sequence[str] | None = (), warn: Warn | None = None
+    ) -> None:
+        """`globs` and `warn` are as for `Exclusions`."""
+        self.exclusions = Exclusions(roots, globs, warn)
         self._roots = list(dict.fromkeys(map(real_path, roots)))
         self._permissions = Permissions(self._roots, self.exclusions, self._catch_up)
         self._on_disk: tuple[DiskSegment, ...] = ()
@@ -72,7 +83,8 @@ class Project:
         self._indexer: Indexer | None = None
         self._line: _CursorLine | None = None
         # One far part of a document often stays the same from line to line.
-        self._own_segment = lru_cache(maxsize=4)(_segment)
+        self._own_segment = lru_cache(maxsize=4)(_own_segment)
+        self._read = lru_cache(maxsize=16)(_read)
 
     def index(self, stop: Callable[[], bool] | None = None) -> None:
         """Read the workspace's files. Call it again to catch up with changes on disk."""
@@ -111,9 +123,10 @@ class Project:
 
     def update(self, path: str, text: str, language: str | None = None) -> None:
         """Note an open buffer's text, which then stands in for its file."""
-        if len(text) > MAX_FILE_BYTES or self.exclusions.reason(path, language=language):
-            text = ""
-        self._keep(_Buffer(_key(path), path, _family(language, path, text), text))
+        is_barred = len(text) > MAX_FILE_BYTES or self.exclusions.reason(path, language=language)
+        # A barred one has no family, so that nothing is related to it.
+        family, text = (_NO_FAMILY, "") if is_barred else (_family(language, path, text), text)
+        self._keep(_Buffer(_key(path), path, family, text))
 
     def close(self, path: str) -> None:
         key = _key(path)
@@ -124,9 +137,14 @@ class Project:
             self._keep(_Buffer(key, path, buffer.family, read_code(Path(key)) or "", stamp))
 
     def related(
-        self, path: str | None, prefix: str, suffix: str, language: str | None = None
+        self,
+        path: str | None,
+        prefix: str,
+        suffix: str,
+        language: str | None = None,
+        edits: Sequence[RecentEdit] = (),
     ) -> tuple[Snippet, ...]:
-        """Code that may help at the cursor. `path`'s own text comes from the arguments alone.
+        """Code that may help at the cursor, after the last `edits`. `path`'s own text is not read from disk.
 
         Each kind comes best first. Only the "typed" ones depend on the cursor's line, so that a model's
         encoding of the others lasts while someone types.
@@ -145,13 +163,36 @@ class Project:
             view, key = DiskView(), _key(path or "untitled:")
             if self.exclusions.reason(path or "untitled:", language=language, view=view):
                 return ()
-            near, buffers = NearLines.of(sides), self._other_buffers(key)
+            buffers, name_of = self._other_buffers(key), partial(self._permissions.name, view, key, family)
+            others = list(_views(key, family, buffers, given[-1], name_of))
+            # Judged as one text, before it is cut into its near and far parts.
+            above, known = prefix[-_JUDGED:], self._known(family, buffers)
+            scan = Scan(above + suffix[:_JUDGED], family, known)
+            hidden, known = scan.masked(HIDDEN), known | scan.parameters
+            near = NearLines.of(Sides.between(hidden[: len(above)], hidden[len(above) :]))
             far = filter(None, (near.far_above, near.far_below))
-            own = [SegmentView(self._own_segment(key, path or "", None, family, text)) for text in far]
-            searcher = Searcher([*own, *_views(key, family, buffers, given[-1])])
-            retrieval = Retrieval(searcher, near, key, family, partial(self._permissions.name, view))
-            line = self._line = _CursorLine(given, key, buffers, view, retrieval)
-        return line.retrieval.snippets(sides.typed)
+            own = [SegmentView(self._own_segment(key, family, text)) for text in far]
+            retrieval = Retrieval(Searcher([*own, *others]), near, key, family, name_of, known)
+            line = self._line = _CursorLine(given, key, buffers, view, retrieval, known)
+        return (*self._edits(edits, line, family, prefix, suffix), *line.retrieval.snippets(sides.typed))
+
+    def masked(self, path: str | None, text: str, cursor: int, language: str | None = None) -> str:
+        """With asterisks for the credentials around a cursor, also those that another file gives away."""
+        family = _family(language, path, text)
+        known = self._known(family, self._other_buffers(_key(path or "untitled:")))
+        if len(text) > _JUDGED:
+            known |= parameters_in(text[max(0, cursor - MAX_FILE_BYTES) : cursor + MAX_FILE_BYTES])
+        start, end = max(0, cursor - _JUDGED), cursor + _JUDGED
+        return text[:start] + masked(text[start:end], family, known=known) + text[end:]
+
+    def may_quote(self, source: str, into: str, language: str | None = None) -> bool:
+        """Whether text of the document at `source` may be shown or offered in that at `into`."""
+        if self.exclusions.reason(into, language=language):
+            return False
+        key, view = _key(into), DiskView()
+        buffer = self._buffers.get(key)
+        family = buffer.family if buffer and not language else _family(language, into, "")
+        return _key(source) == key or self._quotable(source, view, key, family) is not None
 
     def files_with(
         self, words: Sequence[str], path: str, language: str | None, limit: int
@@ -163,13 +204,14 @@ class Project:
         if self.exclusions.reason(path, language=language):
             return []
         key, family, view = _key(path), _family(language, path, ""), DiskView()
-        searcher = Searcher(list(_views(key, family, self._other_buffers(key), self._on_disk)))
+        name_of, buffers = partial(self._permissions.name, view, key, family), self._other_buffers(key)
+        searcher = Searcher(list(_views(key, family, buffers, self._on_disk, name_of)))
         found = sorted(
             searcher.documents_with(words, family),
             key=lambda document: (document.stamp is not None, -document.nearness_to(key)),
         )
-        allowed = (document for document in found if self._permissions.name(view, document) is not None)
-        return [(document.key, document.data[:-1].decode()) for document in itertools.islice(allowed, limit)]
+        allowed = itertools.islice((document for document in found if name_of(document) is not None), limit)
+        return [(document.key, without_hidden_lines(document.text)) for document in allowed]
 
     def text_of(self, path: str) -> str | None:
         """An open buffer's text, else the file's as it is now. None if it is excluded or unreadable."""
@@ -178,6 +220,41 @@ class Project:
         if self.exclusions.reason(path) or (buffer and self.exclusions.reason(buffer.path, buffer.text)):
             return None
         return (plain(buffer.text) or None) if buffer and not buffer.stamp else read_code(Path(key))
+
+    def _known(self, family: str, buffers: Sequence[_Buffer]) -> Parameters:
+        """The credential parameters of the functions in other files."""
+        return Parameters().union(
+            *(each.indexed.parameters for each in buffers if each.family == family),
+            *(each.segment.parameters for each in self._on_disk),
+        )
+
+    def _edits(
+        self, edits: Sequence[RecentEdit], line: _CursorLine, family: str, prefix: str, suffix: str
+    ) -> list[Snippet]:
+        """Those away from the cursor's line, so that they stay the same while someone types on it."""
+        if not edits:
+            return []
+        row, is_own = unix_lines(prefix).count("\n"), {edit.key: _key(edit.key) == line.key for edit in edits}
+
+        @cache
+        def file_of(path: str) -> EditedFile | None:
+            if is_own[path]:
+                return EditedFile(self._permissions.relative(line.key), plain(prefix + suffix))
+            return self._quotable(path, line.view, line.key, family)
+
+        away = [e for e in edits if not (is_own[e.key] and e.line <= row <= e.line + len(e.new))]
+        return edit_snippets(away, file_of, family, line.known)
+
+    def _quotable(self, path: str, view: DiskView, into: str, family: str) -> EditedFile | None:
+        """Another document as it is now, if it may be quoted in that at `into`."""
+        key = _key(path)
+        if (buffer := self._buffers.get(key)) and not buffer.stamp:
+            source: IndexedText | None = buffer.indexed
+        else:
+            stamp = None if is_uri(key) or self.exclusions.reason(path, view=view) else view.stamp(key)
+            source = stamp and self._read(key, path, stamp)
+        name = source and self._permissions.name(view, into, family, source)
+        return EditedFile(name, source.text) if source and isinstance(name, str) else None
 
     def _catch_up(self) -> None:
         if self._indexer:
@@ -212,10 +289,15 @@ class Project:
 
 
 def _views(
-    key: str, family: str, buffers: Sequence[_Buffer], on_disk: Sequence[DiskSegment]
+    key: str,
+    family: str,
+    buffers: Sequence[_Buffer],
+    on_disk: Sequence[DiskSegment],
+    name_of: Callable[[IndexedText], str | None],
 ) -> Iterator[SegmentView]:
     """What the disk holds of the document at `key`, or of a buffer, is out of date."""
-    yield from (SegmentView(each.segment) for each in buffers if each.family == family)
+    related = (each for each in buffers if each.family == family)
+    yield from (SegmentView(each.segment) for each in related if name_of(each.indexed) is not None)
     keys = [key, *(buffer.key for buffer in buffers)]
     stale = [files.digests[each] for files in on_disk for each in keys if each in files.digests]
     for files in on_disk:
@@ -223,8 +305,13 @@ def _views(
         yield SegmentView(files.segment, tuple(hidden | files.deleted))
 
 
-def _segment(key: str, path: str, stamp: Stamp | None, family: str, text: str) -> IndexSegment:
-    return IndexSegment([IndexedText.of(key, path, stamp, family, "" if holds_private_key(text) else text)])
+def _own_segment(key: str, family: str, masked_text: str) -> IndexSegment:
+    return IndexSegment([IndexedText(key, key, None, family, encoded(masked_text))])
+
+
+def _read(key: str, path: str, stamp: Stamp) -> IndexedText | None:
+    text = read_code(Path(key))
+    return None if text is None else IndexedText.of(key, path, stamp, _family(None, path, text), text)
 
 
 def _key(path: str) -> str:

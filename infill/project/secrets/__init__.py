@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from infill.project.secrets import calls, names, places, tokens
-from infill.project.secrets.calls import Parameters
+from infill.project.secrets.calls import Parameters as Parameters
 from infill.project.secrets.scanning import Span, hinted_words
 
 HIDDEN = "\x1a"
@@ -29,7 +29,7 @@ class Scan:
 
     def __init__(self, text: str, language: str | None, known: Parameters = frozenset()) -> None:
         self._text = text
-        text = text.replace("\r\n", " \n").replace("\r", "\n")  # of the same length, so that no span moves
+        text = _with_line_feeds(text)
         words = list(hinted_words(text))
         self.parameters: Parameters = frozenset(calls.defined(text, words))
         """Those that this text defines."""
@@ -55,6 +55,12 @@ def masked_arguments(text: str, known: Parameters) -> str:
     return _with_masks(text, calls.by_definition(text, known), HIDDEN)
 
 
+def parameters_in(text: str) -> Parameters:
+    """Where the functions that a text defines take credentials."""
+    text = _with_line_feeds(text)
+    return frozenset(calls.defined(text, list(hinted_words(text))))
+
+
 def holds_private_key(text: str) -> bool:
     return "PuTTY-User-Key-File-" in text[:100] or _KEY_BLOCK.search(text) is not None
 
@@ -77,6 +83,11 @@ def credential_in_lines(
 def without_hidden_lines(text: str) -> str:
     """A model would imitate a mask, so other files' text goes to it without the lines that have one."""
     return "\n".join(line for line in text.split("\n") if HIDDEN not in line) if HIDDEN in text else text
+
+
+def _with_line_feeds(text: str) -> str:
+    """Of the same length, so that no span moves."""
+    return text.replace("\r\n", " \n").replace("\r", "\n")
 
 
 def _with_masks(text: str, spans: Iterable[Span], mask: str) -> str:

@@ -27,19 +27,21 @@ Parameters = frozenset[Parameter]
 
 # Of a function's words. Its first argument is a host, a user or a payload, and any later one may be secret.
 _LOGS_IN = re.compile(
-    r"\b(?:connect(?:ion)?|log ?[io]n|sign ?in|auth|authenticat(?:e|ion|or)|credentials?|hmac)(?: \w+)? $"
+    r"\b(?:connect(?:ion)?|log ?[io]n|sign ?in|auth|authenticat(?:e|ion|or)|credentials?|hmac)(?: \w+){0,2} $"
     r"|^(?:pdo|mysqli|(?:\w+ )?s?ftp(?: tls)?|.*simple bind(?: s)?|jwt (?:sign|verify|encode|decode)) $"
 )
 _TAKES_A_KEY = re.compile(r"(?:authenticate|credential|^hmac new) $")
-_METHOD = re.compile(r"(?:(?:\.|::)\w+)?[ ]?\(")
+_METHOD = re.compile(r"(?:(?:\.|::)(?:new|sign|verify|encode|decode))?[ ]?\(")
 _CALL = re.compile(r"\b(\w++)(?:(?:\.|::)new)?\(")
 _BEFORE_A_STRING = re.compile(r"""(?:\s|(?:\#|//).*\n)*+(?:[A-Za-z@&]{1,2}|\[\]byte\()?['"`]""")
 # Read backwards from a parameter: the rest of its list, with brackets one deep, and the function's name.
 _LIST_BACKWARDS = re.compile(r"(?:[^();{}]|\)[^()]*+\(|\}[^{}]*+\{)*+\((?:>[^()\n]*?<|\][^()\n]*?\[)?")
 _NAME_BACKWARDS = re.compile(r"[ ]*+(?:noitcnuf[ ]*)?(?:cnysa[ ]*)?(?:[=:][ ]*)?(\w+)([^\n]*)")
-_DEFINING = re.compile(r"\b(?:def|fn|func|fun|function|sub)\b")
-_BODY = re.compile(r"\s*(?:\{|=>|throws\b|const\s*\{|:[^\n;]*(?:\{|=>))")
-_KEYWORDS = frozenset({"if", "for", "while", "switch", "catch", "with", "return", "match", "func", "function"})
+_DEFINING = re.compile(r"\b(?:def|fn|func|fun|function|sub)\b|\w *[=:] *(?:async *)?$")
+_BODY = re.compile(r"\s*(?:\{|throws\b|const\s*\{|:[^\n;]*(?:\{|=>))")
+_KEYWORDS = frozenset(
+    {"if", "for", "while", "switch", "catch", "with", "return", "match", "func", "function"}
+)
 _CONSTRUCTORS = frozenset({"__init__", "constructor", "initialize", "__construct", "new"})
 _CLASS = re.compile(r"(?s:.*)\b(?:class|impl)[ ]+(\w+)")
 _MAX_CLASS_HEAD = 20_000
@@ -68,9 +70,11 @@ def defined(text: str, words: Sequence[Word]) -> Iterator[Parameter]:
             continue
         position = sum(each.end < word.start for each in listed)
         is_typed = re.fullmatch(r"\s*(?:[\w:<>\[\]]+[ *&]+)+", text[listed[position].start : word.start])
-        if not (is_typed or _DEFINING.search(head[2][::-1]) or _BODY.match(text, listed[-1].end + 1)):
+        if not (is_typed or _DEFINING.search(head[0][::-1]) or _BODY.match(text, listed[-1].end + 1)):
             continue
-        if name in _CONSTRUCTORS and (owner := _CLASS.match(text, max(0, opening - _MAX_CLASS_HEAD), opening)):
+        if name in _CONSTRUCTORS and (
+            owner := _CLASS.match(text, max(0, opening - _MAX_CLASS_HEAD), opening)
+        ):
             name = owner[1]
         position -= "".join(_NESTED.findall(text, opening, word.start)).count(",")
         yield Parameter(name, position - bool(_RECEIVER.match(text, opening + 1)), evidence)
@@ -105,7 +109,7 @@ def _strings(text: str, argument: _Argument, evidence: Evidence) -> Iterator[Spa
 
 
 def _arguments(text: str, start: int) -> list[_Argument]:
-    """Those of the list that opens before `start`. One that is still being typed ends with its last string."""
+    """Those of the list that opens before `start`. One that is still being typed ends with a string."""
     arguments: list[_Argument] = []
     strings: list[re.Match[str]] = []
     depth = 0

@@ -15,14 +15,15 @@ from infill.project.secrets.scanning import (
 )
 
 _QUOTING_LANGUAGES = frozenset(
-    {"python", "javascript", "typescript", "tsx", "go", "rust", "java", "c", "cpp", "csharp", "ruby", "php", "lua"}
-)  # fmt: skip
+    {"python", "javascript", "typescript", "tsx", "go", "rust", "java"}
+    | {"c", "cpp", "csharp", "ruby", "php", "lua"}
+)
 """In any other language, a value needs no quotes."""
 
 # What may stand between a name and its value: the end of a quoted name, a type, then `=`, `:`, `(`, `,`...
 _BINDING = re.compile(
     r"""(?:\\?['"`]\s?\]?\s*,(?![ \t]*+\n\s*+['"]\w+['"]\s*:)
-    | (?:\\?['"`])?\]?(?:\[\d*\])?[ \t]*(?:[!=]==?|=>|[:?|]{0,2}=|:(?!:)|\(|<-|>(?=\s*[^\s<]+\s*</))
+    | (?:\\?['"`])?\]?(?:\[\d*\])?[ \t]*(?:[!=]==?|=>|[:?|]{0,2}=|:(?!:)|\(|<-|>\s*(?=[^\s<]+\s*</))
     | ['"]?\s+value= | \.[eE]quals\(
     | [ \t]+(?:[\w\[\]*]+[ \t]*=|(?i:(?:with\ \w+\ )?by)\s+|(?=['"]))
     )""",
@@ -43,7 +44,7 @@ _ENVIRONMENT = re.compile(
 )
 _SETTER = re.compile(r"(?i:\b(?:set|config|login \S+)|[\s'\"]-\w+)[ \t]+(?:\S*:)?$")
 _SPACED = re.compile(
-    r"""(?:[ \t]*\\\s++|[ \t]++)(?:"([^"\n]*)|'([^'\n]*)|([^\s'"`=:<>|&{(\[$\\-][^\s'"`;]*+))"""
+    r"""(?:[ \t]*(?:\\\s++|\n\s*- )|[ \t]++)(?:"([^"\n]*)|'([^'\n]*)|([^\s'"`=:<>|&{(\[$\\-][^\s'"`;]*+))"""
 )
 _LINE_ENDS = re.compile(r"""['"]?[ \t]*(?:$|[;#])""", re.MULTILINE)
 
@@ -52,7 +53,8 @@ _NAME_FIELD = re.compile(r"""(?i:name|key|variable)['"]?(?:\s*[:=>]\s*|[ (])['"]
 _FIELD = r"""(?i:value|default|string)['"]?\s*(?::|=|>)[ \t]*+(?:[|>][+-]?\s+)?"""
 _FIELD_VALUE = r"""(?:"([^"\n]*)|'([^'\n]*)|([^\s<][^\n<]*?)(?=\s*(?:$|<|[,}]\s)))"""
 _FIELD_AFTER = re.compile(
-    rf"""(?:(?!\n\s*- |\}}|(?<![\w/])(?i:name|key)['"]?\s*[:=>]).){{0,200}}?(?<![a-z/]){_FIELD}{_FIELD_VALUE}""",
+    rf"""(?:(?!\n\s*- |\}}|(?<![\w/])(?i:name|key)['"]?\s*[:=>]).){{0,200}}?"""
+    rf"(?<![a-z/]){_FIELD}{_FIELD_VALUE}",
     re.DOTALL | re.MULTILINE,
 )
 _FIELD_BEFORE = re.compile(
@@ -95,8 +97,6 @@ def _bound(text: str, name: Word, line: str, evidence: Evidence, *, is_bare: boo
     if evidence is Evidence.LIKELY and "==" in sign:
         return  # a lexer's tokens
     in_string = any((line + text[name.start : start]).count(quote) % 2 for quote in "'\"`")
-    if sign.endswith(">") and "=" not in sign:
-        start = re.compile(r"\s*").match(text, start).end()  # type: ignore[union-attr]
     if sign.lower().endswith(("=", ":", ">", "by")) and (bare := _BARE.match(text, start)):
         is_prose = (in_string and sign == ":" and bare[1].isalpha()) or (sign == "by" and bare[1].isalpha())
         is_text = is_bare or in_string or re.search("#|//", line) or _NO_VARIABLE.match(bare[1])

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -82,21 +83,21 @@ def test_a_buffer_stands_in_for_its_file_until_it_is_closed(tmp_path):
     assert context(project).count("()") == context(project).count("saved()") > 0
 
 
-def test_unsaved_buffers_and_languages_without_a_grammar():
-    project = Project([])
-    project.update("untitled:1", saving("in_python()"), "python")
-    project.update("untitled:2", saving("in_kotlin()"), "kotlin")
-    assert {snippet.path for snippet in project.related(None, ABOVE, "", "kotlin")} == {"untitled:2"}
+def test_unsaved_buffers_and_languages_without_a_grammar(tmp_path):
+    project = Project([tmp_path])
+    project.update(str(tmp_path / "a"), saving("in_python()"), "python")
+    project.update(str(tmp_path / "b.kt"), saving("in_kotlin()"), "kotlin")
+    assert {snippet.path for snippet in project.related(None, ABOVE, "", "kotlin")} == {"b.kt"}
     assert "in_python" in context(project)
-    project.close("untitled:1")
+    project.close(str(tmp_path / "a"))
     assert context(project) == ""
 
 
-def test_the_most_recently_edited_buffer_wins_a_tie_and_the_oldest_is_dropped():
-    project = Project([])
+def test_the_most_recently_edited_buffer_wins_a_tie_and_the_oldest_is_dropped(tmp_path):
+    project = Project([tmp_path])
     for number in [*range(workspace.MAX_BUFFERS + 1), 3]:
-        project.update(f"untitled:{number}", saving(f"call_{number}()"), "python")
-    assert project.related("new.py", ABOVE, "")[0].path == "untitled:3"
+        project.update(str(tmp_path / f"{number}.py"), saving(f"call_{number}()"))
+    assert project.related("new.py", ABOVE, "")[0].path == "3.py"
     assert "call_1()" in context(project) and "call_0()" not in context(project)
 
 
@@ -199,8 +200,9 @@ def test_a_typed_line_has_the_features_that_the_index_gives_it(line):
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(other=TEXT, prefix=TEXT, suffix=TEXT)
 def test_any_text_gives_whole_lines_of_some_document(other, prefix, suffix):
-    project = Project([])
-    project.update("untitled:1", other, "python")
+    root = Path(__file__).with_name("no such folder")
+    project = Project([root])
+    project.update(str(root / "a.py"), other)
     texts = "\n".join([other, prefix, suffix]).encode(errors="replace").decode()
     lines = set(texts.replace("\r", "\n").split("\n"))
     for snippet in project.related(None, prefix, suffix, "python"):
