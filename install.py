@@ -25,12 +25,13 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-TORCH = "torch==2.13.0"
 CPU_BUILDS = "https://download.pytorch.org/whl/cpu"
 HEAVY = ("torch", "transformers")
 EDITORS = ("code", "code-insiders", "codium", "code-server")
 
 HERE = Path(__file__).resolve().parent
+# The versions that Midfill is tested with. A Python that is newer than they are needs newer wheels.
+LOCKED = ["--constraint", str(HERE / "requirements.lock")] if sys.version_info < (3, 15) else []
 
 
 def main() -> None:
@@ -77,7 +78,7 @@ class Environment:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """After an update, all of an editor's windows come here at once."""
+        """After an update, all of an editor's windows come here at once. No library can help yet."""
         self.folder.mkdir(parents=True, exist_ok=True)
         with (self.folder / "install.lock").open("w") as file:
             if sys.platform == "win32":
@@ -133,10 +134,12 @@ def install(environment: Environment, args: argparse.Namespace) -> None:
     if torch and sys.platform == "linux" and not shutil.which("nvidia-smi"):
         say("Installing the CPU build of torch...")
         failure = f"Could not get the CPU build of torch from {CPU_BUILDS}. --lean does without it."
-        environment.pip("--no-deps", "--retries", "1", "--index-url", CPU_BUILDS, *torch, failure=failure)
+        environment.pip(
+            "--no-deps", "--retries", "1", "--index-url", CPU_BUILDS, *LOCKED, *torch, failure=failure
+        )
     say("Downloading the libraries...")
     failure = "Could not install Midfill's libraries. Check the network, and try again."
-    environment.pip("--no-warn-conflicts", *wanted, failure=failure)
+    environment.pip("--no-warn-conflicts", *LOCKED, *wanted, failure=failure)
     # Last, so that the editors never find a command whose libraries are missing.
     if args.wheel:
         say("Installing Midfill...")
@@ -159,12 +162,7 @@ def requirements(extras: list[str], *, lean: bool) -> list[str]:
             if name == "midfill":
                 for extra in re.findall(r"\w+", requirement)[1:]:
                     yield from expanded(project["optional-dependencies"][extra])
-            elif name in HEAVY and lean:
-                continue
-            elif name == "torch" and sys.version_info < (3, 15):
-                # The release that Midfill is tested with, wherever the marker says that there are wheels.
-                yield f"{TORCH};{requirement.partition(';')[2]}"
-            else:
+            elif not (lean and name in HEAVY):
                 yield requirement
 
     return list(expanded([*project["dependencies"], f"midfill[{','.join(extras)}]"]))

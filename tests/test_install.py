@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import install
 
@@ -54,11 +55,21 @@ def test_lean_leaves_out_those_two_and_nothing_else():
     assert "midfill" not in names(["dev"], False)
 
 
-def wheel(folder, name, source, build="1"):
-    path, record = folder / f"{name}-1-{build}-py3-none-any.whl", f"{name}-1.dist-info"
+def test_the_lock_file_pins_every_requirement_and_names_no_index():
+    text = (install.HERE / "requirements.lock").read_text()
+    pins = [Requirement(line) for line in text.splitlines() if not line.startswith("#")]
+    versions = {pin.name: str(pin.specifier).removeprefix("==") for pin in pins}
+    for each in map(Requirement, install.requirements(["dev", "benchmarks"], lean=False)):
+        pinned = versions.get(canonicalize_name(each.name))
+        assert pinned and pinned in each.specifier, f"run `bash .ci/lock.sh` for {each.name}"
+    assert "://" not in text
+
+
+def wheel(folder, name, source, build="1", version=1):
+    path, record = folder / f"{name}-{version}-{build}-py3-none-any.whl", f"{name}-{version}.dist-info"
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr(f"{name}.py", source)
-        archive.writestr(f"{record}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n")
+        archive.writestr(f"{record}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
         archive.writestr(f"{record}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         archive.writestr(f"{record}/entry_points.txt", f"[console_scripts]\n{name} = {name}:main\n")
         archive.writestr(f"{record}/RECORD", "")
@@ -71,6 +82,7 @@ def test_a_failed_or_interrupted_set_up_is_finished_by_the_next(tmp_path):
     index.mkdir()
     shutil.copy(install.__file__, tmp_path)
     (tmp_path / "pyproject.toml").write_text('[project]\ndependencies = ["library", "torch"]\n')
+    (tmp_path / "requirements.lock").write_text("library==1\n")
     variables = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(index), "PIP_CONFIG_FILE": os.devnull}
 
     def set_up(build):
@@ -92,6 +104,7 @@ def test_a_failed_or_interrupted_set_up_is_finished_by_the_next(tmp_path):
     [packages] = env.glob("lib/python*/site-packages")
     with zipfile.ZipFile(wheel(index, "library", "")) as archive:
         archive.extract("library-1.dist-info/METADATA", packages)
+    wheel(index, "library", "raise SystemExit('not the locked version')", version=2)
     assert set_up("1").returncode == 0
     assert output() == "1\n"
     assert set_up("1").stdout == f"Installed {env / 'bin/midfill'}\n"
