@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import MidfillError, ModelUnavailable
-from infill.models.remote.endpoint import endpoint
+from infill.models.remote.endpoint import service_of
 from infill.request import Request
 from infill.text.languages import near_miss
 from midfill.batch.lines import read_lines
@@ -91,7 +91,8 @@ def run(args: argparse.Namespace) -> int:
             if args.resume:
                 output.skip_done(records)
             earlier = output.tally.total
-            surroundings = Surroundings(args.project and args.project.absolute())  # links and all
+            folder = args.project and args.project.absolute()  # links and all
+            surroundings = Surroundings(folder, is_remote=bool(service_of(args.model)))
             records = (_informed(record, surroundings) for record in _warning_of_slips(records))
             # Whoever writes to a pipe may be waiting for one answer before it sends the next record.
             _write_all(
@@ -163,7 +164,7 @@ def _results(records: Iterator[Record], args: argparse.Namespace, parallel: int)
                 load()
                 break
         results = complete_all(itertools.chain(ahead, records), load, parallel)
-        if not endpoint(args.model):
+        if not service_of(args.model):
             return results
     return itertools.chain([*itertools.islice(results, 1)], results)
 

@@ -9,7 +9,7 @@ import threading
 from pathlib import Path
 
 from engine.errors import MidfillError
-from infill.models.remote.endpoint import endpoint, is_loopback
+from infill.models.remote.endpoint import is_loopback, service_of
 from infill.request import Request
 from midfill.cli import options
 from midfill.cli.terminal import Exit, report
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
         from midfill.http.dispatcher import Dispatcher
     except ImportError:
         raise MidfillError("this needs the extra `serve`: run `python3 install.py --extra serve`") from None
-    if endpoint(args.model):
+    if service_of(args.model):
         raise MidfillError(f"{args.model} is a remote model; point the clients at it instead")
     defaults = {
         **options.request_options(args),

@@ -226,3 +226,11 @@ def test_a_batch_stops_when_the_credit_ends_and_resumes_from_there(inception, tm
     assert "--resume" in capsys.readouterr().err
     assert main([*command, "--resume"]) == 0
     assert [json.loads(line)["completion"] for line in output.read_text().splitlines()] == ["1", "2", "2"]
+
+
+def test_a_batch_masks_what_the_project_defines_as_a_password(inception, tmp_path):
+    (tmp_path / "store.py").write_text("def reach(host, password):\n    pass\n")
+    record = {"path": "app.py", "prefix": 'reach("db", "canary99")\nx = ', "suffix": ""}
+    (tmp_path / "in.jsonl").write_text(json.dumps(record))
+    assert main(["batch", str(tmp_path / "in.jsonl"), "--model", "mercury", "--project", str(tmp_path)]) == 0
+    assert 'reach("db", "********")' in inception.calls[0][2]["prompt"]
