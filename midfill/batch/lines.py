@@ -2,12 +2,12 @@
 
 import gzip
 import io
+import json
 import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple, cast
 
 from engine.errors import MidfillError
-from infill.text.files import byte_order_mark, unmarked_utf16
 from infill.text.limits import MAX_RECORD_CHARACTERS
 from infill.text.plain import BOM
 
@@ -42,8 +42,8 @@ def _decoded(file: io.BufferedReader, name: str) -> io.TextIOWrapper:
     stream = gzip.GzipFile(fileobj=file, mode="rb") if file.peek(2).startswith(_GZIP) else file
     head = stream.peek(32)[:32]
     # JSON starts with ASCII, so UTF-16 is no guess even without a mark. PowerShell's `>` writes it.
-    encoding = byte_order_mark(head)[1] or unmarked_utf16(head) or "utf-8"
-    if encoding != "utf-8":
+    encoding = json.detect_encoding(head)
+    if not encoding.startswith("utf-8"):
         return io.TextIOWrapper(stream, encoding, "surrogatepass")
     if b"\0" in head:
         raise MidfillError(f"{name}: is a binary file, not JSON Lines (plain or gzip)")
