@@ -13,7 +13,7 @@ from midfill.batch.records import Record
 from midfill.batch.work import Done, complete_all
 
 _RECORDS_A_TASK = 16
-"""What a worker's death costs."""
+"""So many are done again when a worker dies."""
 MAX_ATTEMPTS = 4
 """Ray Data starts a dead worker again, and gives it the same task for ever. It has no setting for that."""
 
@@ -75,7 +75,7 @@ def complete_on_ray(
         context = ray.data.DataContext.get_current()
         context.execution_options.preserve_order = True
         context.enable_progress_bars = context.print_on_execution_start = False
-        workers, threads, gpus = _share(ray.cluster_resources(), options, workers)
+        workers, threads, gpus = _fit_workers(ray.cluster_resources(), options, workers)
 
         # One dataset, so that each worker loads once. Ray's store spills to disk what memory cannot hold.
         blocks: list[Any] = []
@@ -112,7 +112,9 @@ def complete_on_ray(
         ray.shutdown()
 
 
-def _share(has: Mapping[str, float], options: Mapping[str, Any], workers: int | None) -> tuple[int, int, int]:
+def _fit_workers(
+    has: Mapping[str, float], options: Mapping[str, Any], workers: int | None
+) -> tuple[int, int, int]:
     """The workers, and the CPUs and GPUs of each. Ray would wait for ever for more than the cluster has."""
     gpus = int(
         options["device"].startswith("cuda") or (options["device"] == "auto" and has.get("GPU", 0) > 0)

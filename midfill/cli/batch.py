@@ -93,7 +93,7 @@ def run(args: argparse.Namespace) -> int:
             earlier = output.tally.total
             folder = args.project and args.project.absolute()  # links and all
             surroundings = Surroundings(folder, is_remote=bool(service_of(args.model)))
-            records = (_informed(record, surroundings) for record in _warning_of_slips(records))
+            records = (_with_context(record, surroundings) for record in _warn_of_misspelt_languages(records))
             # Whoever writes to a pipe may be waiting for one answer before it sends the next record.
             _write_all(
                 _results(records, args, args.parallel or (_PARALLEL if source.seekable() else 1)),
@@ -126,7 +126,7 @@ def _count_records(source: BinaryIO, name: str) -> int | None:
         source.seek(0)
 
 
-def _warning_of_slips(records: Iterator[Record]) -> Iterator[Record]:
+def _warn_of_misspelt_languages(records: Iterator[Record]) -> Iterator[Record]:
     """Any language may be named, so a misspelt one would pass in silence, with its syntax unchecked."""
     seen: set[str] = set()
     for record in records:
@@ -138,7 +138,7 @@ def _warning_of_slips(records: Iterator[Record]) -> Iterator[Record]:
         yield record
 
 
-def _informed(record: Record, surroundings: Surroundings) -> Record:
+def _with_context(record: Record, surroundings: Surroundings) -> Record:
     request = record.request
     if isinstance(request, MidfillError):
         return record
@@ -150,7 +150,7 @@ def _informed(record: Record, surroundings: Surroundings) -> Record:
 
 
 def _results(records: Iterator[Record], args: argparse.Namespace, parallel: int) -> Iterator[Done]:
-    """Fails for a wrong model or cluster before the output is touched: a slip then costs nothing."""
+    """Fails for a wrong model or cluster before the output is touched: a typo then costs nothing."""
     if args.ray:
         from midfill.batch.cluster import complete_on_ray
 

@@ -8,7 +8,7 @@ import time
 
 from engine.checkpoints.download import Progress
 from engine.errors import MidfillError, ModelUnavailable
-from infill.models.remote.transport import Crashed, Passing, Transport
+from infill.models.remote.transport import Crashed, Transient, Transport
 
 LOAD_SECONDS = 600.0
 STILL_LOADED_SECONDS = 15.0
@@ -20,7 +20,7 @@ _NOTICEABLE_SECONDS = 1.0
 class OllamaLoader:
     def __init__(self, transport: Transport, progress: Progress) -> None:
         self._transport, self._progress = transport, progress
-        self._loading: asyncio.Task[MidfillError | Passing | None] | None = None
+        self._loading: asyncio.Task[MidfillError | Transient | None] | None = None
         self._loaded_until = 0.0
 
     async def wait(self, url: str, model: str) -> None:
@@ -39,7 +39,7 @@ class OllamaLoader:
         if self._loading and self._loading.cancel():
             await asyncio.wait([self._loading])
 
-    async def _load(self, url: str, model: str) -> MidfillError | Passing | None:
+    async def _load(self, url: str, model: str) -> MidfillError | Transient | None:
         loop = asyncio.get_running_loop()
         notice = loop.call_later(_NOTICEABLE_SECONDS, self._progress, "loading", None)
         try:
@@ -47,7 +47,7 @@ class OllamaLoader:
             await self._transport.post(url, {"model": model}, {}, seconds=LOAD_SECONDS)
         except Crashed as failure:
             return ModelUnavailable(f"{failure.error}, which was to load {model}; Ollama's log says why")
-        except (MidfillError, Passing) as failure:
+        except (MidfillError, Transient) as failure:
             return failure
         else:
             self._loading = None

@@ -21,7 +21,7 @@ from infill.models.remote.discovery import Route, discover
 from infill.models.remote.endpoint import Endpoint
 from infill.models.remote.gap import RemoteGap
 from infill.models.remote.ollama import OllamaLoader
-from infill.models.remote.transport import CannotFill, Crashed, Passing, Refused, Transport
+from infill.models.remote.transport import CannotFill, Crashed, Refused, Transient, Transport
 
 ATTEMPTS = 6
 BACK_OFF = wait_exponential(multiplier=0.5)
@@ -57,14 +57,14 @@ class Service:
         if typing and self._refusal and time.monotonic() < self._refusal[0]:
             raise self._refusal[1].with_traceback(None)
         retrying = AsyncRetrying(
-            retry=retry_if_exception_type(Passing),
+            retry=retry_if_exception_type(Transient),
             stop=stop_after_attempt(1 if typing else ATTEMPTS),
             wait=_pause,
             reraise=True,
         )
         try:
             return await retrying(self._ask, gap, hints)
-        except Passing as failure:
+        except Transient as failure:
             self._refusal = time.monotonic() + failure.pause, failure.error
             raise failure.error from None
         except ModelUnavailable as error:
@@ -103,4 +103,4 @@ class Service:
 
 def _pause(state: RetryCallState) -> float:
     failure = state.outcome.exception() if state.outcome else None
-    return max(BACK_OFF(state), failure.pause if isinstance(failure, Passing) else 0)
+    return max(BACK_OFF(state), failure.pause if isinstance(failure, Transient) else 0)

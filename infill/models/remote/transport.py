@@ -23,14 +23,14 @@ _NO_FILLING = re.compile(
 )
 
 
-class Passing(Exception):
-    """A failure that another try may not meet."""
+class Transient(Exception):
+    """A failure that may pass, so the request can be tried again, after `pause` seconds at least."""
 
     def __init__(self, error: MidfillError, pause: float = 0.0) -> None:
         self.error, self.pause = error, pause
 
 
-class Crashed(Passing):
+class Crashed(Transient):
     """The server failed on one request."""
 
 
@@ -110,12 +110,12 @@ class Transport:
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
             raise ModelUnavailable(f"cannot reach {self._host} ({type(error).__name__})") from None
         except httpx2.HTTPError as error:
-            raise Passing(ModelUnavailable(f"{self._host} broke off ({type(error).__name__})")) from None
+            raise Transient(ModelUnavailable(f"{self._host} broke off ({type(error).__name__})")) from None
         if (status := reply.status_code) in (429, 502, 503, 504):
             asked = re.fullmatch(r"\d{1,9}", reply.headers.get("Retry-After", ""))
             why = "too many requests" if status == 429 else "it is not ready"
             pause = min(float(asked[0]), _LONGEST_PAUSE) if asked else 0
-            raise Passing(ModelUnavailable(f"{self._host} answered {status}: {why}"), pause)
+            raise Transient(ModelUnavailable(f"{self._host} answered {status}: {why}"), pause)
         return reply, bytes(data)
 
 
