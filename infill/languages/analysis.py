@@ -221,7 +221,7 @@ class Analysis(Document):
     def _owner(self, word: Occurrence, steps: int) -> _Type | None:
         if word.receiver and word.role != "keyword":
             return self._type_of(word.receiver, steps)
-        if "property" in self.captures_of(word):
+        if "own" in self.captures_of(word):
             return self._self(word.scope)
         return self._class(word.scope) if word.defines and word.defines != "parameter" else None
 
@@ -233,13 +233,14 @@ class Analysis(Document):
             return self._self(self.scope_at(offset))
         if not name or name in self.language.wrapper_types:
             return None
-        group = self._table(name).find(self.scope_at(offset), offset, "")
-        if group and group[0].defines == "parameter":
+        group = self._table(name).find(self.scope_at(offset), offset, None)
+        first = group[0] if group else None
+        if first and first.defines == "parameter" and name[0].isupper() and not first.type:
             return None  # A type parameter may stand for any type.
-        homes = [word.scope for word in group or () if word.defines == "type"]
-        if not group:  # It may be defined in a namespace, or further down.
-            homes = [word.scope for word in self.named(name) if word.defines == "type"]
-        return _Type(name, homes[0] if len({*homes}) == 1 else None)
+        if first and (first.defines == "type" or "singleton" in self.captures_of(first)):
+            return _Type(name, first.scope)
+        homes = {word.scope for word in self.named(name) if word.defines == "type"}
+        return _Type(name, homes.pop() if len(homes) == 1 else None)
 
     def _self(self, inner: Scope) -> _Type | None:
         scope = next((each for each in inner.chain if each.kind == "class" or each.rebinds_self), self.file)
@@ -262,9 +263,13 @@ class Analysis(Document):
         if "typed" in captures:
             return self._type(self.type_name(self.text_of(captures["typed"].span("type"))), span[0])
         callee = captures["result"].span("value") if "result" in captures else None
-        word = self.at((callee or span)[1])
-        whole = word and (word.receiver or (word.start - 1, 0))[0] <= (callee or span)[0] + 1
-        if not word or not whole or word.end != (callee or span)[1]:
+        start, end = callee or span
+        word = self.at(end)
+        if (
+            not word
+            or word.end != end
+            or self.text[start : (word.receiver or (word.start,))[0]].strip("$@&*")
+        ):
             return None
         return self._type_of_word(word, steps - 1, called=callee is not None)
 
@@ -276,6 +281,8 @@ class Analysis(Document):
                 return self._owner(word, steps) if made else None
             is_type = (binding and binding.kind == "type") or re.match(r"[A-Z]\w*[a-z]", word.name)
             return self._type(word.name, word.start) if is_type and word.role == "name" else None
+        if "singleton" in self.captures_of(binding.definitions[0]):
+            return _Type(word.name, binding.scope)
         if called != (binding.kind == "function"):
             return None
         declared = {self._type(each.type, each.start) for each in binding.definitions if each.type}

@@ -1,5 +1,6 @@
 """What a language's queries capture in a tree. They run on one page of text at a time, on demand."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from infill.languages.symbols import Span
 
 PAGE = 2048
 """Characters."""
+_WORD = re.compile(r"\w+")
 _DETAILS = frozenset(
     {"receiver", "type", "value", "source", "base", "title", "from", "after", "until", "list"}
 )
@@ -31,7 +33,7 @@ class Capture(NamedTuple):
 class Page:
     """The captures of all nodes that overlap a range, so also of those around it."""
 
-    def __init__(self, query: Query, root: Node, start: int, end: int) -> None:
+    def __init__(self, query: Query, root: Node, text: str, start: int, end: int) -> None:
         self.at: dict[Span, dict[str, Capture]] = defaultdict(dict)
         """By the node's span and the capture's name. Of two patterns, the later one wins."""
         self.all: dict[str, list[Capture]] = defaultdict(list)
@@ -44,8 +46,10 @@ class Page:
                     continue
                 name, _, suffix = label.partition(".")
                 for node in nodes:
-                    capture = self.at[node.byte_range][name] = Capture(suffix, node, match, settings, pattern)
+                    capture = Capture(suffix, node, match, settings, pattern)
                     self.all[name].append(capture)
+                    for span in _spans(node, text, settings.get("words")):
+                        self.at[span][name] = capture
 
     def around(self, name: str, start: int, end: int) -> list[Capture]:
         return [
@@ -64,3 +68,11 @@ class Page:
             span = node.byte_range
             captures = self.at[span]
         return captures["definition"]
+
+
+def _spans(node: Node, text: str, words: str | None) -> list[Span]:
+    """With `#set! words`, a capture goes to the words in that pattern's group, as in `"{name}"`."""
+    if words is None:
+        return [node.byte_range]
+    groups = (found.span(1) for found in re.compile(words).finditer(text, *node.byte_range) if found[1])
+    return [word.span() for group in groups for word in _WORD.finditer(text, *group)]

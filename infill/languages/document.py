@@ -16,7 +16,6 @@ from infill.languages.parsers import Parsed
 from infill.languages.symbols import EVERYWHERE, Kind, Occurrence, Role, Scope, ScopeKind, Span
 
 _ROLES: tuple[Role, ...] = ("other", "imported", "keyword", "key", "member", "name")
-"""Of several that are captured for a word, the first counts."""
 _NESTING = ("class", "block", "function")
 """The order, from the outside in, of scopes that one node opens."""
 _TYPE = re.compile(
@@ -25,7 +24,6 @@ _TYPE = re.compile(
     r"""(?:[\s&*?!"')]|\| *(?:None|null|undefined))*+""",
     re.DOTALL,
 )
-_FORMAT_FIELD = re.compile(r"(?<!\{)(?:\{\{)*\{\Z")
 _DOT = re.compile(r"(?:(?<!\.)\.|->)\Z")
 
 
@@ -83,14 +81,14 @@ class Document:
         if number not in self._pages:
             assert self._parsed
             query, root = load_query(self._parsed.language), self._parsed.tree.root_node
-            self._pages[number] = Page(query, root, number * PAGE, (number + 1) * PAGE)
+            self._pages[number] = Page(query, root, self.text, number * PAGE, (number + 1) * PAGE)
         return self._pages[number]
 
     def captured(self, node: Node) -> dict[str, Capture]:
         return self.page(node.start_byte).at[node.byte_range]
 
     def captures_of(self, word: Occurrence) -> dict[str, Capture]:
-        return self.page(word.start).at[word.start, word.end] if self.has_scopes else {}
+        return self.page(word.start).at[word.start, word.start + len(word.name)] if self.has_scopes else {}
 
     def text_of(self, span: Span | None) -> str:
         return self.text[span[0] : span[1]] if span else ""
@@ -135,7 +133,9 @@ class Document:
     def _from_captures(self, span: Span) -> Occurrence:
         name, page, scope = self.text_of(span), self.page(span[0]), self.scope_at(span[0])
         captures = page.at[span]
-        role = next((role for role in _ROLES if role in captures), None)
+        role = max(
+            filter(captures.__contains__, _ROLES), key=lambda each: captures[each].pattern, default=None
+        )
         if role is None:
             return Occurrence(name, *span, self._uncaptured_role(page, span), scope)
         definition = page.definition(span) if role in ("name", "member") else None
@@ -152,11 +152,12 @@ class Document:
         sources = (each.span("source") for each in (captures.get(role), definition) if each)
         return Occurrence(
             name,
-            *span,
+            span[0],
+            span[1] + len(shorthand.settings.get("ends-with") or "") if shorthand else span[1],
             role,
             scope,
             kind,
-            namespace=captures["namespace"].suffix if "namespace" in captures else "",
+            namespace=captures["namespace"].suffix if "namespace" in captures else "any" * (kind == "import"),
             receiver=next(filter(None, receivers), None),
             source=self.text_of(next(filter(None, sources), None)).strip("\"'<>"),
             type=self.type_name(self.text_of(typed.span("type"))) if typed else "",
@@ -169,12 +170,7 @@ class Document:
     def _uncaptured_role(self, page: Page, span: Span) -> Role:
         if page.around("comment", *span):
             return "comment"
-        strings = page.around("string", *span)
-        if any(each.suffix == "format" for each in strings):
-            before, after = self.text[max(0, span[0] - 9) : span[0]], self.text[span[1] : span[1] + 1]
-            if _FORMAT_FIELD.search(before) and after in ("}", ":"):
-                return "name"
-        return "string" if strings else "other"
+        return "string" if page.around("string", *span) else "other"
 
     def _from_lexer(self, span: Span) -> Occurrence:
         index = bisect_right(self.tokens, span[0], key=lambda token: token.start()) - 1

@@ -18,9 +18,7 @@ class Table:
         self._groups: dict[Scope, list[list[Occurrence]]] = defaultdict(list)
         self.group_of: dict[int, list[Occurrence]] = {}
         """By the start of each definition."""
-        definitions = [
-            word for word in words if word.defines and not (word.receiver and word.role == "member")
-        ]
+        definitions = [word for word in words if word.defines and _is_lexical(word)]
         # Those that may only assign to another come last, when that one is known.
         for word in sorted(definitions, key=lambda w: w.rule == "assigns" or w.scope in self._declared):
             self._add(word, document)
@@ -29,7 +27,7 @@ class Table:
         group = None
         if word.rule == "assigns" or word.scope in self._declared:
             group = self.find(document.scope_at(word.start), word.start, word.namespace)
-        if group is None:
+        if group is None or group[0].role == "member":
             if self._declared.get(word.scope) == "global":
                 word = replace(word, scope=document.file)
             groups = self._groups[word.scope]
@@ -66,3 +64,8 @@ class Table:
         if self._members == "body":  # It runs from the top down, and its functions do not see it.
             return inner == definition.scope and self._text.find("\n", definition.end, offset) >= 0
         return self._members == "always" or definition.role != "member"
+
+
+def _is_lexical(definition: Occurrence) -> bool:
+    """`self.name = 1` defines nothing in the scope where it stands."""
+    return definition.role != "member" or (definition.scope.kind == "class" and not definition.receiver)

@@ -19,6 +19,7 @@ _RESERVED = {
     "typescript": f"{_STATEMENT_WORDS} while do try catch finally throw var",
     "tsx": f"{_STATEMENT_WORDS} while do try catch finally throw var",
     "lua": "end then else elseif until do local return",
+    "kotlin": "if else for while do return val var fun class",
     "ruby": "end else elsif when rescue ensure",
     "bash": "fi done esac then else elif do",
 }

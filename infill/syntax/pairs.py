@@ -57,6 +57,8 @@ _INTERPOLATIONS: dict[tuple[str | None, str], str] = {
     ("ruby", '"'): r"#\{",
     ("bash", '"'): r"\$[({]",
     ("php", '"'): r"\{(?=\$)",
+    ("kotlin", '"'): r"\$\{",
+    ("swift", '"'): r"\\\(",
     (None, '"'): r"[$#]\{|\\\(",
 }
 _BRACE = r"\{"
@@ -136,7 +138,9 @@ def _pattern(
     elif inside == "string":
         escapes = language not in (*MARKUP, "sql") and (language, closer) not in (("go", "`"), ("bash", "'"))
         doubled = interpolation == _BRACE and language != "svelte"
-        parts["skip"] = "|".join([r"\\." if language else r"\\[^(]"] * escapes + [r"\{\{"] * doubled)
+        parts["skip"] = "|".join(
+            [r"\\." if language not in (None, "swift") else r"\\[^(]"] * escapes + [r"\{\{"] * doubled
+        )
     elif inside == "tag":
         parts = {"tag_end": "/?>", "quote": "[\"']"}
     elif inside == "text":

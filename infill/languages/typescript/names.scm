@@ -41,8 +41,8 @@
 (import_require_clause (identifier) @definition.import source: (_) @source)
 (import_alias . (identifier) @definition.import)
 ; `constructor(private name)` defines a parameter and a field at once.
-(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @property)
-(optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @property)
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @own)
+(optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @own)
 
 ; Types
 (required_parameter pattern: (identifier) @typed type: (_) @type)

@@ -48,6 +48,87 @@ CASES = {
         ("enum A { x } f(A.x); type F = (x: number) => void;", "aab"),
     ],
     "tsx": [("const F = ({ x }: P) => <A x={x} />;", "a-a")],
+    "go": [
+        ("func f() (x int) { x, y := g(); if x := x; y { h(x) }; return x }", "aababa"),
+        ("func f() { g(x); x := x }\nvar x = 1", "abaa"),
+        ("func f() { for x := range x { switch x := x.(type) { case int: g(x) } } }", "a-bab"),
+        ('import "a/x/v2"\nfunc f(x x.T) { x.g() }\nvar y = x.h()', "ababa"),
+        (
+            "type T struct{ x int }\nfunc (t *T) f(x int) { t.x = x; g(T{x: x}, map[int]int{x: 1}) }",
+            "abababb",
+        ),
+        ("func (T) x() {}\nfunc New() *T {}\nfunc f(u U) { t := New(); t.x(); u.x() }", "aa-"),
+    ],
+    "rust": [
+        ("fn f(x: u8) { let x = x; let x = x; g(x); }", "abacbc"),
+        ("fn f(x: T) { if let Some(x) = x { g(x) } else { g(x) } }", "ababa"),
+        ("fn f() { match a { A(x) | B { x } if x => x, C => x } }", "aaaa-"),
+        ('fn f(x: u8) { println!("{x} {{x}} x {}", a.x, x, a.map(|x| x)); }', "aa---abb"),
+        ("struct S { x: u8 } impl S { fn x(&self) -> u8 { self.x + self.x() + S::x(a) } }", "ababb"),
+        ("struct S { x: u8 } fn f(x: u8, b: Box<S>) { S { x: x }; S { x }; b.x; }", "ababba"),
+        ("fn f(x: u8) { m!(x && !(a), a | x | b, a.., x, a as x); }", "aaaaa"),
+        ("use a::x::{self, y}; fn f(x: u8) -> x::T { x!(x) }", "abaab"),
+    ],
+    "java": [
+        ("class A { int x; int x() { return x; } void f(int x) { this.x = x + x(); } }", "abacacb"),
+        ("class A { int x; void f() { g(x); int x; for (T x : x) g(x -> x); } }", "aabcbdd"),
+        ("class A { int x; } class B extends A { int f(A a, C c) { return x + a.x + c.x; } }", "aaa-"),
+        ("class x { x() {} Object f() { return new x(); } }", "aaa"),
+        ("class A { void x() {} void f() { var a = new A(); a.x(); g().x(); } }", "aa-"),
+    ],
+    "c": [
+        ("int x; int g(int x); int *f(int x) { { int *x[2] = {x}; } return x; } int y = x;", "abcddca"),
+        ("struct x { int x; }; void f(struct x *x) { x->x; }", "abaccb"),
+        ("typedef struct s { int x; } t; void f(t *a, u *b) { a->x = b->x; }", "aa-"),
+        ("int x(void);\n#define F(a) x(a.x)\n#define G(x) x\nint x(void) { return 1; }", "aa-bba"),
+    ],
+    "cpp": [
+        ("class A { int x; A(int x) : x(x) {} int f(); }; int A::f() { return x + this->x; }", "ababaa"),
+        ("class A { void x(); }; void A::x() { x(); } void f(A &a, B b) { a.x(); b.x(); }", "aaaa-"),
+        ("template <class x> x f(x a); template <class x> x g(); x b;", "aaabb-"),
+        ("class x { x(); ~x(); }; x::x() {}", "aaaaa"),
+        ("void f() { for (auto &[x, y] : x) g(x, [](int x) { return x; }); }", "a-abb"),
+    ],
+    "csharp": [
+        ("class A { int x; void F(int x) { this.x = x; F(x: x); new A { x = 1 }; } }", "ababbba"),
+        ('class A { void F() { foreach (var x in x) G(x => x, $"{x} x"); } }', "a-bba-"),
+        ("class x {} class A { x x { get; } int F() => x.Y; }", "aabb"),
+    ],
+    "php": [
+        ('<?php function a($y) { $x = x($y); return "$x x"; } function b() { $x = 1; }', "a-a-b"),
+        ("<?php $x = 1; function a() { return $x; } function b() { global $x; $x = 2; }", "a-aa"),
+        (
+            "<?php function a($x) { f(function () use ($x) { $x; }, fn() => $x, function () { $x; }); }",
+            "aaaa-",
+        ),
+        ("<?php class A { public $x; function x($x) { $this->x = $x; $this->x(); } }", "abcacb"),
+        ("<?php foreach ($a as $k => [$x]) { f(compact('x')); }", "aa"),
+    ],
+    "ruby": [
+        ('x = 1\na.each { x = 2 }\na.each { |x| x }\ndef f\n  x\nend\n"#{x} x"', "aabb-a-"),
+        ("class A\n  attr_reader :x\n  def f(x)\n    @x = x\n  end\n  def g = x\nend\nA.new.x", "ababaa"),
+        ("class A\n  def x; end\n  def f\n    x = 1\n    g(x:)\n  end\nend", "abb"),
+    ],
+    "lua": [
+        ("local x = 1\nlocal x = x\ndo local x end\nx = 2", "abacb"),
+        ("function f() x = 1 end\nfunction g(x) x = { x = x, [x] = 1 } end\nprint(x)", "abb-bba"),
+        ("local M = {}\nfunction M.x() end\nfunction M:f(o) self.x(M.x, o.x) end", "aaa-"),
+        ("local function x() x() end\nfor x in x() do repeat local x until x end", "aabacc"),
+    ],
+    "bash": [
+        ('x=1\nf() { local x=$x; x=2; echo "$x x"; }\ng() { x=3; }\necho ${x} x', "ababb-aa-"),
+        ("x() { :; }\nread x\nx $((x + 1))\nx=1 env", "abab-"),
+    ],
+    "kotlin": [
+        ('fun f(x: Int) {\n  val y = "$x ${x} x"\n  g { x -> x }\n  f(x = a.x)\n}', "aaa-bba-"),
+        ("class A(val x: Int) {\n  fun f(a: A) = x + this.x + a.x\n}", "aaaa"),
+        ("fun f() {\n  val x = x(1)\n  for (x in x) {\n    g(x)\n  }\n}", "a-bab"),
+    ],
+    "swift": [
+        ("func f(x: Int?) {\n  if let x = x { g(x: x) } else { g(x) }\n}", "aba-ba"),
+        ('class A {\n  var x = 1\n  func f() { print(x, self.x, b.x, "\\(x) x") }\n}', "aaa-a-"),
+        ("func f() {\n  let x = x()\n  for x in x { g { x in x } }\n}", "a-bacc"),
+    ],
 }
 
 
