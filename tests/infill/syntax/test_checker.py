@@ -24,7 +24,7 @@ SAMPLES = {
     "php": ("<?php\nfunction f($a) {\n  ‸\n  h();\n}\n", "$b = $a;", "if ($a) {", "$b = = $a;"),
     "lua": ("function f(a)\n  ‸\n  return a\nend\n", "local b = a", "if a then", "local = a"),
     "bash": ("f() {\n  ‸\n  h\n}\n", 'echo "$a"', "if a; then", "a | | b"),
-    "kotlin": ("fun f(a: A) {\n  ‸\n  h()\n}\n", "val b = a", "if (a) {", "val = a"),
+    "kotlin": ("fun f(a: A) {\n  ‸\n  h()\n}\n", "val b = a", "if (a) {", "val b = = a"),
     "swift": ("func f(a: A) {\n  ‸\n  h()\n}\n", "let b = a", "if a {", "let = a"),
     "json": ('{\n  ‸\n  "z": 0\n}\n', '"a": [1],', '"a": [', '"a" 1,'),
     "html": ("<ul>\n  ‸\n</ul>\n", "<li>{{ a > 1 }} && b</li>", "<li class=", "<li>a</b>"),
