@@ -101,8 +101,7 @@ def _core(file: str | None, name: bytes, view: DiskView, *, conditional: bool) -
         raise OSError(errno.EINVAL, "it is not valid git configuration", file or "GIT_CONFIG_COUNT") from None
     if unread:
         raise unread[0]
-    return (
-        [each.decode() for each in config.get_multivar(b"core", name)]
-        if config.has_section((b"core",))
-        else []
-    )
+    try:
+        return [each.decode() for each in config.get_multivar(b"core", name)]
+    except KeyError:
+        return []
