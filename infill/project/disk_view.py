@@ -1,6 +1,7 @@
 """What the disk said at one moment, and whether it still says so."""
 
 import errno
+import json
 import os
 import re
 import stat
@@ -8,9 +9,6 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
-
-from infill.text.files import byte_order_mark
-from infill.text.plain import without_bom
 
 MAX_IGNORE_FILE_BYTES = 2**20
 _REMEMBERED = 2048
@@ -110,7 +108,7 @@ def _lines(path: str, stamp: Stamp) -> tuple[str, ...]:
     if stamp.size > MAX_IGNORE_FILE_BYTES:
         raise OSError(errno.EFBIG, f"it is over {MAX_IGNORE_FILE_BYTES >> 20} MiB")
     data = Path(path).read_bytes()
-    text = without_bom(data.decode(byte_order_mark(data)[1] or "utf-8", "replace"))
+    text = data.decode(json.detect_encoding(data), "replace")
     if "\0" in text:
         raise OSError(errno.EILSEQ, "it is not UTF-8 text")
     return tuple(re.split(r"\r\n?|\n", text))

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import json
 import os
 import re
 import shutil
@@ -12,6 +13,7 @@ from pathlib import Path
 from engine.checkpoints.atomic import atomic_write
 from engine.errors import MidfillError
 from infill.text.limits import MAX_FILE_BYTES
+from infill.text.plain import BOM
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 _BOMS = (
@@ -68,15 +70,23 @@ def read_source(path: Path | str, encoding: str | None = None) -> SourceFile:
 
 
 def decode_source(data: bytes, name: str, encoding: str | None = None) -> SourceFile:
-    """Decode by the byte-order mark, else `encoding`, else a coding line, else as UTF-8. Never guesses."""
+    """Decode by the byte-order mark, else `encoding`, else a coding line, else as UTF-8.
+
+    No detector is used, since a wrong guess would write a fill in the wrong encoding. chardet and
+    charset-normalizer both misread valid UTF-8 and declared encodings in tests/infill/text/test_files.py.
+    """
     if len(data) > MAX_FILE_BYTES:
         raise MidfillError(f"{name}: is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    bom, marked = byte_order_mark(data)
+    unicode_form = json.detect_encoding(data)
+    order = "le" if data.startswith(b"\xff") else "be"
+    marked = {"utf-8-sig": "utf-8", "utf-16": f"utf-16-{order}", "utf-32": f"utf-32-{order}"}.get(
+        unicode_form
+    )
+    bom = BOM.encode(marked) if marked else b""
     body = data[len(bom) :]
     if not (marked or encoding) and b"\0" in body:
-        if wide := unmarked_utf16(body):
-            raise MidfillError(f"{name}: looks like UTF-16 with no byte-order mark; pass --encoding {wide}")
-        raise MidfillError(f"{name}: is a binary file")
+        advice = f", or text with no byte-order mark: then pass --encoding {unicode_form}"
+        raise MidfillError(f"{name}: is a binary file{advice if unicode_form != 'utf-8' else ''}")
     chosen = marked or (encoding and text_encoding(encoding)) or _declared(body) or "utf-8"
     try:
         text = body.decode(chosen)

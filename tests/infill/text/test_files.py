@@ -35,6 +35,7 @@ def test_a_mark_decides_the_encoding_and_comes_back(encoding):
         ("# coding: ascii\n", "utf-8"),
         ("open(name, encoding=latin1)\n", "utf-8"),
         ("\n\n# coding: latin-1\n", "utf-8"),
+        ("red = '\x1b[31m'\n", "utf-8"),
     ],
 )
 def test_coding_lines(head, encoding):

@@ -43,3 +43,9 @@ def test_git_applies_the_diff_to_give_the_filled_file(midfill, model, bom, parts
             ["git", "-c", "core.autocrlf=false", "apply"], input=patch, check=True, capture_output=True
         )
     assert path.read_bytes() == expected
+
+
+def test_a_long_file_whose_lines_repeat_gets_small_hunks(midfill, model):
+    Path("a.txt").write_text("<FILL>\n" + "a\nb\n" * 5000 + "a<FILL>\nb\n" + "a\nb\n" * 5000)
+    out = midfill("fill", "a.txt", "--diff")[1].decode()
+    assert [line for line in out.split("\n")[2:-1] if line[0] in "+-"] == ["-<FILL>", "+1", "-a<FILL>", "+a1"]
