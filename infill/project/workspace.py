@@ -1,16 +1,15 @@
 """A workspace's files and open buffers, searched for code like that around a cursor."""
 
 import itertools
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from infill.project import disk
-from infill.project.disk import DiskSegment, family_of
+from infill.project.buffers import Buffer, Buffers, family_for, key_of
+from infill.project.disk import DiskSegment
 from infill.project.disk_view import DiskView, Stamp, stamp_of
 from infill.project.exclusions import IGNORE_FILE, Exclusions, Warn
 from infill.project.indexer import Indexer
@@ -24,35 +23,13 @@ from infill.project.segment import IndexedText, IndexSegment, encoded
 from infill.project.spellings import is_uri, real_path
 from infill.project.walk import MAX_FILE_BYTES, is_skipped, read_code
 from infill.request import Snippet
-from infill.text.languages import detect, is_source
+from infill.text.languages import is_source
 from infill.text.plain import plain, unix_lines
 
 WATCHED = "**/*"
 """What an editor should watch for `Project.files_changed`. Folders count too, so no ending will do."""
-MAX_BUFFERS = 12
-"""Only the most recently changed are kept. The others are known by their files."""
-_NO_FAMILY = "\0"
 _JUDGED = REACH + 8000
 """Characters on each side of a cursor in which credentials are looked for: more than is ever quoted."""
-
-
-@dataclass(frozen=True, eq=False)
-class _Buffer:
-    key: str
-    path: str
-    family: str
-    text: str = field(repr=False)
-    stamp: Stamp | None = None
-    """Once it is closed: that of the file, whose text this then is."""
-
-    @cached_property
-    def indexed(self) -> IndexedText:
-        """Built when another document needs it, so that typing in this one costs nothing."""
-        return IndexedText.of(self.key, self.path, self.stamp, self.family, plain(self.text))
-
-    @cached_property
-    def segment(self) -> IndexSegment:
-        return IndexSegment([self.indexed])
 
 
 class _CursorLine(NamedTuple):
@@ -60,7 +37,7 @@ class _CursorLine(NamedTuple):
 
     given: object
     key: str
-    buffers: list[_Buffer]
+    buffers: list[Buffer]
     view: DiskView
     retrieval: Retrieval
     known: Parameters
@@ -77,8 +54,7 @@ class Project:
         self._roots = list(dict.fromkeys(map(real_path, roots)))
         self._permissions = Permissions(self._roots, self.exclusions, self._catch_up)
         self._on_disk: tuple[DiskSegment, ...] = ()
-        self._buffers: dict[str, _Buffer] = {}
-        self._buffers_lock = threading.Lock()
+        self._buffers = Buffers()
         self._index_lock = threading.Lock()
         self._indexer: Indexer | None = None
         self._line: _CursorLine | None = None
@@ -90,8 +66,7 @@ class Project:
         """Read the workspace's files. Call it again to catch up with changes on disk."""
         stop = stop or bool
         with self._index_lock:
-            with self._buffers_lock:
-                closed = [buffer for buffer in self._buffers.values() if buffer.stamp]
+            closed = [buffer for buffer in self._buffers.newest_first() if buffer.stamp]
             files = disk.stamped_files(self._roots, self.exclusions, stop)
             if self._on_disk:
                 stamps = dict(files)
@@ -103,8 +78,7 @@ class Project:
             for segment in disk.read_segments(files, stop):
                 self._on_disk += (segment,)
             if not stop():
-                with self._buffers_lock:
-                    self._buffers = {key: each for key, each in self._buffers.items() if each not in closed}
+                self._buffers.drop(closed)
 
     def follow(self) -> None:
         """Index in the background: now, and whenever the disk is found to have changed, until `stop`."""
@@ -123,18 +97,17 @@ class Project:
 
     def update(self, path: str, text: str, language: str | None = None) -> None:
         """Note an open buffer's text, which then stands in for its file."""
-        is_barred = len(text) > MAX_FILE_BYTES or self.exclusions.reason(path, language=language)
-        # A barred one has no family, so that nothing is related to it.
-        family, text = (_NO_FAMILY, "") if is_barred else (_family(language, path, text), text)
-        self._keep(_Buffer(_key(path), path, family, text))
+        if len(text) > MAX_FILE_BYTES or self.exclusions.reason(path, language=language):
+            self._buffers.keep(Buffer(key_of(path), path, None, ""))
+        else:
+            self._buffers.keep(Buffer(key_of(path), path, family_for(language, path, text), text))
 
     def close(self, path: str) -> None:
-        key = _key(path)
-        with self._buffers_lock:
-            buffer = self._buffers.pop(key, None)
-        # It may have been saved since it was indexed.
-        if buffer and self._is_indexed(key) and (stamp := stamp_of(key)):
-            self._keep(_Buffer(key, path, buffer.family, read_code(Path(key)) or "", stamp))
+        if buffer := self._buffers.get(key := key_of(path)):
+            self._buffers.drop([buffer])
+            # It may have been saved since it was indexed.
+            if self._is_indexed(key) and (stamp := stamp_of(key)):
+                self._buffers.keep(Buffer(key, path, buffer.family, read_code(Path(key)) or "", stamp))
 
     def related(
         self,
@@ -151,19 +124,22 @@ class Project:
         """
         if self._indexer:
             self._indexer.give_way()
-        sides, family = Sides.between(prefix, suffix), _family(language, path, prefix)
+        sides, family = Sides.between(prefix, suffix), family_for(language, path, prefix)
         given = (path, language, family, sides.before, sides.after, self._on_disk)
         line = self._line
         if not (
             line
             and line.given == given
-            and line.buffers == self._other_buffers(line.key)
+            and line.buffers == self._buffers.newest_first(but=line.key)
             and line.view.is_current()
         ):
-            view, key = DiskView(), _key(path or "untitled:")
+            view, key = DiskView(), key_of(path)
             if self.exclusions.reason(path or "untitled:", language=language, view=view):
                 return ()
-            buffers, name_of = self._other_buffers(key), partial(self._permissions.name, view, key, family)
+            buffers, name_of = (
+                self._buffers.newest_first(but=key),
+                partial(self._permissions.name, view, key, family),
+            )
             others = list(_views(key, family, buffers, given[-1], name_of))
             # Judged as one text, before it is cut into its near and far parts.
             above, known = prefix[-_JUDGED:], self._known(family, buffers)
@@ -178,8 +154,8 @@ class Project:
 
     def masked(self, path: str | None, text: str, cursor: int, language: str | None = None) -> str:
         """With asterisks for the credentials around a cursor, also those that another file gives away."""
-        family = _family(language, path, text)
-        known = self._known(family, self._other_buffers(_key(path or "untitled:")))
+        family = family_for(language, path, text)
+        known = self._known(family, self._buffers.newest_first(but=key_of(path)))
         if len(text) > _JUDGED:
             known |= parameters_in(text[max(0, cursor - MAX_FILE_BYTES) : cursor + MAX_FILE_BYTES])
         start, end = max(0, cursor - _JUDGED), cursor + _JUDGED
@@ -189,10 +165,10 @@ class Project:
         """Whether text of the document at `source` may be shown or offered in that at `into`."""
         if self.exclusions.reason(into, language=language):
             return False
-        key, view = _key(into), DiskView()
+        key, view = key_of(into), DiskView()
         buffer = self._buffers.get(key)
-        family = buffer.family if buffer and not language else _family(language, into, "")
-        return _key(source) == key or self._quotable(source, view, key, family) is not None
+        family = (buffer and not language and buffer.family) or family_for(language, into, "")
+        return key_of(source) == key or self._quotable(source, view, key, family) is not None
 
     def files_with(
         self, words: Sequence[str], path: str, language: str | None, limit: int
@@ -203,8 +179,11 @@ class Project:
         """
         if self.exclusions.reason(path, language=language):
             return []
-        key, family, view = _key(path), _family(language, path, ""), DiskView()
-        name_of, buffers = partial(self._permissions.name, view, key, family), self._other_buffers(key)
+        key, family, view = key_of(path), family_for(language, path, ""), DiskView()
+        name_of, buffers = (
+            partial(self._permissions.name, view, key, family),
+            self._buffers.newest_first(but=key),
+        )
         searcher = Searcher(list(_views(key, family, buffers, self._on_disk, name_of)))
         found = sorted(
             searcher.documents_with(words, family),
@@ -215,13 +194,13 @@ class Project:
 
     def text_of(self, path: str) -> str | None:
         """An open buffer's text, else the file's as it is now. None if it is excluded or unreadable."""
-        key = _key(path)
+        key = key_of(path)
         buffer = self._buffers.get(key)
         if self.exclusions.reason(path) or (buffer and self.exclusions.reason(buffer.path, buffer.text)):
             return None
         return (plain(buffer.text) or None) if buffer and not buffer.stamp else read_code(Path(key))
 
-    def _known(self, family: str, buffers: Sequence[_Buffer]) -> Parameters:
+    def _known(self, family: str, buffers: Sequence[Buffer]) -> Parameters:
         """The credential parameters of the functions in other files."""
         return Parameters().union(
             *(each.indexed.parameters for each in buffers if each.family == family),
@@ -234,7 +213,10 @@ class Project:
         """Those away from the cursor's line, so that they stay the same while someone types on it."""
         if not edits:
             return []
-        row, is_own = unix_lines(prefix).count("\n"), {edit.key: _key(edit.key) == line.key for edit in edits}
+        row, is_own = (
+            unix_lines(prefix).count("\n"),
+            {edit.key: key_of(edit.key) == line.key for edit in edits},
+        )
 
         @cache
         def file_of(path: str) -> EditedFile | None:
@@ -247,7 +229,7 @@ class Project:
 
     def _quotable(self, path: str, view: DiskView, into: str, family: str) -> EditedFile | None:
         """Another document as it is now, if it may be quoted in that at `into`."""
-        key = _key(path)
+        key = key_of(path)
         if (buffer := self._buffers.get(key)) and not buffer.stamp:
             source: IndexedText | None = buffer.indexed
         else:
@@ -276,22 +258,11 @@ class Project:
     def _is_indexed(self, key: str) -> bool:
         return any(key in each.digests for each in self._on_disk)
 
-    def _keep(self, buffer: _Buffer) -> None:
-        with self._buffers_lock:
-            self._buffers.pop(buffer.key, None)
-            self._buffers[buffer.key] = buffer
-            if len(self._buffers) > MAX_BUFFERS:
-                del self._buffers[next(iter(self._buffers))]
-
-    def _other_buffers(self, key: str) -> list[_Buffer]:
-        with self._buffers_lock:
-            return [each for each in reversed(self._buffers.values()) if each.key != key]
-
 
 def _views(
     key: str,
     family: str,
-    buffers: Sequence[_Buffer],
+    buffers: Sequence[Buffer],
     on_disk: Sequence[DiskSegment],
     name_of: Callable[[IndexedText], str | None],
 ) -> Iterator[SegmentView]:
@@ -311,12 +282,4 @@ def _own_segment(key: str, family: str, masked_text: str) -> IndexSegment:
 
 def _read(key: str, path: str, stamp: Stamp) -> IndexedText | None:
     text = read_code(Path(key))
-    return None if text is None else IndexedText.of(key, path, stamp, _family(None, path, text), text)
-
-
-def _key(path: str) -> str:
-    return path if is_uri(path) else os.fspath(real_path(path))
-
-
-def _family(language: str | None, path: str | None, text: str) -> str:
-    return family_of(detect(language, path, text) or language or Path(path or "").suffix)
+    return None if text is None else IndexedText.of(key, path, stamp, family_for(None, path, text), text)

@@ -15,14 +15,6 @@ from engine.errors import MidfillError
 from infill.text.limits import MAX_FILE_BYTES
 from infill.text.plain import BOM
 
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 # Python's and Ruby's coding line, and the Emacs and Vim mode lines that other languages use.
 _CODING_LINE = re.compile(rb"[ \t\f]*(?:#|//|/\*|--|;).*?coding[:=][ \t]*([-\w.]+)")
 _ASCII = bytes(range(32, 127)) + b"\t\r\n"
@@ -99,21 +91,6 @@ def decode_source(data: bytes, name: str, encoding: str | None = None) -> Source
     if "\0" in text:
         raise MidfillError(f"{name}: is a binary file")
     return SourceFile(name, text, chosen, bom, data)
-
-
-def byte_order_mark(head: bytes) -> tuple[bytes, str | None]:
-    """The mark that `head` starts with, and its encoding."""
-    return next(((bom, name) for bom, name in _BOMS if head.startswith(bom)), (b"", None))
-
-
-def unmarked_utf16(head: bytes) -> str | None:
-    """The byte order, if `head` reads as UTF-16 that is mostly ASCII."""
-    sample = head[:4096]
-    even, odd = sample[0::2], sample[1::2]
-    for name, high, low in (("utf-16-le", odd, even), ("utf-16-be", even, odd)):
-        if high.count(0) > len(high) * 0.7 and low.count(0) < len(low) * 0.02:
-            return name
-    return None
 
 
 def text_encoding(name: str) -> str:

@@ -28,10 +28,11 @@ Parameters = frozenset[Parameter]
 # Of a function's words. Its first argument is a host, a user or a payload, and any later one may be secret.
 _LOGS_IN = re.compile(
     r"\b(?:connect(?:ion)?|log ?[io]n|sign ?in|auth|authenticat(?:e|ion|or)|credentials?|hmac)(?: \w+){0,2} $"
-    r"|^(?:pdo|mysqli|(?:\w+ )?s?ftp(?: tls)?|.*simple bind(?: s)?|jwt (?:sign|verify|encode|decode)) $"
+    r"|^(?:pdo|mysqli|sequelize|(?:\w+ )?s?ftp(?: tls| new)?|.*simple bind(?: s)?|wi fi begin) $"
+    r"|^jwt (?:sign|verify|encode|decode) $"
 )
-_TAKES_A_KEY = re.compile(r"(?:authenticate|credential|^hmac new) $")
-_METHOD = re.compile(r"(?:(?:\.|::)(?:new|sign|verify|encode|decode))?[ ]?\(")
+_TAKES_A_KEY = re.compile(r"(?:authenticate|credential|^hmac new|^fernet|^(?:hash|check)pw) $")
+_METHOD = re.compile(r"(?:(?:\.|::)(?:new|begin|sign|verify|encode|decode))?[ ]?\(")
 _CALL = re.compile(r"\b(\w++)(?:(?:\.|::)new)?\(")
 _BEFORE_A_STRING = re.compile(r"""(?:\s|(?:\#|//).*\n)*+(?:[A-Za-z@&]{1,2}|\[\]byte\()?['"`]""")
 # Read backwards from a parameter: the rest of its list, with brackets one deep, and the function's name.

@@ -13,6 +13,8 @@ _IN_PROTOCOLS = tuple(
             r"""://[^\s/:@'"]{0,80}:([^\s/'"{$%<][^\s/'"]{0,200})@""",
             r""":([^\s:@'"%]{3,80})@(?:tcp|unix)\(""",  # Go's MySQL driver
             r"""jdbc:oracle:\w+:\w+/([^\s@'"]+)@""",
+            r""" on(?: [+~&]\S+){0,8} >([^\s'"]{3,})""",  # Redis's access lists
+            r"""uthorization: (?:[Tt]oken|Api-?Key) ([\w.~+/=-]{6,})""",
             r"""B(?:earer|asic) (?![A-Za-z][a-z]*\b(?!['"_.-]))([\w.~+/=-]{6,})""",
         ),
     )

@@ -14,12 +14,13 @@ MAX_STATEMENT = 1000
 _HINT = re.compile(
     r"p(?:ass|w|sk|do\b)|s(?:ecret|alt|ign_?in|ql|mb|udo)|token|key|auth|c(?:red|onnect|url)|l(?:og_?[io]n|dap)"
     r"|i(?:dentified|pmi)|m(?:aria|ongo|osquitto)|redis|ftp|hmac|jwt|zip|7z|openssl|_bind"
+    r"|fernet|sequelize|wifi|secure_?string"
 )
 _HEAD_BACKWARDS, _TAIL = re.compile(r"[\w.-]*"), re.compile(r"[\w-]{0,60}")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # These two read a name's words, each followed by a space.
 _SURE = re.compile(
-    r"(?:pass ?(?:word|wd|phrase|code)|secret|\bidentified|\bpsk|\bmasterauth|\bsshpass"
+    r"(?:pass ?(?:word|wd|phrase|code)|secret|\bidentified|\bpsk|\bmasterauth|\bsshpass|to secure string"
     r"|(?:\b|db|pg|smtp|require|store|key|root|bind|admin|user)(?:pass|pwd?)"
     r"|(?:api|access|private|secret|signing|encryption|master|license|account|app|auth|shared) ?key"
     r"|(?:api|access|auth|refresh|bearer|bot|session) ?token)s? "
@@ -30,10 +31,16 @@ _LIKELY = re.compile(r"(?:token|\bauth|\bauthorization|\bcredential|\bcred|\bsal
 _PUNCTUATION = re.compile(
     r"""(?P<quote>(?P<long>"{3}|'{3}|`)|['"])
         (?P<literal>(?:\\\ ?\n|\\.|(?!(?P=quote))(?(long)[^\\]|[^\\\n]))*+)(?P=quote)?
-    | (?:\#|//)\ [^\n]*+ | (?P<open>[(\[{]) | (?P<close>[)\]}]) | (?P<comma>,) | (?P<end>;|\n)""",
+    | (?:\#|//)\ [^\n]*+ | /\*.*?\*/
+    | (?P<open>[(\[{]) | (?P<close>[)\]}]) | (?P<comma>,) | (?P<end>;|\n)""",
     re.VERBOSE,
 )
 _PLACEHOLDER = re.compile(r"(?:\w+ )?(?:[$#]?\{+[^{}]*\}+|\$[A-Z_]+|\$[a-z_]+|%\w|<[^<>]*>)$|\W*$")
+
+# Where a value without quotes ends, and what only seems to be one.
+REST_OF_LINE = re.compile(r"(?:(?! [#;]| \w+=|</)[^\n])*?(?=\s*$| [#;]| \w+=|</)", re.MULTILINE)
+LINE_ENDS = re.compile(r"""['"]?[ \t]*(?:$|[;#])""", re.MULTILINE)
+NO_VALUE = re.compile(r"(?i)(?:true|false|yes|null|none|nil|str|string)\W*$|[\w.:>-]+[(\[]")
 
 
 class Evidence(Enum):
@@ -83,6 +90,14 @@ def evidence_of(name: str) -> Evidence | None:
 def line_before(text: str, offset: int) -> str:
     start = max(0, offset - MAX_STATEMENT)
     return text[text.rfind("\n", start, offset) + 1 or start : offset]
+
+
+def indented_lines(text: str, offset: int, margin: int) -> Iterator[re.Match[str]]:
+    """The lines from `offset` on, for as long as they are indented by more than `margin`."""
+    for line in re.compile(r".*\S").finditer(text, offset):
+        if len(line[0]) - len(line[0].lstrip()) <= margin:
+            return
+        yield line
 
 
 def punctuation(text: str, start: int) -> Iterator[re.Match[str]]:

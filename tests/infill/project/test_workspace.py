@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from infill.project import Project, disk, features, quoting, search, workspace
+from infill.project import Project, buffers, disk, features, quoting, search
 from tests.infill.project.test_exclusions import KEY
 from tests.infill.project.test_walk import write
 
@@ -95,7 +95,7 @@ def test_unsaved_buffers_and_languages_without_a_grammar(tmp_path):
 
 def test_the_most_recently_edited_buffer_wins_a_tie_and_the_oldest_is_dropped(tmp_path):
     project = Project([tmp_path])
-    for number in [*range(workspace.MAX_BUFFERS + 1), 3]:
+    for number in [*range(buffers.MAX_BUFFERS + 1), 3]:
         project.update(str(tmp_path / f"{number}.py"), saving(f"call_{number}()"))
     assert project.related("new.py", ABOVE, "")[0].path == "3.py"
     assert "call_1()" in context(project) and "call_0()" not in context(project)
