@@ -60,7 +60,7 @@ def _diff(edit: RecentEdit, text: str, family: str, known: Parameters) -> str:
     for side in (edit.old, edit.new):
         if _is_private("\n".join([*above, *side, *below]), len(above), len(side), family, known):
             return ""
-    # What was a table until its rows were deleted is not known as one now.
+    # The table or the call that these lines were part of may have gone since, so they cannot be judged.
     if any(map(is_row, edit.old)) and not any(map(is_row, edit.new)):
         return ""
     signed = [("-", edit.old, MAX_OLD_LINES), ("+", edit.new, MAX_NEW_LINES)]

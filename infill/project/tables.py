@@ -13,8 +13,8 @@ MIN_ROWS = 8
 _SAMPLE, _MOSTLY = 32, 0.8
 _LITERAL = r"""(?:"[^"]*"|'[^']*'|[-+]?\d[\w.:-]*+|(?i:null|none|nil|true|false)\b)"""
 _FIELD = rf"(?:\w+\s*[:=]\s*)?{_LITERAL}(?:\s*:\s*{_LITERAL})?"
-# Two literals or more and little else: a tuple, a record, or SQL's INSERT.
-_ROW = re.compile(rf"\s*(?i:insert into .*?values)?[\s(\[{{]*+(?:{_FIELD}\s*,\s*)+{_FIELD}[\s)\]}},;]*+$")
+# Literals and little else: a tuple, a record, or one item of a list.
+_ROW = re.compile(rf"[\s(\[{{]*+(?:{_FIELD}\s*,\s*)+{_FIELD}[\s)\]}},;]*+$|\s*+{_LITERAL},?\s*$")
 _DELIMITERS = ",;\t|"
 
 

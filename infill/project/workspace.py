@@ -136,19 +136,13 @@ class Project:
             view, key = DiskView(), key_of(path)
             if self.exclusions.reason(path or "untitled:", language=language, view=view):
                 return ()
-            buffers, name_of = (
-                self._buffers.newest_first(but=key),
-                partial(self._permissions.name, view, key, family),
-            )
-            others = list(_views(key, family, buffers, given[-1], name_of))
-            # Judged as one text, before it is cut into its near and far parts.
-            above, known = prefix[-_JUDGED:], self._known(family, buffers)
-            scan = Scan(above + suffix[:_JUDGED], family, known)
-            hidden, known = scan.masked(HIDDEN), known | scan.parameters
-            near = NearLines.of(Sides.between(hidden[: len(above)], hidden[len(above) :]))
+            buffers = self._buffers.newest_first(but=key)
+            name_of = partial(self._permissions.name, view, key, family)
+            near, known = _masked_near_lines(prefix, suffix, family, self._known(family, buffers))
             far = filter(None, (near.far_above, near.far_below))
             own = [SegmentView(self._own_segment(key, family, text)) for text in far]
-            retrieval = Retrieval(Searcher([*own, *others]), near, key, family, name_of, known)
+            searcher = Searcher([*own, *_views(key, family, buffers, given[-1], name_of)])
+            retrieval = Retrieval(searcher, near, key, family, name_of, known)
             line = self._line = _CursorLine(given, key, buffers, view, retrieval, known)
         return (*self._edits(edits, line, family, prefix, suffix), *line.retrieval.snippets(sides.typed))
 
@@ -180,10 +174,8 @@ class Project:
         if self.exclusions.reason(path, language=language):
             return []
         key, family, view = key_of(path), family_for(language, path, ""), DiskView()
-        name_of, buffers = (
-            partial(self._permissions.name, view, key, family),
-            self._buffers.newest_first(but=key),
-        )
+        buffers = self._buffers.newest_first(but=key)
+        name_of = partial(self._permissions.name, view, key, family)
         searcher = Searcher(list(_views(key, family, buffers, self._on_disk, name_of)))
         found = sorted(
             searcher.documents_with(words, family),
@@ -213,10 +205,8 @@ class Project:
         """Those away from the cursor's line, so that they stay the same while someone types on it."""
         if not edits:
             return []
-        row, is_own = (
-            unix_lines(prefix).count("\n"),
-            {edit.key: key_of(edit.key) == line.key for edit in edits},
-        )
+        row = unix_lines(prefix).count("\n")
+        is_own = {path: key_of(path) == line.key for path in {edit.key for edit in edits}}
 
         @cache
         def file_of(path: str) -> EditedFile | None:
@@ -274,6 +264,16 @@ def _views(
     for files in on_disk:
         hidden = {files.positions[digest] for digest in stale if digest in files.positions}
         yield SegmentView(files.segment, tuple(hidden | files.deleted))
+
+
+def _masked_near_lines(
+    prefix: str, suffix: str, family: str, known: Parameters
+) -> tuple[NearLines, Parameters]:
+    """The cursor's document is judged as one text before it is cut. Its definitions join those `known`."""
+    above = prefix[-_JUDGED:]
+    scan = Scan(above + suffix[:_JUDGED], family, known)
+    text = scan.masked(HIDDEN)
+    return NearLines.of(Sides.between(text[: len(above)], text[len(above) :])), known | scan.parameters
 
 
 def _own_segment(key: str, family: str, masked_text: str) -> IndexSegment:

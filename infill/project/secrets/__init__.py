@@ -10,7 +10,7 @@ Scanners' rules are made for few alarms, and pass most passwords. Here a false a
 import re
 from collections.abc import Iterable, Iterator
 
-from infill.project.secrets import calls, names, places, tokens
+from infill.project.secrets import calls, fields, names, places, tokens
 from infill.project.secrets.calls import Parameters as Parameters
 from infill.project.secrets.scanning import Span, hinted_words
 
@@ -75,7 +75,8 @@ def credential_in_lines(
     """Whether one stands on the lines from `first` up to `stop`, judged with the lines around them."""
     if first >= stop:
         return False
-    start, end = max(0, first - LINES_AROUND), stop + LINES_AROUND
+    around = len(text) if fields.SECRET_MANIFEST in text else LINES_AROUND
+    start, end = max(0, first - around), stop + around
     hidden = masked("\n".join(text.split("\n", end)[start:end]), language, HIDDEN, known)
     return any(HIDDEN in line for line in hidden.split("\n")[first - start : stop - start])
 

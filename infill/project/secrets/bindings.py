@@ -50,7 +50,7 @@ def values(text: str, name: Word, line: str, evidence: Evidence, *, is_bare: boo
     in_string = any((line + text[name.start : start]).count(quote) % 2 for quote in "'\"`")
     if sign.lower().endswith(("=", ":", ">", "by")) and (bare := _BARE.match(text, start)):
         is_prose = (in_string and sign == ":" and bare[1].isalpha()) or (sign == "by" and bare[1].isalpha())
-        is_text = is_bare or in_string or re.search("#|//", line) or _NO_VARIABLE.match(bare[1])
+        is_text = is_bare or in_string or bool(re.search("#|//", line) or _NO_VARIABLE.match(bare[1]))
         if not (is_text or line.strip()) and LINE_ENDS.match(text, bare.end()):
             is_text = any(text.count(quote, 0, start) % 2 for quote in ('"""', "'''", "`"))
         if is_text and not is_prose and not NO_VALUE.match(bare[1]):

@@ -24,6 +24,7 @@ _FIELD_AFTER = re.compile(
 _FIELD_BEFORE = re.compile(
     rf"""{_FIELD}{_FIELD_VALUE}['"]?,?\s*['"]?\w+['"]?\s*[:=]\s*['"]?\Z""", re.MULTILINE
 )
+SECRET_MANIFEST = "kind: Secret"
 _SECRET_DATA = re.compile(r"^[ ]*(?:data|stringData):[ ]*(?=\n)", re.MULTILINE)
 _ENTRY = re.compile(r"\s*(?:[\w.-]+: +)?(.*)")
 
@@ -41,7 +42,7 @@ def values(text: str, name: Word, line: str, evidence: Evidence) -> Iterator[Spa
 def kubernetes_secrets(text: str) -> Iterator[Span]:
     """Every value of such a manifest's data, whatever its name."""
     bounds = [0, *(each.start() for each in re.finditer("\n---", text)), len(text)]
-    manifests = [each for each in pairwise(bounds) if text.find("kind: Secret", *each) >= 0]
+    manifests = [each for each in pairwise(bounds) if text.find(SECRET_MANIFEST, *each) >= 0]
     for data in (data for each in manifests for data in _SECRET_DATA.finditer(text, *each)):
         for line in indented_lines(text, data.end(), len(data[0]) - len(data[0].lstrip())):
             if entry := _ENTRY.match(text, line.start(), line.end()):

@@ -50,7 +50,7 @@ def values(text: str, words: Sequence[Word], language: str | None) -> Iterator[S
             yield from bindings.values(text, word, line, evidence, is_bare=is_bare)
             yield from _spaced(text, word, line, evidence, in_shell=in_shell, is_bare=is_bare)
             yield from fields.values(text, word, line, evidence)
-    if "kind: Secret" in text:
+    if fields.SECRET_MANIFEST in text:
         yield from fields.kubernetes_secrets(text)
 
 

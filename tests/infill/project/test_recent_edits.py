@@ -50,6 +50,12 @@ def test_a_table_of_data_is_not_quoted_even_in_its_own_kind_of_file(tmp_path, na
     assert bool(found) != is_data
 
 
+def test_a_line_that_is_deleted_from_a_long_secret_manifest_is_private(tmp_path):
+    entries = "".join(f"  entry{number}: value-{number}\n" for number in range(200))
+    before = f"stringData:\n{entries}kind: Secret\n"
+    assert in_view(tmp_path, "a.yaml", before, before.replace("  entry99: value-99\n", ""), "b.yaml") == []
+
+
 def test_a_closed_files_edit_is_in_view_only_if_it_was_saved(tmp_path):
     project, history, after = Project([write(tmp_path, {"a.py": OLD})]), History(), OLD + "width = 2\n"
     history.record(str(tmp_path / "a.py"), OLD, after)
