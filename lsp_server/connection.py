@@ -180,7 +180,7 @@ def structure(value: object, kind: type[T]) -> T:
 
 
 def _params(method: str, value: object) -> object:
-    kind = extensions.PARAMS.get(method) or types.METHOD_TO_TYPES[method][2]
+    kind = extensions.PARAMS[method] if method in extensions.PARAMS else types.METHOD_TO_TYPES[method][2]
     try:
         return kind and _converter().structure(value, kind)
     except Exception:
@@ -216,7 +216,7 @@ def _converter() -> Any:
 
 class _Protocol(JsonRPCProtocol):
     def get_result_type(self, method: str) -> type[Any] | None:
-        return types.METHOD_TO_TYPES.get(method, (None, None))[1]
+        return types.METHOD_TO_TYPES.get(method, (None, extensions.Response))[1]
 
 
 class _Server(JsonRPCServer):

@@ -5,7 +5,7 @@ import itertools
 import time
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import psutil
 from lsprotocol import types
@@ -15,6 +15,7 @@ from lsp_server.clients import Client, declares
 from lsp_server.connection import Connection
 from lsp_server.extensions import STATUS
 
+T = TypeVar("T")
 State = Literal["downloading", "loading", "ready", "error"]
 WATCH_SECONDS = 2
 PROGRESS_SECONDS = 1.0
@@ -25,7 +26,7 @@ class Editor:
         self.client = Client.of(params)
         self._trace = params.trace
         self._capabilities = params.capabilities
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
         self._connection = connection
         self._wants_status = self.can("experimental.midfillStatus")
         # An editor that follows our status draws indicators of its own.
@@ -47,11 +48,15 @@ class Editor:
         except JsonRpcException:
             return None
 
-    def spawn(self, exchange: Coroutine[None, None, None]) -> None:
+    def spawn(self, exchange: Coroutine[None, None, T]) -> asyncio.Task[T]:
         """Carries on an exchange with the editor in the background."""
         task = asyncio.create_task(exchange)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
+
+    def notify(self, method: str, params: object) -> None:
+        self._connection.notify(method, params)
 
     def register(self, method: str, options: object) -> None:
         params = types.RegistrationParams([types.Registration(f"midfill/{method}", method, options)])

@@ -5,15 +5,30 @@ from typing import Any
 import attrs
 from lsprotocol import types
 
-STATUS = "midfill/status"
 CURSOR = "midfill/cursor"
 HINTS = "midfill/hints"
 DISMISS = "midfill/dismiss"
 CONTEXT = "midfill/context"
 NEXT_EDIT = "midfill/nextEdit"
 COPILOT_NEXT_EDIT = "textDocument/copilotInlineEdit"
+MODEL = "midfill/model"
 
-CAPABILITIES = {"midfillNextEdit": True, "midfillHints": True}
+# The server sends these.
+STATUS = "midfill/status"
+RELAY = "midfill/relay"
+ASK_AGAIN = "midfill/askAgain"
+KEY = "midfill/key"
+
+CAPABILITIES = {"midfillNextEdit": True, "midfillHints": True, "midfillModel": True}
+
+
+@attrs.define
+class Response:
+    """The editor's answer to one of those."""
+
+    id: int | str
+    jsonrpc: str
+    result: Any = None
 
 
 @attrs.define
@@ -65,7 +80,8 @@ class InlineItem:
     additional_text_edits: list[types.TextEdit] | None = None
 
 
-PARAMS: dict[str, type] = {
+PARAMS: dict[str, type | None] = {
+    MODEL: None,
     CURSOR: types.TextDocumentPositionParams,
     CONTEXT: types.TextDocumentPositionParams,
     HINTS: HintsParams,

@@ -6,6 +6,7 @@ After a long pause it gives the memory back, since each editor window has a serv
 import asyncio
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from functools import partial
 from typing import Literal, TypeVar
@@ -55,6 +56,7 @@ class ResidentModel:
         self._wanted: ModelChoice | None = None
         self._loading: asyncio.Future[Pipeline] | None = None
         self._loaded: tuple[ModelChoice, Pipeline] | None = None
+        self._one_load_at_a_time = threading.Lock()
         self._failure: str | None = None
         self._retry_at = self._retry_delay = 0.0
         self._unload_seconds = 0.0
@@ -127,7 +129,7 @@ class ResidentModel:
 
     def _require(self, *, wait: bool) -> None:
         self._wake(insist=wait)
-        if not wait and (self._loading or not self._loaded):
+        if not wait and (not self._loaded or (self._loading and self._worker.is_busy("load"))):
             raise NotLoaded(self._failure or "The model is still loading.")
 
     def _wake(self, *, insist: bool) -> None:
@@ -166,26 +168,49 @@ class ResidentModel:
         kept = self._loaded[1] if self._loaded and self._loaded[0] == choice else None
         if self._loaded and self._loaded[0].is_remote and not kept:
             self._loaded = None  # it must get no more code, even if its successor fails to load
-        self._loading = self._worker.run("load", partial(self._load_on_the_worker, choice, kept))
+        self._loading = self._loop.create_future()
         self._loading.add_done_callback(partial(self._finish_loading, choice))
+        self._worker.run("load", partial(self._hold_the_worker, choice, kept, self._loading))
         self._report(choice, "loading", None)
 
-    def _load_on_the_worker(self, choice: ModelChoice, kept: Pipeline | None, stop: Stop) -> Steps[Pipeline]:
-        worker, post, report = threading.current_thread(), self._worker.post, self._report
+    def _hold_the_worker(
+        self, choice: ModelChoice, kept: Pipeline | None, loading: "asyncio.Future[Pipeline]", _: Stop
+    ) -> Steps[None]:
+        """Loads, and keeps requests waiting until it is displaced: by the outcome, or by a download."""
+        yield
+        if self._loaded and self._loaded[0].model != choice.model:
+            threading.Thread(target=self._run_load, args=(choice, kept, loading), daemon=True).start()
+        else:
+            self._run_load(choice, kept, loading)
+        while True:
+            time.sleep(0.01)
+            yield
+
+    def _run_load(
+        self, choice: ModelChoice, kept: Pipeline | None, loading: "asyncio.Future[Pipeline]"
+    ) -> None:
+        # The model keeps `progress`, which must not keep the model in turn.
+        loader, awaited = threading.current_thread(), weakref.ref(loading)
 
         def progress(stage: Stage, fraction: float | None) -> None:
-            if stop() and threading.current_thread() is worker:
+            if is_running and self._loading is not awaited() and threading.current_thread() is loader:
                 raise Superseded  # do not finish downloading a model that nobody wants any more
-            post(lambda: report(choice, stage, fraction))
+            self._worker.post(lambda: self._report(choice, stage, fraction))
 
-        yield
-        return kept or self._load(choice, progress)
+        is_running = True
+        try:
+            with self._one_load_at_a_time:
+                self._worker.post(partial(loading.set_result, kept or self._load(choice, progress)))
+        except BaseException as error:  # a Rust library's panic too
+            self._worker.post(partial(loading.set_exception, error))
+        is_running = False
 
     def _finish_loading(self, choice: ModelChoice, answer: "asyncio.Future[Pipeline]") -> None:
         error = answer.exception()
         if answer is not self._loading:
             return
         self._loading = None
+        self._worker.displace("load")
         if error is None:
             self._failure, description = None, answer.result().model.description
             self._replace((choice, answer.result()))
@@ -209,11 +234,15 @@ class ResidentModel:
         self._retry_at = time.monotonic() + self._retry_delay
 
     def _report(self, choice: ModelChoice, stage: Stage, fraction: float | None) -> None:
-        """A model may fetch a part of itself long after it was loaded. It is whole at ("loading", 1)."""
+        """A loaded model reports while it fetches a part, or its server loads it, until ("loading", 1)."""
         if choice != self._wanted or self._unloaded:
             return
         if not self._loading and self._loaded and (stage, fraction) == ("loading", 1):
-            self._editor.status("ready", self._loaded[1].model.description)
+            self._editor.status(
+                "error" if self._outage else "ready", self._outage or self._loaded[1].model.description
+            )
         elif self._loading or (self._loaded and not self._failure):
+            if self._loading and self._loaded and stage == "downloading":
+                self._worker.displace("load")  # the old model answers meanwhile
             percent = None if fraction is None else min(max(int(fraction * 100), 0), 100)
             self._editor.status(stage, f"{stage.capitalize()} {choice.title}", percent)

@@ -36,12 +36,10 @@ class Offer:
         if last and self.repeats(last):
             typed = max(self.start.index - last.start.index + last.typed_along, 0)
         whole = self.from_earlier(Point(self.start.line, self.start.index - typed))
-        prefix = document.readable[: document.offset(whole.start)]
-        suffix = document.readable[document.offset(self.end) :]
+        prefix = unix_lines(document.readable[: document.offset(whole.start)])
+        suffix = unix_lines(document.readable[document.offset(self.end) :])
         language = detect(document.language, path, prefix[:200])
-        closers = closers_for(
-            *map(unix_lines, (prefix, whole.text, suffix)), language, parses=parses, typed=typed
-        )
+        closers = closers_for(prefix, unix_lines(whole.text), suffix, language, parses=parses, typed=typed)
         return replace(self, closers=closers.replace("\n", document.line_end), typed_along=typed)
 
     def without_covering(self, cursor: Point) -> "Offer":

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from typing import TypeVar
 
 from lsprotocol import types
@@ -18,6 +19,7 @@ from lsp_server.configuration import Configuration
 from lsp_server.connection import describe
 from lsp_server.documents import Document
 from lsp_server.editor import Editor
+from lsp_server.hinting import Hinting, rule_out
 from lsp_server.model import NotLoaded, ResidentModel
 from lsp_server.offer import Offer
 from lsp_server.refill import COMMAND, Selection, read_selection, refilled
@@ -39,6 +41,9 @@ class Requests:
         self._model = model
         self._editor = editor
         self._configuration = configuration
+        self._hinting = Hinting(workspace, editor)
+        self._latest: object = None
+        """The params of the newest request for a suggestion."""
         self._refills: list[Selection] = []
         """Those not yet answered. Only the last can still be running."""
         self._invoked_kind = 1
@@ -84,6 +89,7 @@ class Requests:
 
     def cursor_moved(self, params: types.TextDocumentPositionParams) -> None:
         if snapshot := self._workspace.snapshot(params.text_document.uri, self._configuration.settings):
+            self._hinting.typed_along(snapshot.document, snapshot.document.point(params.position))
             self._read_ahead(snapshot, params.position)
 
     async def _suggest(
@@ -104,17 +110,36 @@ class Requests:
         )
         if not (snapshot := await self._snapshot(uri)):
             return []
-        document, deadline_ms = snapshot.document, snapshot.settings.deadline(automatic=automatic)
+        cursor = snapshot.document.point(position)
+        work = partial(offers, cursor=cursor, selected=selected, automatic=automatic, may_cover=may_cover)
+        self._latest, self._hinting.shown = params, None
+        coming = self._hinting.follow(snapshot.document, cursor)
+        found = await self._offers(snapshot, position, work, automatic=automatic)
+        # Editors do not ask twice about one text, so with nothing to show, the names are worth the wait.
+        if automatic and coming and self._latest is params and (coming.done() or not found):
+            names = await asyncio.shield(coming)
+            hinted = self._workspace.snapshot(uri, snapshot.settings)
+            is_current = self._latest is params and hinted and hinted.document is snapshot.document
+            if names and hinted and is_current and (not found or rule_out(names, found[0], cursor)):
+                found = await self._offers(hinted, position, work, automatic=True)
+        if found:
+            self._workspace.note(uri, lambda activity, _: activity.offered(found[0]))
+            self._hinting.shown = found[0] if automatic else None
+        return found
+
+    async def _offers(
+        self,
+        snapshot: Snapshot,
+        position: types.Position,
+        work: Callable[[Asker], Steps[list[Offer]]],
+        *,
+        automatic: bool,
+    ) -> list[Offer]:
+        deadline_ms = snapshot.settings.deadline(automatic=automatic)
         patience = asyncio.timeout(deadline_ms * OVERTIME / 1000 if automatic and deadline_ms else None)
         try:
             async with patience:
-                found = await self._ask(
-                    snapshot,
-                    lambda asker: offers(
-                        asker, document.point(position), selected, automatic=automatic, may_cover=may_cover
-                    ),
-                    wait=not automatic,
-                )
+                found = await self._ask(snapshot, work, wait=not automatic)
         except Exception as error:
             if patience.expired():
                 self._editor.trace("the deadline passed")
@@ -125,8 +150,6 @@ class Requests:
         if automatic:
             # With nothing to show, the context may be only half read.
             self._read_ahead(snapshot, position, at_once=not found and snapshot.age_ms() > deadline_ms > 0)
-        if found:
-            self._workspace.note(uri, lambda activity, _: activity.offered(found[0]))
         return found
 
     async def _snapshot(self, uri: str) -> Snapshot | None:

@@ -12,6 +12,8 @@ from lsp_server.configuration import MENU_OPTIONS, Configuration
 from lsp_server.connection import Connection
 from lsp_server.editor import Editor, watch
 from lsp_server.indexing import Indexing
+from lsp_server.inquiries import Inquiries
+from lsp_server.keys import with_stored_keys
 from lsp_server.model import Load, ResidentModel
 from lsp_server.next_edits import NextEdits
 from lsp_server.refill import COMMAND
@@ -34,7 +36,7 @@ def _initialize(
     encoding = editor.client.encoding
     indexing = Indexing(_folders(params), editor)
     workspace = Workspace(indexing, encoding)
-    model = ResidentModel(editor, load)
+    model = ResidentModel(editor, with_stored_keys(load, editor))
 
     def apply(settings: Settings) -> None:
         indexing.exclude(settings.exclude)
@@ -43,12 +45,15 @@ def _initialize(
     configuration = Configuration(connection, editor, params, defaults, apply)
     requests = Requests(workspace, model, editor, configuration)
     next_edits = NextEdits(workspace, model, editor, configuration)
+    inquiries = Inquiries(workspace, configuration)
 
     connection.on_request(types.TEXT_DOCUMENT_INLINE_COMPLETION, requests.inline_completion)
     connection.on_request(types.TEXT_DOCUMENT_COMPLETION, requests.completion)
     connection.on_request(types.WORKSPACE_EXECUTE_COMMAND, requests.execute_command)
     connection.on_request(extensions.NEXT_EDIT, next_edits.anywhere)
     connection.on_request(extensions.COPILOT_NEXT_EDIT, next_edits.in_this_document)
+    connection.on_request(extensions.CONTEXT, inquiries.context)
+    connection.on_request(extensions.MODEL, inquiries.model)
     connection.on_notification(extensions.CURSOR, requests.cursor_moved)
     connection.on_notification(extensions.HINTS, workspace.take_hints)
     connection.on_notification(extensions.DISMISS, next_edits.dismiss)

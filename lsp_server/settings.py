@@ -2,18 +2,23 @@
 
 import difflib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, get_args
+import re
+from dataclasses import dataclass
+from typing import Any, TypeVar, get_args
 
-from engine.errors import MidfillError
+import attrs
+from attrs import validators as valid
+
 from infill.models.loading import DEFAULT_MODEL
-from infill.models.remote.endpoint import endpoint
+from infill.models.remote.endpoint import service_of
 from infill.request import DEFAULT_MIN_CONFIDENCE, MAX_CONTEXT_TOKENS, MIN_CONTEXT_TOKENS, Effort
+
+T = TypeVar("T")
 
 SECTION = "midfill"
 AUTOMATIC_DEADLINE_MS = 2000
 MAX_THREADS = 1024
+_EFFORTS = get_args(Effort)
 _CLOSED = "every file is excluded"
 
 
@@ -32,27 +37,47 @@ class ModelChoice:
 
     @property
     def is_remote(self) -> bool:
-        try:
-            return endpoint(self.model) is not None
-        except MidfillError:  # a remote model that lacks its key, say
-            return True
+        return service_of(self.model) is not None
 
 
-@dataclass(frozen=True)
+def _setting(default: T, wanted: str, *checks: Any) -> T:
+    """`wanted` tells the user what passes the checks."""
+    return attrs.field(default=default, metadata={"wanted": wanted, "check": valid.and_(*checks)})
+
+
+def _text(default: str) -> str:
+    return _setting(default, "a string", valid.instance_of(str))
+
+
+def _switch(default: bool) -> bool:
+    return _setting(default, "true or false", valid.instance_of(bool))
+
+
+def _number(default: T, kind: type[float], least: int, most: int) -> T:
+    wanted = f"a {'whole ' * (kind is int)}number from {least} to {most}"
+    is_number = valid.instance_of((int, kind)), valid.not_(valid.instance_of(bool))
+    return _setting(default, wanted, *is_number, valid.ge(least), valid.le(most))
+
+
+@attrs.frozen
 class Settings:
-    model: str = DEFAULT_MODEL
-    adapter: str = "auto"
-    device: str = "auto"
-    threads: int = 0
-    effort: Effort = "balanced"
-    context_tokens: int | None = None
-    deadline_ms: int | None = None
-    min_confidence: float = DEFAULT_MIN_CONFIDENCE
-    exclude: tuple[str, ...] | None = ()
+    """An editor spells their names in camel case."""
+
+    model: str = _text(DEFAULT_MODEL)
+    adapter: str = _text("auto")
+    device: str = _text("auto")
+    threads: int = _number(0, int, 0, MAX_THREADS)
+    effort: Effort = _setting("balanced", f"one of {', '.join(_EFFORTS)}", valid.in_(_EFFORTS))  # noqa: RUF009
+    context_tokens: int | None = _number(None, int, MIN_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS)
+    deadline_ms: int | None = _number(None, int, 0, 2**53)
+    min_confidence: float = _number(DEFAULT_MIN_CONFIDENCE, float, 0, 1)
+    exclude: tuple[str, ...] | None = _setting(
+        (), "a list of strings", valid.deep_iterable(valid.instance_of(str), valid.instance_of(list))
+    )
     """None if the user meant to exclude something, and we cannot tell what."""
-    completion_menu: bool = False
-    unload_minutes: float = 30
-    next_edits: bool = True
+    completion_menu: bool = _switch(False)
+    unload_minutes: float = _number(30, float, 0, 10**6)
+    next_edits: bool = _switch(True)
 
     @property
     def choice(self) -> ModelChoice:
@@ -64,43 +89,8 @@ class Settings:
         return AUTOMATIC_DEADLINE_MS if automatic else 0
 
 
-def _text(value: object) -> bool:
-    return isinstance(value, str)
-
-
-def _switch(value: object) -> bool:
-    return isinstance(value, bool)
-
-
-def _whole(least: int, most: float = float("inf")) -> Callable[[Any], bool]:
-    return lambda value: type(value) is int and least <= value <= most
-
-
-def _number(most: float) -> Callable[[Any], bool]:
-    return lambda value: type(value) in (int, float) and 0 <= value <= most
-
-
-def _globs(value: object) -> bool:
-    return isinstance(value, list) and all(map(_text, value))
-
-
-_RULES: dict[str, tuple[str, Callable[[Any], bool], str]] = {
-    "model": ("model", _text, "a string"),
-    "adapter": ("adapter", _text, "a string"),
-    "device": ("device", _text, "a string"),
-    "threads": ("threads", _whole(0, MAX_THREADS), f"a whole number from 0 to {MAX_THREADS}"),
-    "effort": ("effort", lambda value: value in get_args(Effort), f"one of {', '.join(get_args(Effort))}"),
-    "contextTokens": (
-        "context_tokens",
-        _whole(MIN_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS),
-        f"a whole number from {MIN_CONTEXT_TOKENS} to {MAX_CONTEXT_TOKENS}",
-    ),
-    "deadlineMs": ("deadline_ms", _whole(0), "a whole number of at least 0"),
-    "minConfidence": ("min_confidence", _number(1), "a number from 0 to 1"),
-    "exclude": ("exclude", _globs, "a list of strings"),
-    "completionMenu": ("completion_menu", _switch, "true or false"),
-    "nextEdits": ("next_edits", _switch, "true or false"),
-    "unloadMinutes": ("unload_minutes", _number(10**6), "a number of minutes, or 0 for never"),
+_FIELDS = {
+    re.sub(r"_(.)", lambda found: found[1].upper(), field.name): field for field in attrs.fields(Settings)
 }
 
 
@@ -119,24 +109,25 @@ def read_settings(
     values: dict[str, Any] = {}
     problems = []
     for key in section:
-        for meant in () if key in _RULES else difflib.get_close_matches(key, _RULES, n=1, cutoff=0.8):
+        for meant in () if key in _FIELDS else difflib.get_close_matches(key, _FIELDS, n=1, cutoff=0.8):
             problems.append(f"{SECTION}.{key} is not a setting; did you mean {meant}?")
             if meant == "exclude" and section[key]:
                 values["exclude"] = None
                 problems.append(f"Until then, {_CLOSED}.")
-    for key, (name, accepts, wanted) in _RULES.items():
+    for key, field in _FIELDS.items():
         value = section.get(key)
-        if value in (None, "", {}) or name in values:
+        if value in (None, "", {}) or field.name in values:
             continue
-        if accepts(value):
-            values[name] = tuple(value) if isinstance(value, list) else value
-        elif key == "exclude":
-            values[name] = None
-            problems.append(f"{SECTION}.{key} must be {wanted}, not {_shown(value)}; until it is, {_CLOSED}.")
-        else:
-            values[name] = getattr(last, name)
-            problems.append(f"{SECTION}.{key} must be {wanted}, not {_shown(value)}; it stays as it was.")
-    return replace(defaults or Settings(), **values), problems
+        try:
+            field.metadata["check"](None, field, value)
+            values[field.name] = tuple(value) if isinstance(value, list) else value
+        except (TypeError, ValueError):
+            values[field.name] = None if key == "exclude" else getattr(last, field.name)
+            outcome = f"until it is, {_CLOSED}" if key == "exclude" else "it stays as it was"
+            problems.append(
+                f"{SECTION}.{key} must be {field.metadata['wanted']}, not {_shown(value)}; {outcome}."
+            )
+    return attrs.evolve(defaults or Settings(), **values), problems
 
 
 def _shown(value: object) -> str:

@@ -237,3 +237,32 @@ def test_reading_ahead_gives_way_and_leaves_no_thread_at_low_priority(client, mo
         model.steps = steps
         assert accepted(client, "y = ‸") == ["y = 1"]
     assert policies == [getattr(os, "SCHED_BATCH", None), "closed", usual, usual]
+
+
+def test_the_old_model_answers_while_its_successor_is_downloaded(client, model):
+    model.may_load.clear()
+    configure(client, model="smol-large")
+    client.wait(lambda: client.sent("midfill/status")[-1]["message"] == "Downloading smol-large: 50%")
+    assert (
+        until(lambda: accepted(client, "x = ‸", trigger=AUTOMATIC), 10)
+        == accepted(client, "x = ‸")
+        == ["x = 1"]
+    )
+    model.load_error = MidfillError("its weights are damaged")
+    model.may_load.set()
+    assert client.settled()["message"] == "its weights are damaged. Still using the default model as it was."
+    assert accepted(client, "x = ‸", trigger=AUTOMATIC) == ["x = 1"]
+
+
+@pytest.mark.parametrize("error", [None, ModelUnavailable("it does not answer")])
+def test_the_status_says_that_a_remote_server_is_loading_its_model(fresh, model, error):
+    fresh.initialize({"model": "ollama:coder"})
+    fresh.settled()
+    model.error = error
+    accepted(fresh, "x = ‸")
+    model.progress("loading", None)
+    fresh.wait(
+        lambda: fresh.sent("midfill/status")[-1] == {"state": "loading", "message": "Loading ollama:coder"}
+    )
+    model.progress("loading", 1.0)
+    assert fresh.settled()["state"] == ("error" if error else "ready")

@@ -32,7 +32,8 @@ def serve(log, role):
             case "initialize" if role == "broken":
                 sys.exit(3)
             case "initialize":
-                send(id=message["id"], result={"capabilities": {"textDocumentSync": 1, **offered}})
+                old = {"serverInfo": {"name": "midfill", "version": "0.1.0"}} if role == "old" else {}
+                send(id=message["id"], result={"capabilities": {"textDocumentSync": 1, **offered}, **old})
             case "initialized" if role in ("ready", "loading"):
                 send(method="midfill/status", params={"state": role, "message": "a fake"})
             case "textDocument/completion" if role == "language":

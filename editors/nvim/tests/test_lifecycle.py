@@ -186,6 +186,7 @@ def test_settings_change_without_a_restart(editor, server):
     assert initialize["params"]["capabilities"]["experimental"] == {
         "midfillStatus": True,
         "midfillSnippets": True,
+        "midfillRelay": True,
     }
 
 
@@ -271,3 +272,30 @@ def test_the_context_is_shown_in_a_buffer_that_the_server_is_not_sent(editor, se
     assert len(server.received("textDocument/didOpen")) == 1
     editor.keys("q")
     assert editor.nvim.current.line == "x = 1"
+
+
+def test_an_older_server_must_be_updated(editor):
+    Script(editor).setup("old")
+    editor.open("\n")
+    assert until(editor.notices) == ["Midfill: the server is older than this plugin; run :Midfill install"]
+    assert editor.state() == "error"
+
+
+@pytest.mark.parametrize(("choice", "models"), [(1, ["smol-xl"]), (2, [])])
+def test_a_larger_model_is_offered_with_its_size_and_set_only_if_chosen(editor, server, choice, models):
+    upgrade = {"model": "smol-xl", "title": "smol-xl (3.4 GB)"}
+    editor.lua(
+        "local n = ... vim.ui.select = function(items, _, done) shown = items done(items[n], n) end", choice
+    )
+    editor.open("\n")
+    until(lambda: editor.state() == "ready")
+    editor.keys(":Midfill upgrade<CR>")
+    server.settle()
+    server.reply("midfill/model", {"upgrade": upgrade})
+    assert editor.lua("return shown")[0] == "Use smol-xl (3.4 GB)"
+    pushed = [
+        each["params"]["settings"]["midfill"] for each in server.received("workspace/didChangeConfiguration")
+    ]
+    assert [each["model"] for each in pushed if each] == models
+    editor.keys(":Midfill<CR>")
+    assert editor.notices()[-1].endswith(":Midfill upgrade offers smol-xl (3.4 GB)")

@@ -5,59 +5,61 @@ import pytest
 from editors.nvim.tests.editor import until
 from editors.nvim.tests.script import Script
 
-HINTS = "midfill/hints"
+COMPLETION = "textDocument/completion"
 
 
 @pytest.fixture
 def language(editor, server):
-    editor.open("x = cart‸\n")
-    server.request()
+    editor.open("😀 = cart.‸\n")
+    server.offer("sum()")
     language = Script(editor, "language")
     language.attach("slow")
     return language
 
 
-def test_names_hold_nothing_up_and_replace_a_wrong_suggestion(editor, server, language):
-    editor.keys(".")
-    server.offer("sum()")
+def relay(editor, server, timeout_ms=60_000):
+    place = {"textDocument": {"uri": editor.path.as_uri()}, "position": {"line": 0, "character": 10}}
+    params = {"method": COMPLETION, **place, "timeoutMs": timeout_ms}
+    server.send(id="asked", method="midfill/relay", params=params)
+
+
+def relayed(server):
+    return until(lambda: [each for each in server.received(None) if each["id"] == "asked"])[0]["result"]
+
+
+def test_a_question_reaches_the_languages_server_in_its_own_units(editor, server, language):
+    editor.lua("vim.lsp.get_clients({ name = 'language' })[1].offset_encoding = 'utf-8'")
+    relay(editor, server)
+    assert language.request(COMPLETION)["params"]["position"] == {"line": 0, "character": 12}
     assert editor.ghost() == "sum()"
-    items = [
-        {"label": "total(int)", "filterText": ".total"},
-        {"label": "size?"},
-        {"label": "for", "kind": 15},
-    ]
-    language.reply("textDocument/completion", {"isIncomplete": True, "items": items})
+    language.reply(COMPLETION, [{"label": "total"}])
+    assert relayed(server) == [[{"label": "total"}]]
+
+
+def test_a_server_that_does_not_answer_is_let_off(editor, server, language):
+    relay(editor, server, 10)
+    assert relayed(server) is None
+    until(lambda: language.received("$/cancelRequest"))
+
+
+def test_one_option_keeps_the_questions_back(editor, server, language):
+    server.setup(language_hints=False)
+    relay(editor, server)
+    assert relayed(server) == language.received(COMPLETION) == []
+
+
+def test_a_suggestion_that_is_ruled_out_is_replaced(editor, server):
+    editor.open("x = ‸\n")
+    server.offer("cart.sum()")
+    editor.keys("cart.")
+    until(
+        lambda: [
+            each for each in server.received("midfill/cursor") if each["params"]["position"]["character"] == 9
+        ]
+    )
+    server.send(method="midfill/askAgain", params={"textDocument": {"uri": editor.path.as_uri()}})
     server.offer("total()")
     assert editor.ghost() == "total()"
-    [told] = server.received(HINTS)
-    assert told["params"]["names"] == ["total", "size"]
-    assert told["params"]["position"] == {"line": 0, "character": 9}
-
-
-def test_a_suggestion_that_is_among_them_stays(editor, server, language):
-    editor.keys(".t")
-    server.offer("otal()")
-    language.reply("textDocument/completion", [{"label": "total"}])
-    until(lambda: server.received(HINTS))
-    assert server.is_quiet()
-    assert editor.ghost() == "otal()"
-
-
-def test_a_list_that_was_cut_short_is_kept_back_but_a_signature_is_not(editor, server, language):
-    editor.keys(".")
-    items = [{"label": f"name{n}"} for n in range(100)]
-    language.reply("textDocument/completion", {"isIncomplete": True, "items": items})
-    editor.keys("add(f(1), ")
-    signatures = [{"label": "add()"}, {"label": "add(item, count)"}]
-    language.reply("textDocument/signatureHelp", {"signatures": signatures, "activeSignature": 1})
-    [told] = until(lambda: server.received(HINTS))
-    assert told["params"]["signature"] == "add(item, count)"
-    assert told["params"]["position"]["character"] == len("x = cart.add(")
-
-
-def test_a_server_that_does_not_answer_is_let_off(editor, language):
-    editor.keys(".")
-    until(lambda: language.received("$/cancelRequest"))
 
 
 @pytest.mark.parametrize("keys", ["<Tab>", "<M-Right><M-Right>"])

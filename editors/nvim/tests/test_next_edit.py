@@ -8,10 +8,10 @@ NEXT = "midfill/nextEdit"
 TEXT = 'pos = 0\nprint("😀", pos)\nreturn pos\n'
 
 
-def edit(document, line, start, old, new, end=None):
+def edit(document, line, start, old, new, end=None, **more):
     end = end or {"line": line, "character": start + len(old)}
     span = {"start": {"line": line, "character": start}, "end": end}
-    return {"textDocument": document, "range": span, "oldText": old, "text": new}
+    return {"textDocument": document, "range": span, "oldText": old, "text": new, **more}
 
 
 def offer(server, *place, document=None, **more):
@@ -27,13 +27,14 @@ def renamed(editor, server):
     editor.open(TEXT)
     until(lambda: editor.state() == "ready")
     editor.keys("ciwat<Esc>")
-    return offer(server, 1, 12, "pos", "at")
+    return offer(server, 1, 12, "pos", "at", remaining=1)
 
 
 def test_tab_jumps_tab_applies_and_one_undo_takes_one_back(editor, server, renamed):
-    assert editor.screen()[1].endswith('", posat) Tab jumps here')
+    old, new = editor.screen()[1:3]
+    assert old.endswith('", pos) Tab jumps here · 1 more, Alt-a previews all') and new.endswith('", at)')
     editor.keys("<Tab>")
-    assert editor.screen()[1].endswith('", posat) Tab applies')
+    assert editor.screen()[1].endswith('", pos) Tab applies · 1 more, Alt-a previews all')
     editor.keys("<Tab>")
     offer(server, 2, 7, "pos", "at")
     editor.keys("<Tab><Tab>")
@@ -90,7 +91,7 @@ def test_one_out_of_sight_gets_a_hint_at_the_cursor(editor, server):
     offer(server, 201, 0, "pos", "os")
     assert editor.screen()[0] == "os Tab jumps to an edit in line 202"
     editor.keys("<Tab>")
-    assert editor.shows("posos Tab applies")
+    assert editor.shows("pos Tab applies\nos")
 
 
 @pytest.mark.parametrize(
@@ -131,8 +132,9 @@ def test_an_edit_for_an_old_version_is_never_applied(editor, server, renamed):
 
 
 @pytest.mark.parametrize(("keys", "left"), [("<CR>", 0), ("<Esc>", 2), ("<C-w>pggO<Esc><C-w>p<CR>", 2)])
-def test_all_of_a_kind_after_a_preview(editor, server, renamed, keys, left):
-    editor.keys(":Midfill edits<CR>")
+@pytest.mark.parametrize("ask", [":Midfill edits<CR>", "<M-a>"])
+def test_all_of_a_kind_after_a_preview(editor, server, renamed, ask, keys, left):
+    editor.keys(ask)
     request = server.request(NEXT)
     assert request["params"]["all"]
     both = [renamed, edit(renamed["textDocument"], 2, 7, "pos", "at")]
@@ -140,6 +142,17 @@ def test_all_of_a_kind_after_a_preview(editor, server, renamed, keys, left):
     assert editor.nvim.current.buffer[-2:] == ['+print("😀", at)', "+return at"]
     editor.keys(keys)
     assert editor.saved().count("pos") == left
+    editor.keys("u")
+    assert editor.saved().count("pos") == 2 or left
+
+
+def test_the_cursor_goes_to_the_hole_that_an_edit_leaves(editor, server):
+    editor.open("def f(a‸): ...\nf(1)\n")
+    until(lambda: editor.state() != "loading")
+    editor.keys(", b")
+    offer(server, 1, 2, "", "b=, ", cursor=2)
+    editor.keys("<Tab><Tab>2")
+    assert editor.saved() == "def f(a, b): ...\nf(b=2, 1)\n"
 
 
 def test_one_setting_turns_it_off(editor, server, renamed):

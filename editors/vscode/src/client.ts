@@ -14,8 +14,7 @@ import {
   type Middleware,
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
-import { remoteOf } from "./remote";
-import { modelSetting, SCHEMES, serverSettings } from "./settings";
+import { SCHEMES, serverSettings } from "./settings";
 
 const EXIT_WAIT_MS = 2000;
 
@@ -24,19 +23,9 @@ export class Client extends LanguageClient {
   readonly ended: Promise<string>;
   private readonly child: ChildProcess;
 
-  constructor(
-    command: string,
-    keys: Record<string, string>,
-    output: LogOutputChannel,
-    middleware: Middleware,
-  ) {
-    // Not in the workspace: a repository's folder must not pass for a model named by the user.
-    const child = spawn(command, ["lsp"], {
-      cwd: homedir(),
-      env: { ...process.env, ...keys },
-      windowsHide: true,
-    });
-    const service = remoteOf(modelSetting())?.service;
+  constructor(command: string, output: LogOutputChannel, middleware: Middleware) {
+    // Not in the workspace: nothing in a repository may pass for a program, or for a model named by the user.
+    const child = spawn(command, ["lsp"], { cwd: homedir(), windowsHide: true });
     const spawned = once(child, "spawn");
     super("midfill", "Midfill", () => spawned.then(() => ({ reader: child.stdout, writer: child.stdin })), {
       documentSelector: SCHEMES.map((scheme) => ({ scheme })),
@@ -59,13 +48,10 @@ export class Client extends LanguageClient {
         workspace: {
           configuration: ({ items }) =>
             items.map(({ section }) => (section === "midfill" ? serverSettings() : null)),
-          didChangeConfiguration: async () => {
-            // This process is about to be replaced, and must not take its key to the new service.
-            if (remoteOf(modelSetting())?.service !== service) return;
-            await this.sendNotification(DidChangeConfigurationNotification.type, {
+          didChangeConfiguration: () =>
+            this.sendNotification(DidChangeConfigurationNotification.type, {
               settings: { midfill: serverSettings() },
-            });
-          },
+            }),
         },
       },
     });
@@ -76,6 +62,12 @@ export class Client extends LanguageClient {
     });
     output.info(`Starting ${command} lsp (process ${child.pid})`);
     createInterface({ input: child.stderr }).on("line", (line) => output.info(line));
+  }
+
+  /** Whether the server lacks messages that the extension needs. */
+  get isOutdated(): boolean {
+    const offered = this.initializeResult?.capabilities.experimental as { midfillModel?: true } | undefined;
+    return !offered?.midfillModel;
   }
 
   /** Ends the process, in whatever state it is. */
@@ -93,7 +85,12 @@ export class Client extends LanguageClient {
 
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { midfillStatus: true, midfillSnippets: true };
+    params.capabilities.experimental = {
+      midfillStatus: true,
+      midfillSnippets: true,
+      midfillRelay: true,
+      midfillKeys: true,
+    };
   }
 
   private killSoon(): void {

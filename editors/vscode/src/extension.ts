@@ -6,17 +6,18 @@ import { commands, type ConfigurationChangeEvent, type ExtensionContext, window,
 import { ACCEPTED, finish, type Sequel } from "./accepting";
 import { Ahead } from "./ahead";
 import { previewAllEdits } from "./all-edits";
+import type { Client } from "./client";
 import { CONTEXT_SCHEME, ContextView } from "./context";
 import { activeLanguage, Indicator } from "./indicator";
-import { Keys } from "./keys";
+import { askForKey } from "./models";
 import { NextEdits } from "./next-edits";
 import { Overtype } from "./overtype";
 import { Preview, PREVIEW_SCHEME } from "./preview";
 import { cancelWork } from "./progress";
 import { refillSelection } from "./refill";
-import { remoteOf } from "./remote";
+import { relay } from "./relay";
 import { Server } from "./server";
-import { commandSetting, isAutomatic, isEnabled, modelSetting, toggle, toggleLanguage } from "./settings";
+import { commandSetting, isAutomatic, isEnabled, setModel, toggle, toggleLanguage } from "./settings";
 import { Setup } from "./setup";
 import { Suggestions } from "./suggestions";
 
@@ -25,19 +26,25 @@ let running: Server | undefined;
 export function activate(context: ExtensionContext): void {
   const output = window.createOutputChannel("Midfill", { log: true });
   const suggestions = new Suggestions(() => server);
-  const keys = new Keys(context.secrets);
   const own = join(context.globalStorageUri.fsPath, "server");
   const setup = new Setup(context.asAbsolutePath("dist/server"), own, process.env, homedir());
-  const server: Server = (running = new Server(output, suggestions.middleware, keys, setup));
+  const server: Server = (running = new Server(output, suggestions.middleware, listen, setup));
   const nextEdits = new NextEdits(server, suggestions);
   const ahead = new Ahead(server);
   const indicator = new Indicator(server, suggestions);
   const preview = new Preview();
   const contextView = new ContextView(server);
   const overtype = new Overtype();
-  // The process gets its key when it starts, so another service needs another process.
-  const launchSettings = () => JSON.stringify([commandSetting(), remoteOf(modelSetting())]);
-  let launched = launchSettings();
+  let launched = commandSetting();
+
+  function listen(client: Client): void {
+    client.onRequest("midfill/relay", relay);
+    client.onRequest(
+      "midfill/key",
+      async ({ service }: { service: string }) => (await context.secrets.get(service)) ?? null,
+    );
+    client.onNotification("midfill/askAgain", () => void suggestions.askAgain());
+  }
 
   // The model is large, so a window pays for it only once it shows a file that gets suggestions.
   function follow(): void {
@@ -50,13 +57,13 @@ export function activate(context: ExtensionContext): void {
   function reconfigure(event: ConfigurationChangeEvent): void {
     if (!event.affectsConfiguration("midfill")) return;
     const turnedOff = event.affectsConfiguration("midfill.enabled") && !isEnabled();
-    if (turnedOff || launched !== launchSettings()) void server.stop();
-    launched = launchSettings();
+    if (turnedOff || launched !== commandSetting()) void server.stop();
+    launched = commandSetting();
     nextEdits.clear();
     follow();
   }
 
-  const actions: Record<string, () => unknown> = {
+  const actions: Record<string, (argument: unknown) => unknown> = {
     "midfill.trigger": async () => {
       if (!(await server.demand())) return;
       // While the completion menu is open, only suggestions that extend its selected entry are drawn.
@@ -76,9 +83,8 @@ export function activate(context: ExtensionContext): void {
       if (language) await toggleLanguage(language);
       else void window.showInformationMessage("Midfill: Open a file in that language first.");
     },
-    "midfill.setKey": async () => {
-      if (await keys.ask()) void server.restart();
-    },
+    "midfill.setKey": () => askForKey(server, context.secrets),
+    "midfill.useModel": (model) => setModel(String(model)),
     "midfill.cancel": cancelWork,
     "midfill.showContext": () => contextView.show(),
     "midfill.showMenu": () => indicator.showMenu(),

@@ -1,6 +1,7 @@
 // The status bar item, and the menu behind it.
 
 import { commands, StatusBarAlignment, ThemeColor, window } from "vscode";
+import { describeModel } from "./models";
 import type { Server, Status } from "./server";
 import { isEnabled, isLanguageEnabled, isSupported } from "./settings";
 import type { Suggestions } from "./suggestions";
@@ -42,7 +43,8 @@ export class Indicator {
   async showMenu(): Promise<void> {
     const language = activeLanguage();
     const turn = (on: boolean) => (on ? "Turn Off" : "Turn On");
-    const entries = [
+    const upgrade = (await describeModel(this.server))?.upgrade;
+    const entries: { label: string; command: string; argument?: string }[] = [
       ...(this.server.isMissing ? [{ label: "Set Up the Server", command: "midfill.setUp" }] : []),
       { label: turn(isEnabled()), command: "midfill.toggle" },
       ...(language && isEnabled()
@@ -52,6 +54,9 @@ export class Indicator {
               command: "midfill.toggleLanguage",
             },
           ]
+        : []),
+      ...(upgrade
+        ? [{ label: `Use ${upgrade.title}`, command: "midfill.useModel", argument: upgrade.model }]
         : []),
       { label: "Settings", command: "workbench.action.openSettings", argument: "@ext:midfill.midfill" },
       ...(language ? [{ label: "Show the Context for the Cursor", command: "midfill.showContext" }] : []),

@@ -19,6 +19,7 @@ import type { Suggestions } from "./suggestions";
 
 /** Long enough that half a name, between two keys, is not offered at its other uses. */
 const REST_MS = 300;
+const ALL_KEY = process.platform === "darwin" ? "Option+A" : "Alt+A";
 
 export class NextEdits {
   private readonly marks = new Marks();
@@ -110,18 +111,25 @@ export class NextEdits {
     const indenting = cursor.character <= editor.document.lineAt(cursor).firstNonWhitespaceCharacterIndex;
     const isTabClaimed = this.suggestions.isShown || indenting || !editor.selection.isEmpty;
     if (isTabClaimed && !this.isLeading) return false;
-    const isHere = proposal.document === editor.document;
-    if (isHere && isInSight(editor, proposal.range.start.line)) {
+    const [isHere, target] = [proposal.document === editor.document, proposal.range.start.line];
+    const place = isHere ? `line ${target + 1}` : workspace.asRelativePath(proposal.document.uri);
+    const { remaining } = proposal.sent;
+    const others = remaining ? ` · ${remaining} more, ${ALL_KEY} previews all` : "";
+    if (isHere && isInSight(editor, target)) {
       const note = isAtCursor(editor, proposal) ? "Tab applies" : "Tab jumps here";
-      this.marks.drawNote(editor, this.marks.drawChange(editor, proposal), note);
+      const shownAt = this.marks.drawChange(editor, proposal);
+      this.marks.drawNote(editor, shownAt, note + others);
+      // The completion menu may cover any line but the cursor's.
+      if (this.suggestions.wasMenuOpen && !this.isLeading && shownAt !== cursor.line) {
+        this.marks.drawResult(editor, cursor.line, proposal);
+        this.marks.drawNote(editor, cursor.line, `in ${place}${others}`);
+      }
       return true;
     }
     // The user has gone to read something else.
     if (!isInSight(editor, line)) return false;
-    const place = isHere
-      ? `line ${proposal.range.start.line + 1}`
-      : workspace.asRelativePath(proposal.document.uri);
-    this.marks.drawNote(editor, cursor.line, `Tab jumps to an edit in ${place}`);
+    this.marks.drawResult(editor, cursor.line, proposal);
+    this.marks.drawNote(editor, cursor.line, `Tab jumps to an edit in ${place}${others}`);
     return true;
   }
 
@@ -148,9 +156,14 @@ export class NextEdits {
     this.clear();
     // The editor refuses it if the text has changed since this version.
     if (!(await editor.edit((builder) => builder.replace(range, sent.text)))) return;
-    const lines = sent.text.replace(/\r?\n$/, "").split(/\r?\n/);
+    const lines = sent.text
+      .slice(0, sent.cursor)
+      .replace(/\r?\n$/, "")
+      .split(/\r?\n/);
     const column = (lines.length === 1 ? range.start.character : 0) + (lines.at(-1) ?? "").length;
     this.land(editor, range.start.with(range.start.line + lines.length - 1, column));
+    // The user is to type there, so ghost text is welcome.
+    if (sent.cursor !== undefined) this.landed = undefined;
     void this.ask();
   }
 

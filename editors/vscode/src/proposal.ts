@@ -8,6 +8,10 @@ interface Sent {
   text: string;
   oldText: string;
   range: SentRange;
+  /** How far into `text` the cursor goes, if not to its end. */
+  cursor?: number;
+  /** How many more places get the same change. */
+  remaining?: number;
   /** The version is null for a file that was not open. */
   textDocument: { uri: string; version: number | null };
 }
@@ -21,6 +25,12 @@ export class Proposal {
     readonly range: Range,
   ) {
     this.version = sent.textDocument.version ?? document.version;
+  }
+
+  /** Whether it adds, removes or replaces whole lines. */
+  get isWholeLines(): boolean {
+    const { range, sent } = this;
+    return range.start.character === 0 && range.end.character === 0 && /(^|\n)$/.test(sent.text);
   }
 
   get holds(): boolean {
@@ -42,10 +52,6 @@ export async function askForEdits(
   all: boolean,
   token: CancellationToken,
 ): Promise<Proposal[]> {
-  // The user's own server may be older than the extension.
-  const offered = client.initializeResult?.capabilities.experimental as
-    { midfillNextEdit?: true } | undefined;
-  if (!offered?.midfillNextEdit) return [];
   const params = {
     textDocument: client.code2ProtocolConverter.asVersionedTextDocumentIdentifier(document),
     position: client.code2ProtocolConverter.asPosition(selection.active),

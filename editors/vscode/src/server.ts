@@ -4,7 +4,6 @@ import { homedir } from "node:os";
 import { commands, EventEmitter, type LogOutputChannel, ProgressLocation, window } from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import { Client } from "./client";
-import type { Keys } from "./keys";
 import { locate } from "./locate";
 import { commandSetting } from "./settings";
 import type { Setup } from "./setup";
@@ -36,7 +35,8 @@ export class Server {
   constructor(
     private readonly output: LogOutputChannel,
     private readonly middleware: Middleware,
-    private readonly keys: Keys,
+    /** Registers the handlers for what the server sends. */
+    private readonly listen: (client: Client) => void,
     private readonly setup: Setup,
   ) {}
 
@@ -60,10 +60,8 @@ export class Server {
     if (!this.started) {
       // The last client must be gone first: both would register the server's commands.
       const started: Promise<Client | undefined> = this.stopped
-        .then(() => Promise.all([this.find(), this.keys.environment()]))
-        .then(([command, keys]) =>
-          command && this.started === started ? this.launch(command, keys) : undefined,
-        );
+        .then(() => this.find())
+        .then((command) => (command && this.started === started ? this.launch(command) : undefined));
       this.started = started;
     }
     return this.started;
@@ -143,10 +141,11 @@ export class Server {
     return this.setup.command !== undefined;
   }
 
-  private async launch(command: string, keys: Record<string, string>): Promise<Client | undefined> {
+  private async launch(command: string): Promise<Client | undefined> {
     this.report({ state: "loading", message: "Starting the server." });
     const since = Date.now();
-    const client = (this.client = new Client(command, keys, this.output, this.middleware));
+    const client = (this.client = new Client(command, this.output, this.middleware));
+    this.listen(client);
     client.onNotification("midfill/status", (status: Status) => {
       if (this.client === client) this.report(status);
     });
@@ -155,11 +154,18 @@ export class Server {
     });
     try {
       await client.start();
-      return client;
+      if (!client.isOutdated) return client;
+      if (this.client === client) {
+        this.client = undefined;
+        const problem = `${command} is older than this extension, and must be updated.`;
+        const advice = "Run install.py in its clone, or remove it and let the extension set up its own.";
+        void this.fail(`${problem} ${advice}`, { "Try Again": () => this.restart() });
+      }
     } catch {
-      await client.end();
-      return undefined;
+      // Its end brings the restart.
     }
+    await client.end();
+    return undefined;
   }
 
   private crashed(how: string, livedMs: number): void {

@@ -27,8 +27,8 @@ export function commandSetting(): string {
   return strings(own("path"))[0] ?? "";
 }
 
-export function modelSetting(): string {
-  return strings(own("model"))[0] ?? "";
+export async function setModel(model: string): Promise<void> {
+  await workspace.getConfiguration("midfill").update("model", model, ConfigurationTarget.Global);
 }
 
 /** Null where nobody chose, so that the defaults are the server's own. */

@@ -1,4 +1,4 @@
-// Stands between the editor's requests for ghost text and the server: toggles, hints, dismissals and counts.
+// Stands between the editor's requests for ghost text and the server: toggles, dismissals and counts.
 
 import {
   type CancellationToken,
@@ -18,12 +18,10 @@ import {
   type TextEdit as SentEdit,
 } from "vscode-languageclient/node";
 import { complete } from "./accepting";
-import { Hints, type Names, textBefore } from "./hints";
 import { cancellably } from "./progress";
 import type { Server } from "./server";
 import { isAutomatic } from "./settings";
 import { readSnippet } from "./snippet";
-import { bareName, nameStart } from "./spots";
 import { type Offer, Tally } from "./tally";
 
 /** A quicker reply is not announced, or the indicator would flash at every key. */
@@ -35,8 +33,7 @@ interface Answer {
   version: number;
   position: Position;
   invoked: boolean;
-  /** The cursor's line up to the end of the best item, if there is one. */
-  line?: string;
+  hasItems: boolean;
 }
 
 export class Suggestions {
@@ -46,20 +43,13 @@ export class Suggestions {
   private readonly changed = new EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly slow = new Set<object>();
-  private readonly hints: Hints;
   private last?: Answer;
-  /** Names that came while a request was on its way. */
-  private late?: Names;
+  /** Whether the completion menu was open at the last request. The editor does not always ask when it closes. */
+  wasMenuOpen = false;
   /** Older editors call every request that a command makes invoked, also the second try after late names. */
   private retrying = false;
 
-  constructor(private readonly server: () => Server) {
-    this.hints = new Hints(server);
-    this.hints.onNames((names) => {
-      this.late = names;
-      if (this.isShown && this.isContradicted()) void this.askAgain();
-    });
-  }
+  constructor(private readonly server: () => Server) {}
 
   get working(): boolean {
     return this.slow.size > 0;
@@ -67,7 +57,7 @@ export class Suggestions {
 
   /** Whether ghost text is at the cursor, as far as an extension can know. */
   get isShown(): boolean {
-    return this.current?.line !== undefined;
+    return this.current?.hasItems === true;
   }
 
   readonly middleware: Middleware = {
@@ -75,9 +65,9 @@ export class Suggestions {
     provideInlineCompletionItems: async (document, position, context, token) => {
       const invoked = context.triggerKind === InlineCompletionTriggerKind.Invoke && !this.retrying;
       this.retrying = false;
-      this.last = this.late = undefined;
+      this.last = undefined;
+      this.wasMenuOpen = context.selectedCompletionInfo !== undefined;
       if (!invoked && (!isAutomatic(document) || this.isUnwanted())) return [];
-      const hinted = this.hints.follow(document, position);
       const timer = setTimeout(() => {
         this.slow.add(timer);
         this.changed.fire();
@@ -86,13 +76,8 @@ export class Suggestions {
         const triggerKind = InlineCompletionTriggerKind[invoked ? "Invoke" : "Automatic"];
         const send = (token: CancellationToken) =>
           this.request(document, position, { ...context, triggerKind }, token);
-        const ask = async () =>
-          invoked ? ((await cancellably("writing a suggestion", send, token)) ?? []) : send(token);
-        let items = await ask();
-        // The editor does not ask twice about one text, so with nothing to show, this is the time to wait.
-        if (!invoked && items.length === 0) await hinted;
-        if (!token.isCancellationRequested && this.isContradicted()) items = await ask();
-        if (token.isCancellationRequested) return [];
+        const items = await (invoked ? cancellably("writing a suggestion", send, token) : send(token));
+        if (!items || token.isCancellationRequested) return [];
         if (invoked && items.length === 0) window.setStatusBarMessage("Midfill has no suggestion here", 3000);
         return items;
       } finally {
@@ -118,8 +103,21 @@ export class Suggestions {
     if (document) this.server().notify("midfill/dismiss", { textDocument: { uri: document.uri.toString() } });
   }
 
+  /** The language's own server has ruled the ghost text out. */
+  async askAgain(): Promise<void> {
+    if (!this.isShown || this.current?.invoked) return;
+    this.retrying = true;
+    try {
+      // Hiding is what makes the editor forget its answer.
+      await commands.executeCommand("editor.action.inlineSuggest.hide");
+      await commands.executeCommand("editor.action.inlineSuggest.trigger", { explicit: false });
+    } finally {
+      this.retrying = false;
+    }
+  }
+
   private get hasItems(): boolean {
-    return this.last?.line !== undefined;
+    return this.last?.hasItems === true;
   }
 
   private get current(): Answer | undefined {
@@ -153,9 +151,8 @@ export class Suggestions {
     if (token.isCancellationRequested) return [];
     const offers = items.flatMap((item) => asOffer(document, item));
     this.tally.offer(offers, performance.now() - since);
-    const line = offers[0] && textBefore(document, items[0]?.range?.start ?? position) + offers[0].text;
     const invoked = context.triggerKind === InlineCompletionTriggerKind.Invoke;
-    this.last = { document, version, position, invoked, line };
+    this.last = { document, version, position, invoked, hasItems: items.length > 0 };
     items.forEach((item, index) => {
       const imports = sent[index]?.additionalTextEdits ?? [];
       complete(
@@ -166,28 +163,6 @@ export class Suggestions {
       );
     });
     return items;
-  }
-
-  /** Whether the language's server has since named what may stand here, and the last answer is none of it. */
-  private isContradicted(): boolean {
-    const [answer, late] = [this.current, this.late];
-    this.late = undefined;
-    if (!answer || !late || answer.invoked || answer.document !== late.document) return false;
-    const { line, character } = late.position;
-    const start = nameStart(textBefore(answer.document, answer.position));
-    if (answer.position.line !== line || start !== character) return false;
-    return !late.names.includes(bareName(answer.line?.slice(character) ?? "") ?? "");
-  }
-
-  private async askAgain(): Promise<void> {
-    this.retrying = true;
-    try {
-      // Hiding is what makes the editor forget its answer.
-      await commands.executeCommand("editor.action.inlineSuggest.hide");
-      await commands.executeCommand("editor.action.inlineSuggest.trigger", { explicit: false });
-    } finally {
-      this.retrying = false;
-    }
   }
 }
 

@@ -40,7 +40,10 @@ scenario("a wrong path gives one message", async () => {
 scenario("with no midfill on PATH it sets up its own, after one message about the network", async () => {
   const offline = workbench.write(join(workbench.home, ".pip", "pip.conf"), "[install]\nno-index = true\n");
   workbench.configure(SETTINGS);
-  await user.answer(/Set one up now/, "Set Up");
+  await user.page.locator(".notification-toast", { hasText: "Set one up now" }).waitFor();
+  await user.run("Notifications: Clear All Notifications");
+  await user.indicator.click();
+  await user.page.locator(".quick-input-list .label-name", { hasText: "Set Up the Server" }).click();
   await user.page.locator(".notification-toast", { hasText: "Making an environment" }).waitFor();
   await until("one message", async () =>
     /^Midfill: Could not[^|]*$/.test((await user.notifications()).join("|")),
@@ -85,6 +88,16 @@ scenario("a language that is toggled off gets suggestions only on request", asyn
   await user.offered();
   await user.run("Midfill: Toggle Suggestions for This Language");
   await user.waitForState("ready");
+});
+
+scenario("the context for the cursor is shown, with its credentials masked", async () => {
+  await user.open("context.py", `password = "hunter2hunter2"\nshown_here = ${CURSOR}\n`);
+  await user.run("Midfill: Show the Context for the Cursor");
+  await user.page.locator('.monaco-editor.focused[data-uri^="midfill-context:"]').waitFor();
+  await user.press("Control+End");
+  await until("the context", async () => (await user.screen()).includes("shown_here ="));
+  assert.doesNotMatch(await user.screen(), /hunter2/);
+  await user.run("View: Close Editor");
 });
 
 function serverIds(): number[] {
@@ -133,9 +146,12 @@ scenario("a crashed server comes back, later each time, without a notification",
 
 const key = "key-for-this-test";
 let remoteFill = " remote(total)";
+let isStalling = false;
+let hangUps = 0;
 const service = createServer((request, response) => {
   const isFill = request.method === "POST" && request.url?.endsWith("/completions");
   response.statusCode = request.headers.authorization !== `Bearer ${key}` ? 401 : isFill ? 200 : 404;
+  if (isStalling) return void response.on("close", () => hangUps++);
   response.end(JSON.stringify({ choices: [{ text: remoteFill }] }));
 });
 
@@ -144,12 +160,12 @@ scenario("a remote model gets the key from the secret store, which the log never
   const model = `http://127.0.0.1:${(service.address() as AddressInfo).port}`;
   const starts = serverIds().length;
   workbench.configure({ ...UNGATED, "midfill.model": model });
-  await until("a server for that model", () => serverIds().length > starts);
+  await until("that model", () => workbench.output().includes(model));
   await user.run("Midfill: Set the Remote Model's Key");
   await user.page.locator(".quick-input-title", { hasText: model }).waitFor();
   await user.page.keyboard.insertText(key);
   await user.press("Enter");
-  await until("a server with the key", () => serverIds().length > starts + 1);
+  await until("a server with the key", () => serverIds().length > starts);
   await user.waitForState("ready");
   assert.equal(await suggest("remote.py"), `${TYPED} remote(total)${TAIL}`);
   assert.ok(!workbench.output().includes(key));
@@ -164,5 +180,40 @@ scenario("a bracket that a suggestion opens is closed, as if it had been typed",
   await user.offered();
   await user.press("Tab", "Enter");
   assert.equal(await user.save(), `${head} number {\n    \n}`);
+});
+
+scenario("the cursor is left inside closers, which are typed over, and undone with the rest", async () => {
+  remoteFill = "join($root, '";
+  const head = "const out = paths";
+  await user.open("closers.js", `${head}${CURSOR}\n`);
+  await user.press("Space", "Backspace", ".");
+  await until("the suggestion", async () => (await user.screen()) === `${head}.join($root, '')\n`);
+  await user.press("Control+ArrowRight");
+  assert.equal(await user.save(), `${head}.join\n`);
+  await user.offered();
+  await user.press("Tab");
+  assert.equal(await user.save(), `${head}.join($root, '')\n`);
+  await user.press("Control+z");
+  assert.equal(await user.save(), `${head}.join\n`);
+
+  await user.open("overtype.js", `${head}${CURSOR}\n`);
+  await user.press(".");
+  await user.offered();
+  await user.press("Tab");
+  remoteFill = "";
+  await user.page.keyboard.type("a', f(b));", { delay: 150 });
+  await until("no doubled closer", async () => (await user.screen()) === `${head}.join($root, 'a', f(b));\n`);
+  await user.save();
+});
+
+scenario("a long fill shows progress, and Escape cancels it", async () => {
+  await user.open("slow.md", `a ${CURSOR}`);
+  isStalling = true;
+  await user.press("Alt+\\");
+  const progress = user.page.locator(".notification-toast", { hasText: /writing a suggestion: \d+ s/ });
+  await progress.waitFor();
+  await user.press("Escape");
+  await progress.waitFor({ state: "hidden" });
+  await until("the hang-up", () => hangUps > 0);
   service.closeAllConnections();
 });

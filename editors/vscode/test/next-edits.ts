@@ -52,7 +52,7 @@ async function assertSilence(): Promise<void> {
 export function nextEditScenarios(): void {
   scenario("a variable with five uses is renamed by Tab alone, and then there is silence", async () => {
     await change("scanner.py", SCANNER, 3, "offset");
-    assert.ok(await user.seesMark("offset"));
+    assert.deepEqual((await user.marks()).slice(0, 3), ["→ while ", "offset", " < len(text): "]);
     for (let use = 0; use < 5; use++) await takeOne();
     assert.equal(await user.save(), SCANNER.replace(CURSOR, "").replaceAll("pos", "offset"));
     await assertSilence();
@@ -71,11 +71,14 @@ export function nextEditScenarios(): void {
   scenario("all of a kind are applied after a preview", async () => {
     const text = SCANNER.replaceAll("pos", "idx").replaceAll("words", "gaps");
     await change("all.py", text, 3, "cursor");
-    await user.run("Midfill: Preview All Edits Like the Next");
+    assert.ok(await user.seesMark("Tab jumps here · 4 more, Alt+A previews all"));
+    await user.press("Alt+a");
     await user.page.locator(PREVIEW).waitFor();
     await until("the preview", async () => (await user.screen()).includes("return gaps, cursor"));
     await user.press("Tab");
     assert.equal(await user.save(), text.replace(CURSOR, "").replaceAll("idx", "cursor"));
+    await user.press("Control+z");
+    assert.equal((await user.save()).match(/\bidx\b/g)?.length, 5);
   });
 
   scenario("Escape dismisses a next edit, and then Tab is the editor's", async () => {

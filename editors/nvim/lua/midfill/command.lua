@@ -8,6 +8,7 @@ local refill = require("midfill.refill")
 local server = require("midfill.server")
 local status = require("midfill.status")
 local suggest = require("midfill.suggest")
+local upgrade = require("midfill.upgrade")
 
 local M = {}
 
@@ -58,9 +59,9 @@ local subcommands = {}
 function subcommands.status()
   local now = status.get()
   local latency = now.latency_ms and (", median %d ms"):format(now.latency_ms) or ""
-  status.notify(
-    ("%s (%s)\n%d shown, %d accepted%s"):format(now.state, now.message, now.shown, now.accepted, latency)
-  )
+  local counts = ("%d shown, %d accepted%s"):format(now.shown, now.accepted, latency)
+  local larger = upgrade.offered and ("\n:Midfill upgrade offers %s"):format(upgrade.offered.title) or ""
+  status.notify(("%s (%s)\n%s%s"):format(now.state, now.message, counts, larger))
 end
 
 function subcommands.enable(words)
@@ -112,6 +113,10 @@ end
 
 function subcommands.install()
   install.run()
+end
+
+function subcommands.upgrade()
+  upgrade.offer()
 end
 
 function subcommands.restart()

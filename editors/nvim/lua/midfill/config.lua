@@ -33,6 +33,7 @@ local defaults = {
     previous = "<M-[>",
     trigger = "<M-Bslash>",
     refill = "<M-Bslash>",
+    all_edits = "<M-a>",
   },
   settings = {},
 }

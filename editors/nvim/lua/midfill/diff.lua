@@ -1,4 +1,4 @@
---- Draws edits in place, as a diff: what goes is marked, and what comes is shown beside or under it.
+--- Draws edits in place, as a diff: what goes is marked, and what comes is shown under it.
 local ghost = require("midfill.ghost")
 
 local M = {}
@@ -61,12 +61,18 @@ function M.draw_lines(buf, namespace, edits, encoding, note)
   return #hunks > 0 and last_line + added_rows or nil
 end
 
---- Marks the bytes `from` to `to` of a row, and shows `text` straight after them.
-function M.draw_inline(buf, namespace, row, from, to, text)
-  vim.api.nvim_buf_set_extmark(buf, namespace, row, from, { end_col = to, hl_group = "MidfillOld" })
-  vim.api.nvim_buf_set_extmark(buf, namespace, row, to, {
-    virt_text = { { text, "MidfillNew" } },
-    virt_text_pos = "inline",
+--- Marks the bytes `from` to `to` of a row, and shows the row as `text` would leave it on a line under it.
+function M.draw_row(buf, namespace, row, from, to, text)
+  local line = vim.api.nvim_buf_get_lines(buf, row, row + 1, true)[1]
+  local parts = {
+    { line:sub(1, from), "MidfillNew" },
+    { text, "MidfillChanged" },
+    { line:sub(to + 1), "MidfillNew" },
+  }
+  vim.api.nvim_buf_set_extmark(buf, namespace, row, from, {
+    end_col = to,
+    hl_group = "MidfillOld",
+    virt_lines = ghost.wrapped(parts),
   })
 end
 

@@ -2,7 +2,6 @@
 local ahead = require("midfill.ahead")
 local buffers = require("midfill.buffers")
 local config = require("midfill.config")
-local hints = require("midfill.hints")
 local install = require("midfill.install")
 local next_edit = require("midfill.next_edit")
 local overtype = require("midfill.overtype")
@@ -17,6 +16,7 @@ local HIGHLIGHTS = {
   MidfillNote = "ComplHintMore",
   MidfillOld = "DiffDelete",
   MidfillNew = "DiffAdd",
+  MidfillChanged = "DiffText",
 }
 
 local function link_highlights()
@@ -62,8 +62,6 @@ function M.create()
 
   on("InsertCharPre", overtype.on_key)
   on("ModeChanged", overtype.forget, "i*:[^i]*")
-
-  on("ModeChanged", hints.forget, "i*:[^i]*")
 
   on({ "TextChanged", "TextChangedI", "TextChangedP" }, next_edit.text_changed)
   on({ "CursorMoved", "CursorMovedI", "WinScrolled" }, next_edit.draw)

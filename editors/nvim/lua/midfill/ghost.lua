@@ -17,23 +17,32 @@ local function expand_tabs(text, column)
   )
 end
 
---- Virtual lines for `lines`. They do not wrap by themselves, and nobody should accept what is cut off.
+--- One line as virtual lines. They do not wrap by themselves, and nobody should accept what is cut off.
+---@param parts { [1]: string, [2]: string }[] Texts, each with its highlight.
+function M.wrapped(parts)
+  local window = vim.fn.getwininfo(vim.api.nvim_get_current_win())[1]
+  local room, rows, width, column = window.width - window.textoff, { {} }, 0, 0
+  for _, part in ipairs(parts) do
+    local chunk = { "", part[2] }
+    table.insert(rows[#rows], chunk)
+    for _, character in ipairs(vim.fn.split(expand_tabs(part[1], column), "\\zs")) do
+      local cells = vim.fn.strwidth(character)
+      if width + cells > room then
+        chunk, width = { "", part[2] }, 0
+        table.insert(rows, { chunk })
+      end
+      chunk[1], width, column = chunk[1] .. character, width + cells, column + cells
+    end
+  end
+  return rows
+end
+
 ---@param lines string[]
 ---@param highlight string
 function M.virtual_lines(lines, highlight)
-  local window = vim.fn.getwininfo(vim.api.nvim_get_current_win())[1]
-  local room, rows = window.width - window.textoff, {}
+  local rows = {}
   for _, line in ipairs(lines) do
-    local row, width = "", 0
-    for _, character in ipairs(vim.fn.split(expand_tabs(line, 0), "\\zs")) do
-      local cells = vim.fn.strwidth(character)
-      if width + cells > room then
-        table.insert(rows, { { row, highlight } })
-        row, width = "", 0
-      end
-      row, width = row .. character, width + cells
-    end
-    table.insert(rows, { { row, highlight } })
+    vim.list_extend(rows, M.wrapped({ { line, highlight } }))
   end
   return rows
 end

@@ -16,6 +16,10 @@ local function check_server()
   local report = ({ ready = vim.health.ok, error = vim.health.error })[server.state] or vim.health.info
   report(("Server: %s (%s)"):format(server.state, server.message))
   vim.health.info(("%d suggestions shown, %d accepted"):format(counts.shown, counts.accepted))
+  local upgrade = require("midfill.upgrade").offered
+  if upgrade then
+    vim.health.info(":Midfill upgrade offers " .. upgrade.title)
+  end
   vim.health.info("Log: " .. vim.lsp.log.get_filename())
   vim.health.info("`midfill doctor`, in a shell, checks the model and the grammars")
 end

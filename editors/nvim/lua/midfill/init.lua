@@ -90,6 +90,11 @@ function M.refill()
   end
 end
 
+--- Previews every edit of the next one's kind.
+function M.all_edits()
+  require("midfill.all_edits").ask()
+end
+
 ---@return midfill.Status
 function M.status()
   return require("midfill.status").get()

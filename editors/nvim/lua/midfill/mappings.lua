@@ -12,6 +12,7 @@ local MODES = {
   previous = { "i", "n" },
   trigger = "i",
   refill = { "x", "n" },
+  all_edits = { "i", "n" },
 }
 local STANDING = { next = "i", previous = "i", trigger = "i", refill = "x" }
 

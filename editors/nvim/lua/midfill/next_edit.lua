@@ -4,6 +4,7 @@ local Proposal = require("midfill.proposal")
 local Slot = require("midfill.request")
 local config = require("midfill.config")
 local diff = require("midfill.diff")
+local ghost = require("midfill.ghost")
 local insertion = require("midfill.insertion")
 local server = require("midfill.server")
 local status = require("midfill.status")
@@ -99,16 +100,25 @@ local function draw_change(proposal)
   local row, from = proposal:point("start")
   local end_row, to = proposal:point("end")
   if row == end_row and not proposal.sent.text:find("[\r\n]") then
-    diff.draw_inline(offer.buf, namespace, row, from, to, proposal.sent.text)
+    diff.draw_row(offer.buf, namespace, row, from, to, proposal.sent.text)
   else
     diff.draw_lines(offer.buf, namespace, { proposal:edit() }, proposal.encoding)
   end
 end
 
-local function draw_note(row, text)
-  local key = config.options.keys.accept
-  local note = ("%s %s"):format(key and key:gsub("^<(.*)>$", "%1") or "Accept", text)
+local function draw_note(row, action, remaining)
+  local keys = config.options.keys
+  local note = ("%s %s"):format(keys.accept and status.key_name(keys.accept) or "Accept", action)
+  if type(remaining) == "number" and remaining > 0 then
+    local all = keys.all_edits and status.key_name(keys.all_edits) or ":Midfill edits"
+    note = ("%s · %d more, %s previews all"):format(note, remaining, all)
+  end
   vim.api.nvim_buf_set_extmark(offer.buf, namespace, row, 0, { virt_text = { { note, "MidfillNote" } } })
+end
+
+local function preview_all()
+  require("midfill").all_edits()
+  return true
 end
 
 --- Follows the cursor, the mode and the window.
@@ -128,16 +138,24 @@ function M.draw()
   local row, cursor = first_row(proposal), vim.fn.line(".") - 1
   if is_here(proposal) and is_in_sight(row) then
     draw_change(proposal)
-    draw_note(row, row == cursor and "applies" or "jumps here")
+    if row == cursor and ghost.room_below() == 0 and vim.fn.line("w0") <= row then
+      -- The new line is drawn under the old.
+      vim.fn.winrestview({ topline = vim.fn.line("w0") + 1 })
+    end
+    draw_note(row, row == cursor and "applies" or "jumps here", proposal.sent.remaining)
   elseif is_in_sight(offer.row) then
     local place = is_here(proposal) and ("line %d"):format(row + 1) or proposal:name()
-    draw_note(cursor, ("jumps to an edit in %s"):format(place))
+    draw_note(cursor, ("jumps to an edit in %s"):format(place), proposal.sent.remaining)
   else
     -- The user has gone to read something else.
     return
   end
   -- In Insert mode, Esc is how a change ends, and the edit should still be there after it.
-  loans[mode()]:take({ { keys.accept, M.accept }, { mode() == "n" and "<Esc>" or keys.dismiss, M.dismiss } })
+  loans[mode()]:take({
+    { keys.accept, M.accept },
+    { mode() == "n" and "<Esc>" or keys.dismiss, M.dismiss },
+    { keys.all_edits, preview_all },
+  })
 end
 
 --- Ghost text borrows the same keys, so it says so before it takes them, and after it gives them back.
@@ -215,10 +233,15 @@ end
 
 local function apply(proposal)
   local row, col = proposal:point("start")
-  local lines = vim.split(proposal.sent.text:gsub("\r?\n$", ""), "\r?\n")
+  local hole = tonumber(proposal.sent.cursor)
+  local lines = vim.split(proposal.sent.text:sub(1, hole or -1):gsub("\r?\n$", ""), "\r?\n")
   M.clear()
   insertion.apply(proposal:buf(), { proposal:edit() }, proposal.encoding)
   land(row + #lines - 1, (#lines == 1 and col or 0) + #lines[#lines])
+  if hole then
+    -- The user is to type there, so ghost text is welcome.
+    landed = nil
+  end
   ask()
 end
 

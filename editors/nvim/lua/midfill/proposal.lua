@@ -1,6 +1,7 @@
 --- One edit of a `midfill/nextEdit` reply: where it is in its buffer, and whether it still holds there.
 ---@class midfill.Proposal
----@field sent { text: string, oldText: string, range: lsp.Range, textDocument: table } As the server sent it.
+---@field sent { text: string, oldText: string, range: lsp.Range, textDocument: table }
+--- As the server sent it, perhaps with `cursor` and `remaining`.
 ---@field encoding string
 local Proposal = {}
 Proposal.__index = Proposal

@@ -2,6 +2,7 @@
 local buffers = require("midfill.buffers")
 local config = require("midfill.config")
 local executable = require("midfill.executable")
+local relay = require("midfill.relay")
 local status = require("midfill.status")
 
 local M = {}
@@ -15,9 +16,11 @@ local crashes = 0
 --- Set while nothing may start the server: it was stopped, is about to be retried, or was given up.
 local hold ---@type table?
 local waiting = {} ---@type function[]
-local listeners = { ready = {}, gone = {} }
+local listeners = { ready = {}, gone = {}, ask_again = {} }
 
----@param event "ready"|"gone" The model can answer; the process has ended or is being replaced.
+--- "ready": the model can answer. "gone": the process has ended or is being replaced. "ask_again": the last
+--- suggestion has been ruled out.
+---@param event "ready"|"gone"|"ask_again"
 ---@param listener function
 function M.on(event, listener)
   table.insert(listeners[event], listener)
@@ -77,6 +80,12 @@ local function on_init(started)
     client, hold = started, nil
     status.set_server("loading", "starting")
     M.push_settings()
+  end
+  if started.server_info and not vim.tbl_get(started.server_capabilities, "experimental", "midfillModel") then
+    return vim.schedule(function()
+      M.suspend()
+      status.fail("the server is older than this plugin; run :Midfill install")
+    end)
   end
   -- Keeps the built-in inline completion, which may be on for another server, away from this one.
   started.server_capabilities.inlineCompletionProvider = nil
@@ -138,11 +147,18 @@ local function start(buf)
     init_options = settings(),
     settings = { midfill = settings() },
     capabilities = {
-      experimental = { midfillStatus = true, midfillSnippets = true },
+      experimental = { midfillStatus = true, midfillSnippets = true, midfillRelay = true },
       -- What most servers use: other plugins assume that a buffer's clients agree.
       general = { positionEncodings = { "utf-16" } },
     },
-    handlers = { ["midfill/status"] = on_status, ["window/showMessage"] = on_message },
+    handlers = {
+      ["midfill/status"] = on_status,
+      ["window/showMessage"] = on_message,
+      ["midfill/relay"] = relay.handle,
+      ["midfill/askAgain"] = function()
+        call_each(listeners.ask_again)
+      end,
+    },
     on_init = on_init,
   }, {
     attach = false,

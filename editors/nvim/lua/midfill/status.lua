@@ -40,7 +40,7 @@ end)
 ---@param message string
 function M.set_server(state, message)
   if state == "downloading" and server.state ~= state then
-    M.notify("downloading the model; suggestions start when it is loaded")
+    M.notify("downloading the model")
   end
   server = { state = state, message = message }
   M.changed()

@@ -1,10 +1,10 @@
 --- Suggestions in Insert mode: when to ask, what to show, and accepting.
 local Loan = require("midfill.loan")
 local Slot = require("midfill.request")
+local ahead = require("midfill.ahead")
 local candidate = require("midfill.candidate")
 local config = require("midfill.config")
 local ghost = require("midfill.ghost")
-local hints = require("midfill.hints")
 local insertion = require("midfill.insertion")
 local next_edit = require("midfill.next_edit")
 local server = require("midfill.server")
@@ -22,7 +22,6 @@ local TriggerKind = vim.lsp.protocol.InlineCompletionTriggerKind
 local offer ---@type midfill.Offer?
 local seen ---@type midfill.Place? Where the cursor was when last looked at.
 local note ---@type string? Shown until the cursor moves.
-local late_names ---@type string[]? From the language's server, while a request was on its way.
 
 local slot = Slot.new("suggestion")
 local loan = Loan.new("i")
@@ -99,7 +98,7 @@ end
 local function stop_asking()
   timer:stop()
   slot:cancel()
-  note, late_names = nil, nil
+  note = nil
 end
 
 function M.clear()
@@ -132,8 +131,6 @@ local function extend_offer(candidates, now)
   end
   offer.has_alternatives = true
 end
-
-local reconsider
 
 ---@param kind integer
 ---@param by? integer Keep what is shown, and move this far through the alternatives.
@@ -169,9 +166,6 @@ local function ask(kind, by)
       status.count_shown((vim.uv.hrtime() - sent_at) / 1e6)
     end
     draw()
-    if late_names then
-      reconsider(late_names)
-    end
   end)
   if invoked then
     slot:count_seconds(function(seconds)
@@ -193,13 +187,10 @@ local function may_ask()
     and not next_edit.is_leading()
 end
 
---- The language's server has named what may stand here. Asks again, unless what is shown is among that.
-function reconsider(names)
-  late_names = slot:is_pending() and names or nil
-  local rest, by_hand = visible(), offer and offer.has_alternatives
-  if late_names or timer:is_active() or not may_ask() then
-    return
-  elseif not rest or not (by_hand or hints.agrees(names, candidate.here(), rest.text)) then
+--- The language's own server has ruled out what is shown.
+local function ask_again()
+  local is_by_hand = offer and offer.has_alternatives
+  if not is_by_hand and not slot:is_pending() and not timer:is_active() and may_ask() then
     offer = nil
     ask(TriggerKind.Automatic)
   end
@@ -236,12 +227,10 @@ function M.update()
     if before and is_mere_move(before, now) then
       offer = nil
     else
-      if may_ask() then
-        hints.follow(now, reconsider)
-      end
       local found, index = fitting(now)
       if #found > 0 then
         offer.chosen = found[index]
+        ahead.tell(now)
       else
         -- The offer is kept meanwhile: deleting a slip brings it back at once.
         ask_soon()
@@ -301,7 +290,6 @@ end
 
 function M.trigger()
   if is_inserting() and config.is_editable(0) then
-    hints.follow(candidate.here(), reconsider)
     ask(TriggerKind.Invoked)
   end
 end
@@ -319,5 +307,6 @@ function M.cycle(by)
 end
 
 server.on("ready", M.refresh)
+server.on("ask_again", ask_again)
 
 return M
