@@ -158,14 +158,14 @@ const service = createServer((request, response) => {
 scenario("a remote model gets the key from the secret store, which the log never shows", async () => {
   await once(service.listen(0, "127.0.0.1").unref(), "listening");
   const model = `http://127.0.0.1:${(service.address() as AddressInfo).port}`;
-  const starts = serverIds().length;
   workbench.configure({ ...UNGATED, "midfill.model": model });
-  await until("that model", () => workbench.output().includes(model));
+  const loads = () => workbench.output().match(/Ready: .*remote/g)?.length ?? 0;
+  await until("that model", () => loads() === 1);
   await user.run("Midfill: Set the Remote Model's Key");
   await user.page.locator(".quick-input-title", { hasText: model }).waitFor();
   await user.page.keyboard.insertText(key);
   await user.press("Enter");
-  await until("a server with the key", () => serverIds().length > starts);
+  await until("a server with the key", () => loads() === 2);
   await user.waitForState("ready");
   assert.equal(await suggest("remote.py"), `${TYPED} remote(total)${TAIL}`);
   assert.ok(!workbench.output().includes(key));
@@ -183,26 +183,26 @@ scenario("a bracket that a suggestion opens is closed, as if it had been typed",
 });
 
 scenario("the cursor is left inside closers, which are typed over, and undone with the rest", async () => {
-  remoteFill = "join($root, '";
-  const head = "const out = paths";
-  await user.open("closers.js", `${head}${CURSOR}\n`);
-  await user.press("Space", "Backspace", ".");
-  await until("the suggestion", async () => (await user.screen()) === `${head}.join($root, '')\n`);
+  remoteFill = "join('$0', '";
+  const head = "out = paths";
+  await user.open("closers.py", `${head}${CURSOR}\n`);
+  await user.press(".");
+  await until("the suggestion", async () => (await user.screen()) === `${head}.join('$0', '')\n`);
   await user.press("Control+ArrowRight");
   assert.equal(await user.save(), `${head}.join\n`);
   await user.offered();
   await user.press("Tab");
-  assert.equal(await user.save(), `${head}.join($root, '')\n`);
+  assert.equal(await user.save(), `${head}.join('$0', '')\n`);
   await user.press("Control+z");
   assert.equal(await user.save(), `${head}.join\n`);
 
-  await user.open("overtype.js", `${head}${CURSOR}\n`);
+  await user.open("overtype.py", `${head}${CURSOR}\n`);
   await user.press(".");
   await user.offered();
   await user.press("Tab");
   remoteFill = "";
-  await user.page.keyboard.type("a', f(b));", { delay: 150 });
-  await until("no doubled closer", async () => (await user.screen()) === `${head}.join($root, 'a', f(b));\n`);
+  await user.page.keyboard.type("a', f(b))", { delay: 150 });
+  await until("no doubled closer", async () => (await user.screen()) === `${head}.join('$0', 'a', f(b))\n`);
   await user.save();
 });
 
