@@ -65,10 +65,6 @@ def holds_private_key(text: str) -> bool:
     return "PuTTY-User-Key-File-" in text[:100] or _KEY_BLOCK.search(text) is not None
 
 
-def holds_credential(text: str, language: str | None = None) -> bool:
-    return masked(text, language, HIDDEN) != text
-
-
 def credential_in_lines(
     text: str, first: int, stop: int, language: str | None = None, known: Parameters = frozenset()
 ) -> bool:

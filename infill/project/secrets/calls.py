@@ -70,6 +70,8 @@ def defined(text: str, words: Sequence[Word]) -> Iterator[Parameter]:
         if name in _KEYWORDS or not listed or listed[-1].end < word.end:
             continue
         position = sum(each.end < word.start for each in listed)
+        if any(each.start() < word.start < each.end() for each in listed[position].strings):
+            continue
         is_typed = re.fullmatch(r"\s*(?:[\w:<>\[\]]+[ *&]+)+", text[listed[position].start : word.start])
         if not (is_typed or _DEFINING.search(head[0][::-1]) or _BODY.match(text, listed[-1].end + 1)):
             continue

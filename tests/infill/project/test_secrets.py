@@ -1,6 +1,6 @@
 import pytest
 
-from infill.project.secrets import holds_credential, masked
+from infill.project.secrets import masked
 from tests.infill.project.test_workspace import context, indexed
 
 VALUE = "hunter-two"
@@ -168,6 +168,7 @@ def test_a_token_needs_no_name(token):
         'password_file = "/etc/app/passwords"',
         'bypass = "cache"',
         'connect("shop.db", timeout=3)',
+        'TEST("a secret") {}\nTEST("other")',
         'CACHE_KEY = "users"',
         'print(password)\nprint("done")',
         'def expect(self, token):\n    pass\nexpect("identifier")',
@@ -178,7 +179,7 @@ def test_a_token_needs_no_name(token):
     ],
 )
 def test_ordinary_code_is_left_alone(line):
-    assert not holds_credential(line, "python")
+    assert masked(line, "python") == line
 
 
 def test_a_definition_in_another_file_gives_an_argument_away(tmp_path):
