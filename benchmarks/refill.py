@@ -15,8 +15,9 @@ from pathlib import Path
 from benchmarks.validator import Hole, Source, holes, read_sources
 from engine.steps import finish
 from infill import Completer, Request
+from infill.languages.grammars import built_in
 from infill.models.loading import DEFAULT_MODEL
-from infill.names.built_in import LANGUAGES, built_in
+from infill.names.uses import NameRules
 from infill.suggesting.refill import refill
 from infill.syntax.lexing import code_only, indentation
 from midfill.evaluation.code_lines import CodeLines
@@ -58,7 +59,7 @@ def cases(sources: dict[str, list[Source]], seed: int) -> Iterator[tuple[Hole, s
     """The languages take turns."""
     rng = random.Random(seed)
     while True:
-        for language in filter(sources.get, sorted(LANGUAGES)):
+        for language in sorted(name for name in sources if sources[name] and NameRules.of(name).checked):
             for hole in holes(sources[language], rng):
                 slip = swapped(hole, rng) if len(hole.line.strip()) <= 100 else None
                 if slip and CodeLines(hole.source.text, language).is_code(hole.prefix.count("\n")):

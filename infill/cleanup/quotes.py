@@ -1,6 +1,6 @@
 """Before Python 3.12, a string inside an f-string's braces cannot have that f-string's quotes."""
 
-from infill.syntax.pairs import pairs_in
+from infill.syntax.pairs import PairSyntax, pairs_in
 from infill.syntax.vicinity import Vicinity
 
 _OTHER = {"'": '"', '"': "'"}
@@ -8,7 +8,7 @@ _OTHER = {"'": '"', '"': "'"}
 
 def alternate_quotes(near: Vicinity, fill: str) -> str:
     line = near.before + fill
-    if near.language != "python" or "{" not in line:
+    if PairSyntax.of(near.language).nests_quotes or "{" not in line:
         return fill
     closed = [(pair, at) for at, _, pair in pairs_in(near, line + near.after).closings if pair]
     strings = [(pair, at) for pair, at in closed if pair.closer in _OTHER]

@@ -2,7 +2,7 @@
 
 import re
 
-from infill.syntax.blocks import CONTROL, is_header
+from infill.syntax.blocks import CONTROL, Blocks, is_header
 from infill.syntax.lexing import code_only, depth, unmatched
 from infill.syntax.vicinity import Vicinity
 
@@ -66,6 +66,6 @@ def _takes_a_semicolon(near: Vicinity, line: str) -> bool:
         if not _GIVES_A_VALUE.search(line if "{" in line else header):
             return False
     others = [code_only(each, near.language).rstrip() for each in near.above + near.below]
-    if near.language in ("python", "go", "ruby", "lua", "bash") or len(others) > 10:
+    if not Blocks.of(near.language).semicolons or len(others) > 10:
         return any(each.endswith(";") for each in others)
     return True

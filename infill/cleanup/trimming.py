@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from infill.syntax.blocks import Blocks
 from infill.syntax.lexing import code_only, unmatched
 from infill.syntax.pairs import pairs_in
 from infill.syntax.vicinity import Vicinity
@@ -18,9 +19,8 @@ def closers(near: Vicinity, fill: str) -> list[str]:
     if any(pair.inside not in ("code", "text") or pair.loose for pair in opened):
         return []
     text = "".join(pair.closer for pair in reversed(opened))
-    return [text] * bool(text) + [f" end{text}"] * (
-        near.language in ("lua", "ruby") and bool(_BLOCK.search(fill))
-    )
+    word = Blocks.of(near.language).closing_word
+    return [text] * bool(text) + [f" {word}{text}"] * bool(word and _BLOCK.search(fill))
 
 
 def heads_in_line(near: Vicinity, fill: str, error_at: int) -> list[str]:

@@ -6,7 +6,7 @@ tree-sitter queries say what the names in a file are (`README.md` explains each 
 
 from infill.languages.analysis import Analysis, analyse
 from infill.languages.calls import Argument, Call, Parameter, Signature
-from infill.languages.language import Language, language_named
+from infill.languages.language import Language, Table, language_named
 from infill.languages.lexer import Pair
 from infill.languages.symbols import Binding, Occurrence, Scope, Span
 
@@ -22,6 +22,7 @@ __all__ = [
     "Scope",
     "Signature",
     "Span",
+    "Table",
     "analyse",
     "language_named",
 ]

@@ -12,7 +12,7 @@ from infill.languages.document import Document
 from infill.languages.grammars import built_in
 from infill.languages.language import Language, language_named
 from infill.languages.parsers import Parsed, Parsers, TooHard
-from infill.languages.scoping import Table
+from infill.languages.scoping import Definitions
 from infill.languages.symbols import Binding, Occurrence, Scope, Span
 
 SECONDS = 0.3
@@ -47,7 +47,7 @@ class _Type(NamedTuple):
 class Analysis(Document):
     def __init__(self, text: str, language: Language, parsed: Parsed | None) -> None:
         super().__init__(text, language, parsed)
-        self._tables: dict[str, Table] = {}
+        self._by_name: dict[str, Definitions] = {}
         self._members: dict[str, dict[_Type, list[Occurrence]]] = {}
         self._bases: dict[_Type, list[_Type]] = {}
 
@@ -117,7 +117,11 @@ class Analysis(Document):
 
     def pair(self, offset: int) -> lexer.Pair | None:
         """The innermost closed brackets around an offset. This needs no grammar."""
-        return lexer.pair_around(self.tokens, offset, self.language)
+        return self._brackets.around(offset)
+
+    @cached_property
+    def _brackets(self) -> lexer.Brackets:
+        return lexer.Brackets(self.text, self.language)
 
     def _heads(self, capture: str, offset: int) -> list[Occurrence]:
         """The names before the lists that hold an offset, the innermost first."""
@@ -126,10 +130,10 @@ class Analysis(Document):
         around = sorted(((span, node.start_byte) for span, node in lists if span[0] <= offset <= span[1]))
         return [word for _, start in reversed(around) if (word := self.at(start))]
 
-    def _table(self, name: str) -> Table:
-        if name not in self._tables:
-            self._tables[name] = Table(self, name)
-        return self._tables[name]
+    def _definitions(self, name: str) -> Definitions:
+        if name not in self._by_name:
+            self._by_name[name] = Definitions(self, name)
+        return self._by_name[name]
 
     def _binding(self, word: Occurrence, steps: int) -> Binding | None:
         if not self.has_scopes or steps < 0:
@@ -140,14 +144,14 @@ class Analysis(Document):
                 return self._member(owner, word.name, word.namespace)
         if word.role == "keyword":
             return self._parameter(word, steps)
-        if word.defines and (group := self._table(word.name).group_of.get(word.start)):
+        if word.defines and (group := self._definitions(word.name).group_of.get(word.start)):
             return self._as_binding(group)
         return (
             self._lookup(word.name, word.scope, word.start, word.namespace) if word.role == "name" else None
         )
 
     def _lookup(self, name: str, scope: Scope, offset: int, namespace: str | None) -> Binding | None:
-        group = self._table(name).find(scope, offset, namespace)
+        group = self._definitions(name).find(scope, offset, namespace)
         if self.language.bare_members == "always":
             # It may be inherited, or declared in another part of its class.
             inner = scope.chain[: scope.chain.index(group[0].scope)] if group else scope.chain
@@ -233,7 +237,7 @@ class Analysis(Document):
             return self._self(self.scope_at(offset))
         if not name or name in self.language.wrapper_types:
             return None
-        group = self._table(name).find(self.scope_at(offset), offset, None)
+        group = self._definitions(name).find(self.scope_at(offset), offset, None)
         first = group[0] if group else None
         if first and first.defines == "parameter" and name[0].isupper() and not first.type:
             return None  # A type parameter may stand for any type.
@@ -254,7 +258,7 @@ class Analysis(Document):
             return None
         written = self.text_of(span)
         if written in self.language.self_words:
-            parameter = self._table(written).find(self.scope_at(span[0]), span[0], None)
+            parameter = self._definitions(written).find(self.scope_at(span[0]), span[0], None)
             return self._self(parameter[0].scope if parameter else self.scope_at(span[0]))
         if written in self.language.base_words:
             own = self._self(self.scope_at(span[0]))

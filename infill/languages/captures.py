@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
+from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
 from infill.languages.symbols import Span
 
-PAGE = 2048
+PAGE = 1024
 """Characters."""
 _WORD = re.compile(r"\w+")
 _DETAILS = frozenset(
@@ -18,6 +20,8 @@ _DETAILS = frozenset(
 
 
 class Capture(NamedTuple):
+    start: int
+    end: int
     suffix: str
     """The `function` of `@definition.function`."""
     node: Node
@@ -37,24 +41,26 @@ class Page:
         self.at: dict[Span, dict[str, Capture]] = defaultdict(dict)
         """By the node's span and the capture's name. Of two patterns, the later one wins."""
         self.all: dict[str, list[Capture]] = defaultdict(list)
-        cursor = QueryCursor(query)
+        cursor, all_settings = QueryCursor(query), _settings(query)
         cursor.set_byte_range(start, end)
-        for pattern, match in sorted(cursor.matches(root), key=lambda found: found[0]):
-            settings = query.pattern_settings(pattern)
-            for label, nodes in match.items():
-                if label in _DETAILS:
+        for pattern, match in sorted(cursor.matches(root), key=itemgetter(0)):
+            settings = all_settings[pattern]
+            for label in match.keys() - _DETAILS:
+                node = match[label][0]
+                first, last = node.byte_range
+                if last < start or end < first:
                     continue
                 name, _, suffix = label.partition(".")
-                for node in nodes:
-                    capture = Capture(suffix, node, match, settings, pattern)
-                    self.all[name].append(capture)
-                    for span in _spans(node, text, settings.get("words")):
+                capture = Capture(first, last, suffix, node, match, settings, pattern)
+                self.all[name].append(capture)
+                if words := settings.get("words"):
+                    for span in _words(words, text, max(first, start - PAGE), min(last, end + PAGE)):
                         self.at[span][name] = capture
+                else:
+                    self.at[first, last][name] = capture
 
     def around(self, name: str, start: int, end: int) -> list[Capture]:
-        return [
-            each for each in self.all[name] if each.node.start_byte <= start and end <= each.node.end_byte
-        ]
+        return [each for each in self.all[name] if each.start <= start and end <= each.end]
 
     def definition(self, span: Span) -> Capture | None:
         """That of a word, or of the pattern that it is a `@part` of, however deep."""
@@ -70,9 +76,12 @@ class Page:
         return captures["definition"]
 
 
-def _spans(node: Node, text: str, words: str | None) -> list[Span]:
+@cache
+def _settings(query: Query) -> list[dict[str, str | None]]:
+    return [query.pattern_settings(pattern) for pattern in range(query.pattern_count)]
+
+
+def _words(pattern: str, text: str, start: int, end: int) -> list[Span]:
     """With `#set! words`, a capture goes to the words in that pattern's group, as in `"{name}"`."""
-    if words is None:
-        return [node.byte_range]
-    groups = (found.span(1) for found in re.compile(words).finditer(text, *node.byte_range) if found[1])
+    groups = (found.span(1) for found in re.compile(pattern).finditer(text, start, end) if found[1])
     return [word.span() for group in groups for word in _WORD.finditer(text, *group)]

@@ -43,15 +43,21 @@ class Document:
     def has_errors(self, start: int = 0, end: int | None = None) -> bool:
         """Whether a syntax error touches a range."""
         last = len(self.text) if end is None else end
-        errors = self._parsed.errors() if self._parsed else ()
-        return any(node.start_byte <= last and start <= node.end_byte for node in errors)
+        return any(first <= last and start <= stop for first, stop in self._errors)
+
+    @cached_property
+    def _errors(self) -> list[Span]:
+        return [node.byte_range for node in self._parsed.errors()] if self._parsed else []
+
+    def spans_of(self, name: str) -> list[Span]:
+        """Each place where the whole word stands, in strings and comments too."""
+        found = re.finditer(rf"{re.escape(name)}(?!\w)", self.text) if name else ()
+        return [each.span() for each in found if self._is_word(*each.span())]
 
     def named(self, name: str) -> list[Occurrence]:
-        """Each place where the whole word stands, in strings and comments too."""
+        """What it is at each of those places."""
         if name not in self._named:
-            starts = (found.start() for found in re.finditer(re.escape(name), self.text)) if name else ()
-            spans = (span for start in starts if (span := self._word_at(start)) == (start, start + len(name)))
-            self._named[name] = [self._occurrence(span) for span in spans if span]
+            self._named[name] = [*map(self._occurrence, self.spans_of(name))]
         return self._named[name]
 
     def at(self, offset: int) -> Occurrence | None:
@@ -62,8 +68,8 @@ class Document:
     def occurrences(self, start: int = 0, end: int | None = None) -> list[Occurrence]:
         """The names in a range of code. Those of a whole file take long."""
         words = self._word.finditer(self.text, start, len(self.text) if end is None else end)
-        found = (self.at(word.start()) for word in words)
-        return [each for each in found if each and each.role not in ("other", "string", "comment")]
+        found = (self._occurrence(word.span()) for word in words if self._is_captured(word.span()))
+        return [each for each in found if each.role not in ("other", "string", "comment")]
 
     def scope_at(self, offset: int) -> Scope:
         """The innermost."""
@@ -100,6 +106,13 @@ class Document:
             return self.type_name(found["arguments"] or "")
         return found["name"] if found else ""
 
+    def _is_captured(self, span: Span) -> bool:
+        return not self.has_scopes or span in self.page(span[0]).at
+
+    def _is_word(self, start: int, end: int) -> bool:
+        word = self._word.match(self.text, start)
+        return word is not None and word.end() == end
+
     def _word_at(self, offset: int) -> Span | None:
         start = offset
         while start and self._word.fullmatch("a" + self.text[start - 1] + "a") and offset - start < 200:
@@ -109,12 +122,10 @@ class Document:
 
     def _nested(self, page: Page) -> Iterator[Scope]:
         """Each with its parent, the outer ones first."""
-        order = {
-            (c.node.start_byte, -c.node.end_byte, _NESTING.index(c.suffix)): c for c in page.all["scope"]
-        }
+        order = {(c.start, -c.end, _NESTING.index(c.suffix)): c for c in page.all["scope"]}
         stack = [self.file]
         for _, capture in sorted(order.items()):
-            start, end = capture.node.byte_range
+            start, end = capture.start, capture.end
             while len(stack) > 1 and stack[-1].end < end:
                 stack.pop()
             kind, settings = cast(ScopeKind, capture.suffix), capture.settings
@@ -173,22 +184,25 @@ class Document:
         return "string" if page.around("string", *span) else "other"
 
     def _from_lexer(self, span: Span) -> Occurrence:
-        index = bisect_right(self.tokens, span[0], key=lambda token: token.start()) - 1
+        index = bisect_right(self._tokens, span[0], key=lambda token: token.start()) - 1
         role: Role = "member" if _DOT.search(self.text[max(0, span[0] - 2) : span[0]]) else "name"
-        if index >= 0 and span[0] < self.tokens[index].end():
-            role = "comment" if self.tokens[index].lastgroup == "comment" else "string"
+        if index >= 0 and span[0] < self._tokens[index].end():
+            role = "comment" if self._tokens[index].lastgroup == "comment" else "string"
         return Occurrence(self.text_of(span), *span, role, self.file)
 
     @cached_property
-    def tokens(self) -> list[re.Match[str]]:
+    def _tokens(self) -> list[re.Match[str]]:
         return [*lexer.tokens(self.text, self.language)]
 
 
 def _evaluated_in(scope: Scope, page: Page, start: int, end: int) -> Scope:
     """What is `@outside`, such as a function's name or a default value, belongs to the next scope out."""
     for outside in page.around("outside", start, end):
-        first, last = outside.node.byte_range
-        if scope.parent and scope.start <= first and last - first < scope.end - scope.start:
+        if (
+            scope.parent
+            and scope.start <= outside.start
+            and outside.end - outside.start < scope.end - scope.start
+        ):
             return scope.parent
     return scope
 

@@ -2,9 +2,9 @@
 
 import tomllib
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, Self, cast
 
 FOLDERS = Path(__file__).parent
 
@@ -25,6 +25,8 @@ class Language:
     """The function of a tree-sitter wheel, as `module.function`."""
     queries: list[str] = field(default_factory=list)
     """Files under this package. Without any, it has no scopes."""
+    family: str = ""
+    """Languages of one family, such as JavaScript and TypeScript, use each other's code."""
     kind: Literal["program", "data", "markup", "component"] = "program"
     """A component, such as Vue's, is a program that is written as markup."""
 
@@ -54,30 +56,50 @@ class Language:
     wrapper_types: list[str] = field(default_factory=list)
     """Types that have the members of their argument, such as `Box`; or with none, any members."""
 
+    tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The file's `[tables]`, each of which a `Table` reads."""
+
+    @property
+    def is_markup(self) -> bool:
+        return self.kind in ("markup", "component")
+
+
+class Table:
+    """One `[table]` of `language.toml`. Its dataclass stands beside the code that it steers."""
+
+    key: ClassVar[str]
+
+    @classmethod
+    def of(cls, language: str | None) -> Self:
+        return cast(Self, _table(cast(type, cls), language))
+
+
+@lru_cache(maxsize=512)
+def _table(shape: type[Table], language: str | None) -> Table:
+    return shape(**language_named(language).tables.get(shape.key, {}))
+
 
 @cache
 def languages() -> dict[str, Language]:
     names = sorted(path.parent.name for path in FOLDERS.glob("*/language.toml"))
-    return {name: language_named(name) for name in names if name != "unknown"}
+    return {name: Language(name, **_values(name)) for name in names if name != "unknown"}
 
 
-@cache
 def language_named(name: str | None) -> Language:
     """For None, or a name with no folder, cautious guesses that suit most languages."""
-    if not name or not (FOLDERS / name / "language.toml").is_file():
-        name = "unknown"
-    return _language(name)
+    return languages().get(name or "") or _unknown()
 
 
 @cache
-def _language(name: str) -> Language:
-    return Language(name, **_values(name))
+def _unknown() -> Language:
+    return Language("unknown", **_values("unknown"))
 
 
 def _values(name: str) -> dict[str, Any]:
     own = tomllib.loads((FOLDERS / name / "language.toml").read_text(encoding="utf-8"))
-    if "inherits" not in own:
-        return own
-    base = _values(own.pop("inherits"))
-    own["built_in"] = base.get("built_in", "") + own.get("built_in", "")
+    base = _values(own.pop("inherits")) if "inherits" in own else {}
+    tables = base.get("tables", {})
+    for key in [key for key, value in own.items() if isinstance(value, dict)]:
+        tables[key] = tables.get(key, {}) | own.pop(key)
+    own |= {"tables": tables, "built_in": base.get("built_in", "") + own.get("built_in", "")}
     return base | {"aliases": [], "extensions": [], "file_names": []} | own

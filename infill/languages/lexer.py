@@ -1,8 +1,7 @@
 """Brackets, strings and comments, found without a grammar, so in half-typed code and in any language."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,8 +14,6 @@ _LONG = r'''""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)|`(?:\\.|[^`\\])*`?'''
 _DOUBLE = r'"(?:\\.|[^"\\\n])*"?'
 _SEPARATOR = re.compile(r"[][(){},]|(?<=\w)<(?=[\w?&'(\[])|(?<![-=\s])>")
 """With the angle brackets of generics, whose commas separate no items."""
-_REACH = 4000
-"""Tokens on each side of an offset among which its brackets are looked for."""
 
 
 @dataclass(frozen=True)
@@ -56,26 +53,40 @@ def code_only(text: str, language: Language) -> str:
     return _pattern(language).sub(blank, text)
 
 
-def pair_around(found: Sequence[re.Match[str]], offset: int, language: Language) -> Pair | None:
-    """The innermost brackets around an offset, if they are closed. `found` is all the text's tokens."""
-    index = bisect_left(found, offset, key=lambda token: token.start())
-    opener = _first_unmatched(found[max(0, index - _REACH) : index][::-1], "([{")
-    closer = _first_unmatched(found[index : index + _REACH], ")]}")
-    if not opener or not closer or CLOSER_OF[opener[0]] != closer[0]:
-        return None
-    start, end = opener.end(), closer.start()
-    items = _items(code_only(opener.string[start:end], language))
-    return Pair(start, end, tuple((start + first, start + last) for first, last in items))
+class Brackets:
+    """The offsets of a text's brackets, matched up. A closer of the wrong kind closes nothing."""
 
+    def __init__(self, text: str, language: Language, kinds: str = "()[]{}") -> None:
+        self._text, self._language = text, language
+        self.pairs: list[Span] = []
+        """In the order in which they close."""
+        self.openers: list[int] = []
+        """Those that have no partner."""
+        self.closers: list[int] = []
+        for found in tokens(text, language):
+            if found.lastgroup != "bracket" or found[0] not in kinds:
+                continue
+            if found[0] in CLOSER_OF:
+                self.openers.append(found.start())
+            elif self.openers and CLOSER_OF[text[self.openers[-1]]] == found[0]:
+                self.pairs.append((self.openers.pop(), found.start()))
+            else:
+                self.closers.append(found.start())
 
-def _first_unmatched(found: Sequence[re.Match[str]], wanted: str) -> re.Match[str] | None:
-    depth = 0
-    for token in found:
-        if token.lastgroup == "bracket":
-            depth += -1 if token[0] in wanted else 1
-            if depth < 0:
-                return token
-    return None
+    @property
+    def count(self) -> int:
+        """Of those that have no partner."""
+        return len(self.openers) + len(self.closers)
+
+    def innermost(self, offset: int) -> Span | None:
+        return next((pair for pair in self.pairs if pair[0] < offset <= pair[1]), None)
+
+    def around(self, offset: int) -> Pair | None:
+        if not (pair := self.innermost(offset)):
+            return None
+        start, end = pair[0] + 1, pair[1]
+        items = _items(code_only(self._text[start:end], self._language))
+        return Pair(start, end, tuple((start + first, start + last) for first, last in items))
 
 
 def _items(code: str) -> Iterator[Span]:

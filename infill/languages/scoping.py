@@ -7,8 +7,8 @@ from infill.languages.document import Document
 from infill.languages.symbols import Occurrence, Scope
 
 
-class Table:
-    """The definitions of one name, grouped into bindings, by scope."""
+class Definitions:
+    """Those of one name, grouped into bindings, by scope."""
 
     def __init__(self, document: Document, name: str) -> None:
         words = document.named(name)

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from infill.names.scope import Scope, sole
-from infill.names.statements import repeated_import
 from infill.request import Snippet
 from infill.syntax import Checker
+from infill.syntax.imports import repeated_import
 
 _IMPORT = re.compile(r"(?:pub\S* )?(?:import|from|use|using|require\w*|# *include)\b|.*\brequire\(")
 _IMPORT_REACH = 32_000

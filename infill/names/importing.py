@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple, Protocol
 
-from infill.names.bindings import Standing
 from infill.names.scope import Scope
-from infill.names.statements import SCRIPTS, Import, imports_in
+from infill.names.standing import Standing
 from infill.request import Request, Suggestion
 from infill.syntax import Checker, Parsers
+from infill.syntax.imports import Import, ImportSyntax, imports_in
 from infill.text.languages import detect
 from infill.text.plain import BOM, plain
 
@@ -19,11 +19,6 @@ _MOST_NAMES = 3
 _MOST_FILES = 12
 _HEAD = 8000
 """Characters at the top of a file, where its imports are."""
-_PREAMBLE = {
-    "python": r'''(?:(?:#.*)?\n)*(?:[rRuU]?(?:"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\').*\n\n?)?''',
-    "go": r"(?s:.*?)^package \w+.*\n",
-}
-_SCRIPT_PREAMBLE = r"""(?:#!.*\n)?(?:(?://.*\n)+\n|/\*(?s:.*?)\*/\n\n)?(?:["']use \w+["'];?\n\n?)?"""
 _PARSERS = Parsers()
 
 
@@ -43,12 +38,13 @@ def imports_for(request: Request, suggestion: Suggestion, project: Files) -> tup
     """In the document's order and its line ends."""
     prefix, path = plain(request.prefix), request.path
     language = detect(request.language, path, prefix[:200])
-    if not path or language not in ("python", "go", *SCRIPTS):
+    syntax = ImportSyntax.of(language)
+    if not path or not syntax.preamble:
         return ()
     assert language
     scope = Scope(Checker(_PARSERS, prefix, plain(request.suffix)[suggestion.covers :], language))
     scope, text = scope.entered(plain(suggestion.text))
-    uses = (use for use in scope.missing(text) if language != "go" or use.follower == ".")
+    uses = (use for use in scope.missing(text) if syntax.style != "quoted" or use.follower == ".")
     # `request` in one function is no reason to import `request` for the next.
     names = dict.fromkeys(use.name for use in uses if scope.standing(use.name) is not Standing.FOREIGN)
     above = prefix[: prefix.rfind("\n") + 1]
@@ -75,20 +71,21 @@ def _usual_import(name: str, path: str, language: str, project: Files) -> Import
 
 def _moved(found: Import, origin: str, path: str, language: str) -> Import | None:
     """As the file at `path` has to spell it. None if it would import itself."""
+    dotted = ImportSyntax.of(language).style == "dotted"
     own, source = os.path.splitext(path)[0], found.source  # noqa: PTH122
     if not source.startswith("."):
         module = PurePath(*(source or found.name).split("."))
-        return None if language == "python" and source and PurePath(own).match(str(module)) else found
+        return None if dotted and source and PurePath(own).match(str(module)) else found
     if not PurePath(path).is_absolute():
         return None
-    if language == "python":
+    if dotted:
         dots = len(source) - len(source.lstrip("."))
         source = "../" * (dots - 1) + source[dots:].replace(".", "/")
     target = os.path.normpath(PurePath(origin).parent / source)
     if own in (target, os.path.splitext(target)[0]):  # noqa: PTH122
         return None
     parts = PurePath(os.path.relpath(target, PurePath(path).parent)).parts
-    if language == "python":
+    if dotted:
         return found._replace(source="." * (parts.count("..") + 1) + ".".join(parts[parts.count("..") :]))
     return found._replace(source="/".join(parts if parts[:1] == ("..",) else (".", *parts)))
 
@@ -99,6 +96,7 @@ def _is_type(found: Import) -> bool:
 
 
 def _placed(new: Import, above: str, language: str) -> Insertion | None:
+    syntax = ImportSyntax.of(language)
     present = [each for each in imports_in(above[:_HEAD], language) if not each.statement[0][0].isspace()]
     # One that runs on to the cursor's line is not finished.
     present = [each for each in present if each.statement.end() < len(above)]
@@ -107,19 +105,19 @@ def _placed(new: Import, above: str, language: str) -> Insertion | None:
         alike = (old.form, old.source, _is_type(old)) == ("member", new.source, _is_type(new))
         if alike and not old.alias and not new.alias and "\n" not in old.statement[0]:
             return Insertion(old.span[1], f", {entry}")
-    if language == "go":
+    if syntax.style == "quoted":
         entry = f'{new.alias} "{new.name}"'.lstrip()
         if block := [*_neighbours(present, new)]:
             later = next((old for old in block if old.name > new.name), None)
             at = above.rfind("\n", 0, later.span[0]) if later else above.find("\n", block[-1].span[1])
             return Insertion(at + 1, f"\t{entry}\n")
-    statement = _spelled(new, entry, language)
+    statement = _spelled(new, entry, syntax)
     if present:
         return Insertion(above.index("\n", present[-1].statement.end() - 1) + 1, f"{statement}\n")
-    preamble = re.match(_PREAMBLE.get(language, _SCRIPT_PREAMBLE), above, re.MULTILINE)
+    preamble = re.match(syntax.preamble, above, re.MULTILINE)
     if not preamble:
         return None
-    return Insertion(preamble.end(), f"\n{statement}\n" if language == "go" else f"{statement}\n")
+    return Insertion(preamble.end(), f"\n{statement}\n" if syntax.style == "quoted" else f"{statement}\n")
 
 
 def _neighbours(present: list[Import], new: Import) -> Iterator[Import]:
@@ -128,10 +126,10 @@ def _neighbours(present: list[Import], new: Import) -> Iterator[Import]:
     yield from [each for each in block if ("." in each.name) == ("." in new.name)] or block
 
 
-def _spelled(new: Import, entry: str, language: str) -> str:
-    if language == "go":
+def _spelled(new: Import, entry: str, syntax: ImportSyntax) -> str:
+    if syntax.style == "quoted":
         return f"import {entry}"
-    if language == "python":
+    if syntax.style == "dotted":
         return f"from {new.source} import {entry}" if new.source else f"import {entry}"
     model = new.statement[0]
     source = f"'{new.source}'" if "'" in model else f'"{new.source}"'

@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from infill.cleanup.whitespace import match_indent_style
-from infill.names.bindings import Standing, ancestry, standing
-from infill.names.built_in import LANGUAGES, built_in
-from infill.names.uses import Use, uses
+from infill.languages.grammars import built_in
+from infill.names.standing import Standing, standing
+from infill.names.uses import NameRules, Use, uses
 from infill.request import Snippet
 from infill.syntax import Checker
-from infill.syntax.excerpt import REACH
+from infill.syntax.blocks import Blocks
+from infill.syntax.excerpt import REACH, Excerpt
 from infill.syntax.lexing import indentation
 from infill.syntax.vicinity import COLUMNS
 
-_SELF_CONTAINED = ("python", "javascript", "typescript", "tsx", "rust")
-"""A file defines or imports all that it uses. Elsewhere a package, a header or a parent class may."""
 _FRAGMENT = 1000
 """Characters. A shorter document may well be an example that defines nothing."""
 _LONGEST = 2000
@@ -27,7 +26,6 @@ _DECLARATIONS = re.compile(
     r"\w*(?:parameters|parameter_list|pattern|_type|declaration_list|(?:class|enum|interface)_body\w*)"
     r"|enum\w*_list|(?:const|var)_\w+|match_block|export_clause"
 )
-_WILDCARD = re.compile(r"import \*$", re.MULTILINE)
 
 
 class Undefined(NamedTuple):
@@ -44,7 +42,8 @@ class Scope:
     def __init__(self, checker: Checker, related: Sequence[Snippet] = ()) -> None:
         self._checker, self._related, self._near = checker, related, checker.near
         self._language = checker.near.language or ""
-        self.is_self_contained = self._language in _SELF_CONTAINED
+        self._rules = NameRules.of(self._language)
+        self.is_self_contained = self._rules.self_contained
         self._found: dict[str, list[Undefined]] = {}
         self._by_indent: dict[str, Scope] = {}
 
@@ -61,7 +60,7 @@ class Scope:
     def entered(self, fill: str) -> tuple["Scope", str]:
         """The scope after the fill's own indent, which in Python decides the function; and the rest of it."""
         indent = indentation(fill)
-        if not indent or self._language != "python" or self._near.before.strip():
+        if not indent or not Blocks.of(self._language).by_indentation or self._near.before.strip():
             return self, fill
         if indent not in self._by_indent:
             as_in_the_file = indentation(match_indent_style(self._near, fill))
@@ -70,11 +69,11 @@ class Scope:
 
     def missing(self, fill: str) -> list[Use]:
         """The names on the line and in the fill that this document does not define."""
-        excerpt = self._checker.excerpt if self._language in LANGUAGES else None
+        excerpt = self._checker.excerpt if self._rules.checked else None
         if not excerpt or len(self._near.before) >= COLUMNS or len(fill) > _LONGEST:
             return []
-        around = [node.type for node in ancestry(excerpt) if node.is_named and node.type != "identifier"]
-        if any(_NO_CODE.fullmatch(kind) for kind in around[:3]):
+        around = _node_types(excerpt)
+        if any(_NO_CODE.fullmatch(kind) for kind in around):
             return []
         declaring = bool(around and _DECLARATIONS.fullmatch(around[0]))
         found = uses(self._near, fill, declaring=declaring)
@@ -107,8 +106,8 @@ class Scope:
             return None
         if (found is not Standing.FOREIGN and self._is_in_project(name)) or self._is_far_off(name):
             return None
-        if self._language in ("c", "cpp") and (not variable or name.endswith("_t")):
-            return None  # The system's headers define too many.
+        if self._rules.headers and (not variable or name.endswith("_t")):
+            return None
         certain = found is Standing.FOREIGN and not self._is_in_project(name)
         if found is Standing.ABSENT and self.is_self_contained and not use.follower:
             certain = self._is_whole_file or bool(re.search(rf"\b{name}\b", self._project))
@@ -152,8 +151,19 @@ class Scope:
         """Whether variables may come from where the document does not say."""
         excerpt = self._checker.excerpt
         assert excerpt
-        inherits = self._language == "cpp" or (self._language == "java" and " extends " in excerpt.above)
-        return inherits or (self._language == "python" and bool(_WILDCARD.search(excerpt.above)))
+        return bool(self._rules.hidden_variables and re.search(self._rules.hidden_variables, excerpt.above))
+
+
+@lru_cache(maxsize=4)
+def _node_types(excerpt: Excerpt) -> list[str]:
+    """Of the three innermost nodes around the cursor's line."""
+    types: list[str] = []
+    root = excerpt.parsed.tree.root_node if excerpt.parsed else None
+    node = root and root.descendant_for_byte_range(excerpt.place, excerpt.place)
+    while node and len(types) < 3:
+        types += [node.type] * (node.is_named and node.type != "identifier")
+        node = node.parent
+    return types
 
 
 def sole(names: Iterable[str]) -> str | None:

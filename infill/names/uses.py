@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from infill.languages import Table
 from infill.syntax.pairs import pairs_in
 from infill.syntax.vicinity import Vicinity
 
@@ -16,42 +18,49 @@ _IMPORT = re.compile(
     r"\s*(?:pub\S* )?(?:import|from|use|using|package|extern|global|nonlocal)(?!\w)|\s*(?:#|export \{)"
 )
 _DEFINES = "def|class|fn|func|function|type|struct|enum|union|interface|trait|impl|mod|namespace|catch|record"
-_BINDING = {
-    "all": (
-        rf"\b(?:{_DEFINES})\b(.*?)(?:\{{\s*$|(?<=[)\w]) \{{|$)",
-        r"\b(?:let|const|var)\b(.*?)(?:=|;|$)",
-        r"\bfor\b(.*?)(?:\bin\b|\bof\b|:|;|$)",
-        r"(?:^|;|\b(?:if|switch|case)\b)((?:[\s,()*]|\w++(?! *[\w(]))++):?=(?!=)",
-    ),
-    "python": (
-        r"\blambda\b(.*?)(?::|$)",
-        r"\bas\s+(\w+|\(.*?\))",
-        r"^\s*(case\b.*|match(?= [^=]))",
-        r"(\w+)\s*:=",
-    ),
-    "javascript": (
-        r"(\((?:[^()]|\([^()]*\))*+\))\s*(?::[^=]*)?=>",
-        r"(\w+)\s*=>",
-        r"\binfer (\w+)",
-        r"\[(\w+) in",
-    ),
-    "rust": (r"(?:[(,=]|\bmove|^)\s*\|([^|]*)", r"^(.*?)=>", r"\bmatches!\([^,]*,(.*)"),
-    "java": (r"(\([^()]*\)|\w+)\s*->",),
-    "go": (r"\b(?:goto|break|continue) (\w+)", r"^func \(.*?\) (\w+)"),
-}
-_FAMILIES = {"typescript": "javascript", "tsx": "javascript"}
-_PATTERNS = {name: [re.compile(each) for each in patterns] for name, patterns in _BINDING.items()}
+_BINDERS = (
+    rf"\b(?:{_DEFINES})\b(.*?)(?:\{{\s*$|(?<=[)\w]) \{{|$)",
+    r"\b(?:let|const|var)\b(.*?)(?:=|;|$)",
+    r"\bfor\b(.*?)(?:\bin\b|\bof\b|:|;|$)",
+    r"(?:^|;|\b(?:if|switch|case)\b)((?:[\s,()*]|\w++(?! *[\w(]))++):?=(?!=)",
+)
 _TYPED = re.compile(
     rf"(?:\b(?!(?:return|new|else|case|throw|sizeof|instanceof|assert|delete)\b)\w++|[\w>?]>|\]|\.\.\.)"
     rf"(?:\s+[*&]*|[*&]+\s+)(?=({_NAME}))"
 )
 _AFTER_TYPE_MARK = re.compile(r"[:(]|\b(?:extends|implements)\b")
 _UNFINISHED_TARGETS = re.compile(r"[\w\s,]*+")
-_MAY_BE_PARAMETERS = re.compile(r"[(,=]\s*(?:async\s*)?\(?[\s{\[]*[\w\s,]*+[}\])\s]*$")
-_MAY_BE_A_PATTERN = re.compile(r"[\s&(]*+(?:$|[A-Z][\w:]*(?:\(| \{ ))")
-_MAY_BE_COMPREHENSION = re.compile(
-    r"(?<![\w)\]])[\[{(]|\b(?:sum|any|all|min|max|join|sorted|next|tuple|list|set|dict|extend)\("
-)
+
+
+@dataclass(frozen=True)
+class NameRules(Table):
+    """For the check that a suggestion's names are defined."""
+
+    key = "undefined"
+
+    checked: bool = False
+    self_contained: bool = False
+    """A file defines or imports all that it uses. Elsewhere a package, a header or a parent class may."""
+    headers: bool = False
+    """The system's headers define too many types, functions and macros to doubt any."""
+    hidden_variables: str = ""
+    """Found above the cursor if variables may come from where the document does not say."""
+    binders: list[str] = field(default_factory=list)
+    """Beside the usual ones, patterns whose group holds names that a line introduces."""
+    type_first: bool = False
+    """A name after a type is being declared."""
+    decorators: bool = False
+    """A line that starts with `@` is an expression."""
+    bare_keys: bool = True
+    """A name before a colon is a key or a label."""
+
+    # Where the line could still go on to bind a name.
+    new_in_brackets: str = ""
+    """Found before it, while a bracket is open."""
+    new_after: str = ""
+    """Matches the line before it."""
+    new_within: str = ""
+    """Found from before it to the fill's end."""
 
 
 class Use(NamedTuple):
@@ -66,25 +75,25 @@ class Use(NamedTuple):
 
 def uses(near: Vicinity, fill: str, *, declaring: bool = False) -> Iterator[Use]:
     """Those on the cursor's line and in the fill. `declaring`: its place holds members or parameters."""
-    language = _FAMILIES.get(near.language or "", near.language or "")
+    rules = NameRules.of(near.language)
     code = _code(near, near.before + fill + near.after)
     end = len(near.before + fill)
     bound: set[str] = set()
     for line in re.finditer(r".+", code):
-        if _IMPORT.match(line[0]) or (line[0].lstrip().startswith("@") and language != "python"):
+        if _IMPORT.match(line[0]) or (line[0].lstrip().startswith("@") and not rules.decorators):
             bound.update(_WORD.findall(line[0]))
             continue
-        bound.update(_introduced(line[0], language, declaring=declaring and line.start() == 0))
+        bound.update(_introduced(line[0], rules, declaring=declaring and line.start() == 0))
         for found in _WORD.finditer(code, line.start(), min(line.end(), end)):
             before, after = code[line.start() : found.start()], code[found.end() : line.end()]
             if found[0] in bound or _MEMBER.search(before[-20:]) or _NO_USE.match(after):
                 continue
-            if _KEY.match(after) and (language != "python" or not before.strip()):
+            if _KEY.match(after) and (rules.bare_keys or not before.strip()):
                 continue
             if _UNFINISHED_TARGETS.fullmatch(line[0]) and re.fullmatch(r"\s*+(?:\w+, *)*", before):
                 continue
             follower = after[:1] if after[:1] in (".", "(") else ""
-            may_be_new = _may_be_new(before, code[found.start() : end], language)
+            may_be_new = _may_be_new(before, code[found.start() : end], rules)
             yield Use(found[0], found.start() - len(near.before), follower, may_be_new)
 
 
@@ -98,25 +107,24 @@ def _code(near: Vicinity, text: str) -> str:
     return "".join(parts)
 
 
-def _introduced(line: str, language: str, *, declaring: bool) -> Iterator[str]:
-    patterns = _PATTERNS["all"] + _PATTERNS.get(language, [])
-    stretches = [found[1] for pattern in patterns for found in pattern.finditer(line)]
+def _introduced(line: str, rules: NameRules, *, declaring: bool) -> Iterator[str]:
+    stretches = [found[1] for pattern in (*_BINDERS, *rules.binders) for found in re.finditer(pattern, line)]
     for stretch in stretches + [line] * declaring:
         # A capital after a colon or a bracket is a type, which has to exist.
         types = _AFTER_TYPE_MARK.search(stretch)
         for found in _WORD.finditer(stretch):
             if not (types and types.start() < found.start() and found[0][0].isupper()):
                 yield found[0]
-    if language in ("java", "c", "cpp"):
+    if rules.type_first:
         yield from _TYPED.findall(line)
 
 
-def _may_be_new(before: str, written: str, language: str) -> bool:
+def _may_be_new(before: str, written: str, rules: NameRules) -> bool:
     """`written` runs from the name to the end of the fill."""
-    if language == "python":
+    if rules.new_in_brackets:
         left_open = sum(map((before + written).count, "([{")) > sum(map((before + written).count, ")]}"))
-        return left_open and bool(_MAY_BE_COMPREHENSION.search(before))
-    if language == "rust":
-        return bool(_MAY_BE_A_PATTERN.match(before))
-    found = _MAY_BE_PARAMETERS.search(before + written) if language in ("javascript", "java") else None
+        return left_open and bool(re.search(rules.new_in_brackets, before))
+    if rules.new_after:
+        return bool(re.match(rules.new_after, before))
+    found = re.search(rules.new_within, before + written) if rules.new_within else None
     return bool(found and found.start() < len(before))

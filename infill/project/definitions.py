@@ -6,11 +6,14 @@ It goes by the shape of lines. A parser would be surer, and would take minutes o
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from infill.languages import Table
 from infill.project.features import family_seed
 
 MAX_SIGNATURE_LINES, MAX_MEMBERS = 12, 12
@@ -21,7 +24,7 @@ _MODIFIERS = (
 )
 _BY_KEYWORD = (
     rf"{_MODIFIERS}(?:(?:enum[ ]class|{_TYPES})[ ]+(\w++)(?![ \t*]++\w++[ ]*+[;=,)(\[]|[ \t*]*+;|[ \t]*+\*)"
-    r"|(?:def|fn|func|function\*?)[ ]+(?:\([^()\n]*\)[ ]*)?(?:\w+[.:])*(\w+))"
+    r"|(?:def|fn|fun|func|function\*?)[ ]+(?:\([^()\n]*\)[ ]*)?(?:\w+[.:])*(\w+))"
 )
 _NOT_A_DECLARATION = r"(?!(?:return|else|new|throw|await|yield|case|if|for|while|switch|catch|do)\b)"
 _SCRIPT = (
@@ -34,17 +37,25 @@ _TYPE_FIRST = (
     r"(?![^\n]*\"|\w+(?:,[ ]\w+)*\);)"
     r"|(?<=\n)(?:\w+::)*(\w++)\([^;\n]*+\n\{"
 )
-_OTHER_SHAPES = {"javascript": _SCRIPT, "c": _TYPE_FIRST, "java": _TYPE_FIRST, "csharp": _TYPE_FIRST}
-_DEFINITION = {
-    family: re.compile(rf"\n[ \t]*+(?:{'|'.join(filter(None, [_BY_KEYWORD, shapes]))})".encode())
-    for family, shapes in {**_OTHER_SHAPES, "": ""}.items()
-}
 _COMMENT = r'"""(?s:.*?)(?:"""|\Z)|/\*(?s:.*?)(?:\*/|\Z)|(?://|#\s|^[ \t]*\*(?:/|\s)).*'
 _USE = re.compile(rf"""{_COMMENT}|"[^"\n]*"|'[^'\n]*'|(\.|->|::)?\b([A-Za-z_]\w{{2,}})(\()?""", re.MULTILINE)
 _IS_TYPE = re.compile(rf"\s*{_MODIFIERS}(?:{_TYPES})\b(?![ *]+\w+[ *]+\w+\()")
 _NO_MEMBER = re.compile(r"""[#@"'{})\]]|(?:pass|end|private\b.*|def _(?!_init__|_call__).*)$""")
 _ATTRIBUTE = re.compile(r"\s*self\.([a-zA-Z]\w*)(?::[^=]*)? = ")
 _MAX_MEMBER_CHARACTERS = 120
+
+
+@dataclass(frozen=True)
+class Index(Table):
+    key = "index"
+
+    shapes: Literal["assigned", "type-first"] | None = None
+    """How functions are defined, beside after a keyword: as `f = () =>` and `f() {`, or as `int f(`."""
+
+    @cached_property
+    def definition(self) -> re.Pattern[bytes]:
+        others = {"assigned": f"|{_SCRIPT}", "type-first": f"|{_TYPE_FIRST}", None: ""}[self.shapes]
+        return re.compile(rf"\n[ \t]*+(?:{_BY_KEYWORD}{others})".encode())
 
 
 class Mention(NamedTuple):
@@ -60,7 +71,7 @@ class Mention(NamedTuple):
 
 def defined_names(data: bytes, family: str) -> tuple[list[bytes], list[int]]:
     """Each name that `data` defines, and the offset of the definition's first line."""
-    found = list(_DEFINITION.get(family, _DEFINITION[""]).finditer(b"\n" + data))
+    found = list(Index.of(family).definition.finditer(b"\n" + data))
     return [match[match.lastindex or 0] for match in found], [match.start() for match in found]
 
 

@@ -3,57 +3,30 @@
 import re
 from collections import Counter
 
-from infill.syntax.lexing import CLOSER_OF, code_only, depth
-
-_DIRECTIVES = (r"(?m)^[ \t]*#[ \t]*if", r"(?m)^[ \t]*#[ \t]*endif")
-_KEYWORDS = {
-    "c": _DIRECTIVES,
-    "cpp": _DIRECTIVES,
-    "csharp": _DIRECTIVES,
-    "bash": (r"(?m)(?:^|[;&|({]|\belse|\bthen|\bdo)\s*(?:if|case|do)\s", r"(?m)(?:^|;)\s*(?:fi|esac|done)\b"),
-    "lua": (r"\b(?:if|do|function|repeat)\b", r"\b(?:end|until)\b"),
-    "ruby": (
-        r"(?m)(?:^|[=(])\s*(?:def|class|module|if|unless|while|until|case|begin)\b|\bdo\b",
-        r"(?<![.:@])\bend\b(?!:)",
-    ),
-}
-# A pattern's `)` has no opener.
-_BRACKETS = {"bash": re.compile(r"[{}]")}
-_ALL_BRACKETS = re.compile(r"[][(){}]")
+from infill.languages import language_named
+from infill.languages.lexer import Brackets
+from infill.syntax.blocks import Blocks
+from infill.syntax.lexing import code_only, depth
 
 
 class Balance:
     """The blocks of a document, as seen from one place in it."""
 
     def __init__(self, document: str, place: int, language: str) -> None:
-        code = code_only(document, language)
-        words = [len(re.findall(pattern, code)) for pattern in _KEYWORDS.get(language, ())]
+        blocks, code = Blocks.of(language), code_only(document, language)
+        words = [len(re.findall(pattern, code)) for pattern in blocks.keywords]
         self._open_keywords = words[0] - words[1] if words else 0
-        self._strays: Counter[str] = Counter()
-        self._aligned: bool | None = None
+        brackets = Brackets(document, language_named(language), blocks.brackets)
+        self._strays = Counter(code[at] for at in brackets.openers + brackets.closers)
         self.block_end = len(document)
         """The end of the line that closes the innermost bracket around the place."""
 
-        stack: list[tuple[int, int]] = []  # Each opener's offset, and where its phrase began.
-        last_closed = (-1, -1)
-        for found in _BRACKETS.get(language, _ALL_BRACKETS).finditer(code):
-            at = found.start()
-            if found[0] in CLOSER_OF:
-                # In `if (a &&⏎ b) {` the brace belongs with the line of the `if`.
-                continues = last_closed[0] >= 0 and code.find("\n", last_closed[0], at) < 0
-                stack.append((at, last_closed[1] if continues else at))
-            elif stack and CLOSER_OF[code[stack[-1][0]]] == found[0]:
-                start, phrase = stack.pop()
-                last_closed = (at, phrase)
-                if start < place <= at and self._aligned is None:
-                    self._aligned = _lines_up(document, phrase, place, at)
-                    self.block_end = document.find("\n", at) % (len(document) + 1)
-            else:
-                self._strays[found[0]] += 1
-        self._strays.update(code[start] for start, _ in stack)
-        if self._aligned is None:
+        if pair := brackets.innermost(place):
+            self._aligned = _lines_up(document, _phrase_start(code, brackets, pair[0]), place, pair[1])
+            self.block_end = document.find("\n", pair[1]) % (len(document) + 1)
+        else:
             # At the top level, unless the place is in a block that is never closed.
-            last_opener = max((start for start, _ in stack if start < place), default=None)
+            last_opener = max((start for start in brackets.openers if start < place), default=None)
             inside = last_opener is not None and "\n}" not in code[last_opener:place]
             self._aligned = not inside and not depth(_line_to(document, place))
 
@@ -67,7 +40,17 @@ class Balance:
             return False
         if not self._strays or self._strays < before._strays:
             return True
-        return self._strays == before._strays and bool(self._aligned)
+        return self._strays == before._strays and self._aligned
+
+
+def _phrase_start(code: str, brackets: Brackets, opener: int) -> int:
+    """In `if (a &&⏎ b) {` the brace belongs with the line of the `if`."""
+    for start, end in reversed(brackets.pairs):
+        if end < opener:
+            if code.find("\n", end, opener) >= 0:
+                break
+            opener = start
+    return opener
 
 
 def _line_to(document: str, offset: int) -> str:

@@ -1,18 +1,12 @@
 """Where blocks begin and end. Indentation decides, because the tree at a cursor is usually broken."""
 
 import re
+from dataclasses import dataclass, field
 
-from infill.syntax.lexing import CLOSER_OF, CLOSING_LINE, MARKUP, code_only, depth, unmatched, written_lines
+from infill.languages import Table
+from infill.syntax.lexing import CLOSER_OF, CLOSING_LINE, code_only, depth, unmatched, written_lines
 from infill.syntax.vicinity import Vicinity
 
-_HEADERS = {
-    "python": r":$",
-    "ruby": r"^\s*(?:def|class|module|if|elsif|else|unless|while|until|for|case|when|begin|rescue|ensure)\b"
-    r"(?!.*\bend$)|(?:\bdo|\{)(?:\s*\|[^|]*\|)?$",
-    "lua": r"(?:\b(?:then|do|else|repeat)|\bfunction\b[\w.: ]*\([^()]*\)|\{)$",
-    "bash": r"(?:\b(?:then|do|else|in)|\{)$",
-    **dict.fromkeys((None, "yaml", "toml", "sql", *MARKUP), r"(?:[{:]|\b(?:do|then))$"),
-}
 _CLAUSE = re.compile(r"\s*(?:else|elif|elsif|elseif|except|catch|finally|rescue|ensure|when|until)\b|\s*\{")
 CONTROL = re.compile(
     r"[\s}]*(?:async\s+(?=for|with))?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|do|loop|repeat"
@@ -20,9 +14,32 @@ CONTROL = re.compile(
 )
 
 
+@dataclass(frozen=True)
+class Blocks(Table):
+    key = "blocks"
+
+    header: str = r"\{$"
+    """Found in a line that a block's body follows."""
+    signature: str = ""
+    """Matches the headers of functions and types. By default, all are that do not steer control."""
+    aside: str = r"\s*(?:#|//|/\*|\*|--|\w+:\s*$)"
+    """Matches comments, directives and labels, whose indentation says nothing."""
+    seam: str = ""
+    """Matches the starts of lines before which a long file is best cut."""
+    by_indentation: bool = False
+    """Nothing else ends a block."""
+    brackets: str = "()[]{}"
+    """Those that always come in pairs."""
+    keywords: list[str] = field(default_factory=list)
+    """If words come in pairs too: the pattern of those that open, and of those that close."""
+    closing_word: str = ""
+    semicolons: bool = True
+    """Statements usually end with one."""
+
+
 def is_header(line: str, language: str | None) -> bool:
     """Whether the lines after this one are the body of a block."""
-    return bool(re.search(_HEADERS.get(language, r"\{$"), code_only(line, language).rstrip()))
+    return bool(re.search(Blocks.of(language).header, code_only(line, language).rstrip()))
 
 
 def header_depth(near: Vicinity) -> int | None:

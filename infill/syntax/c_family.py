@@ -62,7 +62,7 @@ def uses_macros(code: str) -> bool:
     return bool(_MACRO_USES.search(code)) and not _NO_DECLARATION.search(code)
 
 
-def misread_names(root: Node, source: bytes, start: int, end: int, language: str) -> Iterator[int]:
+def misread_names(root: Node, source: bytes, start: int, end: int, *, doubt_types: bool) -> Iterator[int]:
     """Where the grammar got through only by taking a variable for a type, or for a macro that is a string."""
     for found in _WORD.finditer(source, start, end):
         node = root.descendant_for_byte_range(*found.span())
@@ -82,7 +82,7 @@ def misread_names(root: Node, source: bytes, start: int, end: int, language: str
             continue
         if node.type == "primitive_type" and parent.child_by_field_name("type") != node:
             yield found.start()
-        if node.type == "type_identifier" and language == "c":
+        if node.type == "type_identifier" and doubt_types:
             nearby = source[max(0, start - _NEAR) : start] + source[end : end + _NEAR]
             following = _WORD.search(source, found.end())
             if (following and following[0] == found[0]) or _is_variable(found[0], nearby):

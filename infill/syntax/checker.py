@@ -5,8 +5,9 @@ from functools import cached_property
 
 from infill.languages.parsers import Allowance, Parsers, TooHard
 from infill.syntax import expressions
-from infill.syntax.embedding import Region, region_at
+from infill.syntax.embedding import Embedding, Region, region_at
 from infill.syntax.excerpt import REACH, UNPARSABLE, Excerpt, excerpt_at
+from infill.syntax.grammar_gaps import Gaps
 from infill.syntax.joining import Joint, has_code
 from infill.syntax.python import PythonCheck
 from infill.syntax.trees import TreeCheck
@@ -76,11 +77,13 @@ class Checker:
             return UNCHECKED
         self._allowance.renew()
         try:
-            if excerpt.language in expressions.TEMPLATES:
+            if Embedding.of(excerpt.language).expressions:
                 fault = expressions.fault(self.near, text, covers, self._allowance)
                 if fault is not None:
                     return Validity("invalid", fault)
-            validity = self._python.check(text, covers) if excerpt.language == "python" else None
+            validity = (
+                self._python.check(text, covers) if Gaps.of(excerpt.language).second_parser == "ast" else None
+            )
             return validity or self._trees.check(text, covers)
         except TooHard:
             self._can_parse = False

@@ -1,9 +1,12 @@
 """Code inside other code: script and style elements, Markdown fences, and a notebook's magics."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from infill.languages import Table
+from infill.syntax.blocks import Blocks
 from infill.text.languages import detect
 
 _REACH = 200_000
@@ -16,6 +19,18 @@ _LINE_MAGIC = re.compile(rf"[ \t]*+{_MAGIC}")
 _LINE_MAGICS = re.compile(rf"^([ \t]*+){_MAGIC}.*", re.MULTILINE)
 _CELL_END = r"\n\n\n|\n# ?%%"
 _PYTHON_MAGICS = ("time", "timeit", "capture", "prun", "debug")
+
+
+@dataclass(frozen=True)
+class Embedding(Table):
+    key = "embedding"
+
+    holds: Literal["fences", "elements", "magics"] | None = None
+    """What other code stands in, in its documents."""
+    expressions: str = ""
+    """The language of the expressions in its templates."""
+    prologue: str = ""
+    """What a piece of its code needs before it, to be read as code."""
 
 
 class Region(NamedTuple):
@@ -31,13 +46,9 @@ class Region(NamedTuple):
 
 
 def region_at(prefix: str, suffix: str, language: str | None) -> Region:
-    inner = None
-    if language == "markdown":
-        inner = _in_fence(prefix, suffix)
-    elif language in ("html", "vue", "svelte"):
-        inner = _in_element(prefix, suffix)
-    elif language == "python":
-        inner = _in_magic(prefix, suffix)
+    holds = Embedding.of(language).holds
+    finders = {"fences": _in_fence, "elements": _in_element, "magics": _in_magic}
+    inner = finders[holds](prefix, suffix) if holds else None
     return inner or Region(prefix, suffix, language)
 
 
@@ -69,10 +80,10 @@ def _in_fence(prefix: str, suffix: str) -> Region | None:
     code, language = prefix[fence.end() :], detect(fence[3], None, "")
     if re.match(r"\s*(?:>>>|\$) ", code):
         language = None  # A session, with prompts and output.
-    if language == "python" and fence[1]:
+    if Blocks.of(language).by_indentation and fence[1]:
         code = f"if 1:\n{code}"
-    if language == "php" and "<?" not in code:
-        code = f"<?php\n{code}"
+    if (prologue := Embedding.of(language).prologue) and prologue[:2] not in code:
+        code = prologue + code
     region = _until(rf"(?m)^ *+{fence[2]}", code, suffix, language)
     inner = region_at(region.prefix, region.suffix, language)
     return inner if inner.terminator else region

@@ -6,8 +6,10 @@ Of a long document it holds the near part, and the headers and closers of the bl
 import re
 from functools import cached_property, lru_cache
 
+from infill.languages import Analysis, analyse, language_named
 from infill.languages.parsers import Allowance, Parsed, Parsers, TooHard
-from infill.syntax.embedding import without_magics
+from infill.syntax.blocks import Blocks
+from infill.syntax.embedding import Embedding, without_magics
 from infill.syntax.grammar_gaps import readable
 from infill.syntax.lexing import CLOSING_LINE, depth, indentation, unmatched
 from infill.syntax.pruning import Pruned, pruned
@@ -23,7 +25,6 @@ UNPARSABLE = re.compile("[\0\ud800-\udfff]")
 _STEP = REACH // 4
 _MAX_OUTER_LINES = 100
 _START = re.compile(r"""\n(\n*)([ \t]*)(?=[\w@"'{]|/[/*])(?!(?:else|end|fi|done|case|public:|private:)\b)""")
-_DEFINITION = re.compile(r"\n(\n*)([ \t]*)(?=def |class )")
 _CODE = r"""(?![\s#*]|/[/*]|--|\w+:$)[^\n]+"""
 
 
@@ -31,7 +32,7 @@ class Excerpt:
     def __init__(self, parsers: Parsers, above: str, stub: str, below: str, language: str) -> None:
         """`stub` stands in for the cursor's line."""
         self._parsers, self._stub, self.language = parsers, stub, language
-        clean = without_magics if language == "python" else str
+        clean = without_magics if Embedding.of(language).holds == "magics" else str
         self.above = clean(UNPARSABLE.sub("_", _last_part(above, language)))
         """Whole lines."""
         self.below = clean(UNPARSABLE.sub("_", _first_part(below, language)))
@@ -53,6 +54,19 @@ class Excerpt:
             return None
 
     @cached_property
+    def analysis(self) -> Analysis:
+        """Of the text that was parsed."""
+        text = self.parsed.source.decode() if self.parsed else ""
+        if text.isascii():  # Then bytes count characters, and the tree can be shared.
+            return Analysis(text, language_named(self.language), self.parsed)
+        return analyse(text, self.language)
+
+    @cached_property
+    def offset(self) -> int:
+        """`place` in the characters of `analysis`."""
+        return len(self.parsed.source[: self.place].decode()) if self.parsed else 0
+
+    @cached_property
     def _pruned(self) -> Pruned | None:
         if self.parsed is None:
             return None
@@ -72,9 +86,9 @@ def excerpt_at(parsers: Parsers, prefix: str, suffix: str, language: str) -> Exc
     start, end = prefix.rfind("\n") + 1, suffix.find("\n") % (len(suffix) + 1)
     line = prefix[start:] + suffix[:end]
     left = unmatched(line, language)
-    # Its braces keep the blocks around it whole. In Python a statement keeps it inside its block.
+    # Its braces keep the blocks around it whole. Where there are none, a statement keeps it inside its block.
     braces = "".join(line[at] for at in sorted(left.closers + left.openers) if line[at] in "{}")
-    stub = indentation(line) + ("_" if language == "python" else braces)
+    stub = indentation(line) + ("_" if Blocks.of(language).by_indentation else braces)
     return _excerpt(parsers, prefix[:start], stub, suffix[end:], language)
 
 
@@ -95,7 +109,7 @@ def _last_part(prefix: str, language: str | None) -> str:
             level = depth(line) + bool(line.strip() == "{" or CLOSING_LINE.match(line))
             if not level or len(headers) > _MAX_OUTER_LINES:
                 break
-    return "<?php\n" * (language == "php") + "".join(reversed(headers)) + prefix[cut:]
+    return Embedding.of(language).prologue + "".join(reversed(headers)) + prefix[cut:]
 
 
 def _first_part(suffix: str, language: str | None) -> str:
@@ -104,7 +118,7 @@ def _first_part(suffix: str, language: str | None) -> str:
     cut = _seam(suffix, len(suffix) - (len(suffix) - REACH) // _STEP * _STEP - 2 * _STEP, language)
     closers: list[str] = []
     level, at = depth(suffix[cut : cut + 200]), cut - 1
-    while level and language != "python" and len(closers) < _MAX_OUTER_LINES:
+    while level and not Blocks.of(language).by_indentation and len(closers) < _MAX_OUTER_LINES:
         outer = re.compile(rf"\n((?: {{0,{level - 1}}}|\t{{0,{(level - 1) // 4}}}){_CODE})", re.MULTILINE)
         found = outer.search(suffix, at, cut + OUTER_REACH)
         if not found:
@@ -116,7 +130,8 @@ def _first_part(suffix: str, language: str | None) -> str:
 
 def _seam(text: str, start: int, language: str | None) -> int:
     """The line start in the next stretch that most likely lies between two definitions."""
-    starts = [*_DEFINITION.finditer(text, start, start + _STEP)] if language == "python" else []
+    seam = Blocks.of(language).seam
+    starts = [*re.compile(rf"\n(\n*)([ \t]*)(?={seam})").finditer(text, start, start + _STEP)] if seam else []
     starts = starts or [*_START.finditer(text, start, start + _STEP)]
     best = min(starts, key=lambda found: (not found[1], len(found[2])), default=None)
     return best.start(2) if best else max(start, text.find("\n", start, start + _STEP) + 1)

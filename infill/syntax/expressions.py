@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from infill.languages.parsers import Allowance, Parsed
-from infill.syntax.pairs import pairs_in
+from infill.syntax.embedding import Embedding
+from infill.syntax.pairs import PairSyntax, pairs_in
 from infill.syntax.refusals import first_refusal
 from infill.syntax.vicinity import Vicinity
 
-TEMPLATES = ("vue", "svelte")
 _SVELTE_TAG = re.compile(r"\s*(?:(?:#if|:else if|#key|@html|@render|@attach)\s|\.\.\.)")
 _OWN_SYNTAX = re.compile(r"\s*[#:/@]")
 """Svelte's other tags, such as `#each`."""
@@ -21,7 +21,7 @@ def fault(near: Vicinity, text: str, covers: int, allowance: Allowance) -> int |
     for first, stop, opener, closer in _expressions(near, line):
         if first < start + len(text) and start <= stop and line[first:stop].strip():
             source = f"{opener}{line[first:stop]}{closer}".encode()
-            parsed = Parsed.of("typescript", source, allowance)
+            parsed = Parsed.of(Embedding.of(near.language).expressions, source, allowance)
             if not parsed.tree.root_node.has_error:
                 continue
             refused = first_refusal(parsed, source, 0, len(source), allowance).at
@@ -38,7 +38,9 @@ def _expressions(near: Vicinity, line: str) -> Iterator[tuple[int, int, str, str
         if not (pair and pair.embedded and pair.at >= 0):
             continue
         first = pair.at + len(pair.closer)
-        attribute = _ATTRIBUTE.search(line, 0, pair.at) if near.language == "vue" else None
+        attribute = (
+            _ATTRIBUTE.search(line, 0, pair.at) if PairSyntax.of(near.language).code_attributes else None
+        )
         if tag := _SVELTE_TAG.match(line, first, stop):
             yield tag.end(), stop, "(", ")"
         elif attribute and attribute["handler"]:

@@ -2,125 +2,120 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
 
 from tree_sitter import Node
 
+from infill.languages import Table
 from infill.syntax import c_family
 from infill.syntax.lexing import code_only, unmatched
 
-_STATEMENT_WORDS = "if else for return break continue case switch"
-_RESERVED = {
-    "c": f"{_STATEMENT_WORDS} while do goto struct union typedef static",
-    "cpp": f"{_STATEMENT_WORDS} while do goto struct union typedef static",
-    "go": f"{_STATEMENT_WORDS} func var const type import package range struct defer go",
-    "java": f"{_STATEMENT_WORDS} while do try catch finally throw public private static",
-    "csharp": f"{_STATEMENT_WORDS} while do try catch finally throw public private static",
-    "javascript": f"{_STATEMENT_WORDS} while do try catch finally throw const var",
-    "typescript": f"{_STATEMENT_WORDS} while do try catch finally throw var",
-    "tsx": f"{_STATEMENT_WORDS} while do try catch finally throw var",
-    "lua": "end then else elseif until do local return",
-    "kotlin": "if else for while do return val var fun class",
-    "ruby": "end else elsif when rescue ensure",
-    "bash": "fi done esac then else elif do",
-}
-_SUSPECTS = {
-    language: re.compile(rf"(?<![\w.$])(?:{words.replace(' ', '|')})(?![\w$])|,".encode())
-    for language, words in _RESERVED.items()
-}
-# In these a reserved word is a fine name.
-_FREE_NAMES = re.compile(r"jsx_|export_specifier|import_specifier|preproc_|attribute|labeled_tuple|setter")
-_COMMA_LISTS = ("arguments", "object", "object_pattern", "parameter_list", "argument_list")
-_GO_LISTS = ("argument_list", "literal_value", "parameter_list")
-_GO_TOP_LEVEL = re.compile(r"comment|package_clause|(?!short_var)\w+_declaration|\W+|ERROR")
-
+_ITEM_LISTS = ("arguments", "object", "object_pattern", "parameter_list", "argument_list")
 _LINE_END = re.compile(rb"[ \t]*(?://[^\n]*)?\n")
-_BASH_STRUCTURE = re.compile(r"[;&|)}]|(?:fi|done|esac|then|do|else|elif)\b")
-
-
-_TEMPLATE = r"\{\{.{0,400}?\}\}|\{%.{0,400}?%\}|\{#.{0,400}?#\}|<%.{0,400}?%>"
-_PROSE = r"&|<(?=[ =\d])|(?<=[-=] )>(?= )|(?<= [-=])>"
-_MASKED = {
-    **dict.fromkeys(("html", "vue"), re.compile(rf"{_TEMPLATE}|<\?.{{0,400}}?\?>|{_PROSE}")),
-    "svelte": re.compile(r"&|(?<=\{)@attach"),
-    "yaml": re.compile(_TEMPLATE),
-    "css": re.compile(r"""(?<=url\()[^)"'\n]+(?=\))"""),
-}
-"""What is sound, though the grammar has no rule for it. It is read as one word."""
-_BEYOND_CSS = re.compile(r"\s*(?:@\w+ .*\S|--[\w-]+:|[\d.]+%)|.*(?:\\|progid:|unicode-range|::?[\w-]+\()")
 _VARIED_ARGUMENTS = re.compile(r"(?i)@\w+ |\\|\[|^\s*(?:create|alter) table\b|\(select\b")
 """Dialects differ in an at-rule's conditions, a table's columns, subqueries, and how they quote names."""
-_SQL_SLIP = re.compile(r"[,;)]|(?i:from|where)\b")
+
+
+@dataclass(frozen=True)
+class Gaps(Table):
+    key = "gaps"
+
+    # What the grammar lets pass.
+    second_parser: Literal["ast"] | None = None
+    """A stricter one, which is asked first."""
+    reserved: str = ""
+    """Words that the grammar reads as names wherever the keyword would not fit."""
+    misused: str = (
+        r"(?!jsx_|(?:ex|im)port_specifier|preproc_|attribute|labeled_tuple)\w+ (?:type_)?identifier"
+    )
+    """Where that is wrong. It matches the node types of the word's parent and of the word, as `a b`."""
+    top_level: str = ""
+    """Matches the types of the nodes that may stand at the top of a whole file."""
+    whole_file: str = ""
+    """Found in one. A snippet may well be bare statements."""
+    comma_lists: list[str] = field(default_factory=list)
+    """The types of lists in which an item that ends its line needs a comma."""
+    doubts_types: bool = False
+    """A name that nearby code uses as a variable is not taken for a type."""
+
+    # What it cannot read.
+    preprocessor: Literal["macros", "directives"] | None = None
+    masked: str = ""
+    """Sound text that it has no rule for. It is read as one word."""
+    unread_lines: str = ""
+    """Matches lines that it may refuse wrongly."""
+    sure_errors: str = ""
+    """If given, a refusal is believed only at a token that this matches."""
+    sure_in_arguments: bool = False
+    """A refusal between a line's own parentheses is believed anyway."""
+    dialects: bool = False
+    """It knows a part of each, so it may fail anywhere in a document."""
+    words_anywhere: bool = False
+    """As in a shell, where even `f(a,)` may be right."""
+
+    @cached_property
+    def suspects(self) -> re.Pattern[bytes]:
+        return re.compile(rf"(?<![\w.$])(?:{self.reserved.replace(' ', '|')})(?![\w$])|,".encode())
 
 
 def readable(lines: str, language: str) -> bytes:
     """Whole lines as the grammar should see them. Offsets stay the same."""
-    if language in _MASKED:
-        lines = _MASKED[language].sub(lambda found: "_" * len(found[0].encode()), lines)
-    return (c_family.without_decorations(lines) if language in ("c", "cpp") else lines).encode()
+    gaps = Gaps.of(language)
+    if gaps.masked:
+        lines = re.sub(gaps.masked, lambda found: "_" * len(found[0].encode()), lines)
+    return (c_family.without_decorations(lines) if gaps.preprocessor == "macros" else lines).encode()
 
 
 def overlooked(root: Node, source: bytes, start: int, end: int, language: str) -> int | None:
     """The first byte from `start` to `end` that the grammar took, though the language does not."""
-    faults = [*_misplaced_tokens(root, source, start, end, language)]
-    if language == "go":
-        faults += _go_statements_at_top_level(root, source, start, end)
-    if language in ("c", "cpp"):
-        faults += c_family.misread_names(root, source, start, end, language)
+    gaps = Gaps.of(language)
+    faults = [*_misplaced_tokens(root, source, start, end, gaps)]
+    if gaps.top_level and not root.has_error and re.search(gaps.whole_file.encode(), source):
+        faults += _statements_at_top_level(root, start, end, gaps)
+    if gaps.preprocessor == "macros":
+        faults += c_family.misread_names(root, source, start, end, doubt_types=gaps.doubts_types)
     return min(faults, default=None)
 
 
-def _misplaced_tokens(root: Node, source: bytes, start: int, end: int, language: str) -> Iterator[int]:
-    for found in _SUSPECTS[language].finditer(source, start, end) if language in _SUSPECTS else ():
+def _misplaced_tokens(root: Node, source: bytes, start: int, end: int, gaps: Gaps) -> Iterator[int]:
+    for found in gaps.suspects.finditer(source, start, end) if gaps.reserved else ():
         node = root.descendant_for_byte_range(*found.span())
         if node is None or node.byte_range != found.span():
             continue
         if node.type == "," and _is_comma_after_nothing(node):
             yield found.start()
-        if node.type != "," and node.is_named and _is_keyword_as_name(node, language):
+        parent = node.parent if node.is_named else None
+        if parent and not parent.has_error and re.fullmatch(gaps.misused, f"{parent.type} {node.type}"):
             yield found.start()
 
 
 def _is_comma_after_nothing(comma: Node) -> bool:
     previous, parent = comma.prev_sibling, comma.parent
-    return bool(previous and parent and previous.type in ("(", "{", ",") and parent.type in _COMMA_LISTS)
+    return bool(previous and parent and previous.type in ("(", "{", ",") and parent.type in _ITEM_LISTS)
 
 
-def _is_keyword_as_name(word: Node, language: str) -> bool:
-    """The lexer reads a keyword as a name wherever the keyword would not fit."""
-    parent = word.parent
-    if parent is None or _FREE_NAMES.match(parent.type) or parent.has_error:
-        return False
-    if language == "bash":
-        return parent.type == "command_name"
-    if language == "ruby":
-        return word.type == "identifier" and parent.type not in (
-            "call",
-            "method",
-            "singleton_method",
-            "keyword_parameter",
-        )
-    return word.type in ("identifier", "type_identifier")
-
-
-def _go_statements_at_top_level(root: Node, source: bytes, start: int, end: int) -> Iterator[int]:
-    # A snippet with no package clause may well be bare statements.
-    if root.has_error or not re.search(rb"(?m)^package \w", source):
-        return
+def _statements_at_top_level(root: Node, start: int, end: int, gaps: Gaps) -> Iterator[int]:
     node = root.first_child_for_byte(start)
     while node and node.start_byte < end:
-        if not _GO_TOP_LEVEL.fullmatch(node.type) and node.start_byte >= start:
+        if not re.fullmatch(gaps.top_level, node.type) and node.start_byte >= start:
             yield node.start_byte
         node = node.next_sibling
 
 
 def runs_into_next_line(root: Node, source: bytes, end: int, language: str) -> bool:
     """Whether the text before `end` parses only because the grammar reads on past the end of its line."""
-    last = len(source[:end].rstrip())
-    if language not in ("go", "c", "cpp") or not last or not _LINE_END.match(source, last):
+    gaps, last = Gaps.of(language), len(source[:end].rstrip())
+    if (
+        not (gaps.comma_lists or gaps.preprocessor == "macros")
+        or not last
+        or not _LINE_END.match(source, last)
+    ):
         return False
     node = root.descendant_for_byte_range(last - 1, last)
     while node and node.end_byte == last and (parent := node.parent) and node.type != "comment":
-        if language == "go" and parent.type in _GO_LISTS and node.is_named:
+        if parent.type in gaps.comma_lists and node.is_named:
             return True  # The comma is missing.
         if parent.type == "declaration" and node.type in ("type_identifier", "macro_type_specifier"):
             # `free(p)` without its semicolon is taken for the type of whatever comes next.
@@ -148,18 +143,17 @@ def beyond_grammar(line: str, refused: str, language: str, has_gaps: bool) -> bo
 
     `has_gaps`: the grammar cannot read other parts of the document either.
     """
-    taken = line.removesuffix(refused)
-    if language != "bash" and _ends_too_early(taken, refused):
+    gaps, taken = Gaps.of(language), line.removesuffix(refused)
+    if not gaps.words_anywhere and _ends_too_early(taken, refused):
         return False
-    if language in ("sql", "css") and _in_arguments(taken, refused, language):
+    if gaps.sure_in_arguments and _in_arguments(taken, refused, language):
         return False
-    if language == "sql":
-        # It knows a part of each dialect. A clause that ends too early is wrong in all of them.
-        return not _SQL_SLIP.match(refused) or (has_gaps and not re.search(r"[,=<>(]\s*$", taken))
-    if language == "css":
-        return bool(_BEYOND_CSS.match(line))
-    if language in ("c", "cpp", "csharp"):
+    if gaps.preprocessor:
         code = code_only(line, language)[:400]
-        return c_family.uses_macros(code) and (language != "csharp" or code.lstrip().startswith("#"))
-    # Nearly any word is allowed anywhere in a shell, and the grammar knows only the usual ones.
-    return language == "bash" and not _BASH_STRUCTURE.match(refused)
+        return c_family.uses_macros(code) and (gaps.preprocessor == "macros" or code.lstrip().startswith("#"))
+    # A clause that ends too early is wrong in every dialect.
+    if gaps.dialects and has_gaps and not re.search(r"[,=<>(]\s*$", taken):
+        return True
+    if gaps.sure_errors:
+        return not re.match(gaps.sure_errors, refused)
+    return bool(gaps.unread_lines and re.match(gaps.unread_lines, line))

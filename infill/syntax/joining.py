@@ -3,7 +3,8 @@
 import re
 from functools import cached_property
 
-from infill.syntax.lexing import MARKUP, Unmatched, code_only, unmatched
+from infill.languages.lexer import Brackets
+from infill.syntax.lexing import code_only, unmatched
 from infill.syntax.pairs import Pair, Pairs, has_tags, pairs_in
 from infill.syntax.vicinity import COLUMNS, Vicinity
 
@@ -28,7 +29,7 @@ class Joint:
             return None  # The line's end is out of sight.
         new = pairs_in(near, near.before + text + rest)
         faults = [self._spare_closing_tag(new, text, covers), self._closed_twice(new, text, covers, parses)]
-        if has_code(rest, near.language) and (not parses or near.language in MARKUP):
+        if has_code(rest, near.language) and (not parses or near.is_markup):
             faults += self._left_open(new, text, covers), self._spare_closer(new, text, covers)
         return min((fault for fault in faults if fault is not None), default=None)
 
@@ -90,7 +91,7 @@ class Joint:
             return pair.at < 0 or self._open_elements(pair.name, self._document) != 0
         return pair.closer in ")]}" and self._unmatched(text, covers).count < self._unmatched("", 0).count
 
-    def _unmatched(self, text: str, covers: int) -> Unmatched:
+    def _unmatched(self, text: str, covers: int) -> Brackets:
         near = self._near
         line = near.before + text + near.after[covers:]
         return unmatched("\n".join((*near.above, line, *near.below)), near.language)

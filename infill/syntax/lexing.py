@@ -1,12 +1,10 @@
-"""Brackets, strings and comments in a few lines of any language, found without a grammar."""
+"""The lines of a text, their indentation, and its tokens as the lexer of a named language reads them."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from infill.languages import language_named, lexer
 
-MARKUP = ("html", "xml", "vue", "svelte", "markdown")
 CLOSER_OF = lexer.CLOSER_OF
 CLOSING_LINE = re.compile(r"\s*+(?:[)\]}]|</|/?>|(?:end\w*|fi|done|esac)\b(?!\s*[=.(\[]))")
 
@@ -23,30 +21,9 @@ def code_only(text: str, language: str | None) -> str:
     return lexer.code_only(text, language_named(language))
 
 
-@dataclass
-class Unmatched:
-    """The offsets of brackets that have no partner in a text."""
-
-    openers: list[int] = field(default_factory=list)
-    closers: list[int] = field(default_factory=list)
-
-    @property
-    def count(self) -> int:
-        return len(self.openers) + len(self.closers)
-
-
-def unmatched(text: str, language: str | None) -> Unmatched:
-    left = Unmatched()
-    for found in tokens(text, language):
-        if found.lastgroup != "bracket":
-            continue
-        if found[0] in CLOSER_OF:
-            left.openers.append(found.start())
-        elif left.openers and CLOSER_OF[text[left.openers[-1]]] == found[0]:
-            left.openers.pop()
-        else:
-            left.closers.append(found.start())
-    return left
+def unmatched(text: str, language: str | None) -> lexer.Brackets:
+    """Its `openers` and `closers` are the offsets of the brackets that have no partner."""
+    return lexer.Brackets(text, language_named(language))
 
 
 def written_lines(text: str) -> Iterator[re.Match[str]]:

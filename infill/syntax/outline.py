@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from infill.syntax.blocks import CONTROL, is_header
+from infill.syntax.blocks import CONTROL, Blocks, is_header
+from infill.syntax.imports import ImportSyntax
 from infill.syntax.lexing import CLOSING_LINE, depth, unmatched
 
 IMPORT_REACH = 32_000
@@ -12,28 +13,6 @@ SIGNATURE_REACH = 400_000
 MAX_IMPORT_LINES = 80
 MAX_SIGNATURE_LINES = 12
 MAX_LINE = 400
-
-_SCRIPT = r"import\b(?!\s*[(.])|(?:const|let|var)\b.*=\s*require\("
-_INCLUDE = r"#\s*include\b|using\s"
-_IMPORTS = {
-    "python": r"import\s+[\w.]+\s*(?:$|[,#;]|as\b)|from\s+[\w.]+\s+import\b",
-    "javascript": _SCRIPT,
-    "typescript": _SCRIPT,
-    "tsx": _SCRIPT,
-    "go": r"(?:package|import)\b",
-    "rust": r"(?:pub(?:\(\w+\))?\s+)?use\s|extern crate\s",
-    "java": r"(?:package|import)\s",
-    "c": _INCLUDE,
-    "cpp": _INCLUDE,
-    "csharp": r"(?:global\s+)?using\s|namespace\s.*;",
-    "ruby": r"require(?:_relative)?\b",
-    "php": r"<\?php|use\s|namespace\s.*;|(?:require|include)(?:_once)?\b",
-    "lua": r"(?:local\s.*=\s*)?require\b",
-    "bash": r"(?:source|\.)\s",
-}
-_ANY_IMPORT = r"(?:import|use|using|require|#include)\s"
-_PYTHON_SIGNATURE = re.compile(r"\s*(?:async\s+def|def|class)\s+\w+\s*[(:\[]")
-_ASIDE = re.compile(r"\s*(?:#|//|/\*|\*|--|\w+:\s*$)")
 
 
 def outline(prefix: str, suffix: str, language: str | None) -> list[tuple[int, str]]:
@@ -58,7 +37,7 @@ def _outline(above: str, level: int, language: str | None) -> list[tuple[int, st
 
 @lru_cache(maxsize=2)
 def _imports(top: str, language: str | None) -> list[tuple[int, str]]:
-    start = re.compile(_IMPORTS.get(language or "", _ANY_IMPORT))
+    start = re.compile(ImportSyntax.of(language).start)
     found: list[tuple[int, str]] = []
     brackets = 0
     for number, line in enumerate(top.split("\n")[:-1]):
@@ -70,6 +49,7 @@ def _imports(top: str, language: str | None) -> list[tuple[int, str]]:
 
 
 def _signatures(above: str, level: int, language: str | None) -> Iterator[tuple[int, str]]:
+    blocks = Blocks.of(language)
     lines = above[-SIGNATURE_REACH:].split("\n")[:-1]
     first = above.count("\n") - len(lines)
     last = None  # The line that ends a header of several, such as `) -> int:` or a lone `{`.
@@ -77,7 +57,7 @@ def _signatures(above: str, level: int, language: str | None) -> Iterator[tuple[
         line = lines[index]
         if not level:
             return
-        if depth(line) >= level or not line.strip() or len(line) > MAX_LINE or _is_aside(line, language):
+        if depth(line) >= level or not line.strip() or len(line) > MAX_LINE or re.match(blocks.aside, line):
             continue
         if line.strip() == "{" or (CLOSING_LINE.match(line) and not CONTROL.match(line)):
             last = index
@@ -87,14 +67,9 @@ def _signatures(above: str, level: int, language: str | None) -> Iterator[tuple[
         if last is None and not is_header(lines[end][:MAX_LINE], language):
             continue
         level, last = depth(line), None
-        if _PYTHON_SIGNATURE.match(line) if language == "python" else not CONTROL.match(line):
+        if re.match(blocks.signature, line) if blocks.signature else not CONTROL.match(line):
             for at in range(index, min(end + 1, index + MAX_SIGNATURE_LINES)):
                 yield first + at, lines[at]
-
-
-def _is_aside(line: str, language: str | None) -> bool:
-    """Comments, directives and labels, whose indentation says nothing."""
-    return line.lstrip().startswith("#") if language == "python" else bool(_ASIDE.match(line))
 
 
 def _header_end(lines: list[str], start: int, language: str | None) -> int:

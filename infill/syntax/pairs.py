@@ -13,58 +13,46 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from infill.syntax.lexing import CLOSER_OF, MARKUP
+from infill.languages import Table, language_named
+from infill.syntax.lexing import CLOSER_OF
 from infill.syntax.vicinity import Vicinity
 
 Inside = Literal["code", "string", "comment", "tag", "text"]
 
-_SCRIPTS = ("javascript", "typescript", "tsx")
 _VOID = re.compile("area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr", re.IGNORECASE)
 _ONE_LINE = ('"', "'", "\n")
 
-_SLASHES = r"//|/\*"
-_HASH = r"(?<!\S)#"
-_COMMENTS: dict[str | None, str] = {
-    **dict.fromkeys(("ruby", "bash", "yaml"), _HASH),
-    **dict.fromkeys(("python", "toml"), "#"),
-    **dict.fromkeys((*MARKUP, "css"), r"/\*"),
-    "lua": "--",
-    "sql": r"--|/\*",
-    "php": rf"{_SLASHES}|#(?!\[)",
-    None: r"(?<!\S)(?:#|//|--)(?= )",
-}
-_QUOTES = {
-    "python": r"""(?:\b[rR]?[fFt][rR]?)?(?:"{3}|'{3}|["'])""",
-    "csharp": r"""(?:\$@?)?(?:"{3}|")|'""",
-    "rust": '"',
-    "yaml": r"""(?<!\w)["']""",
-    # An apostrophe may also be a prime, a quoted list or a type variable.
-    None: r""""{3}|["`]|(?<![\w&<])'(?!\(|\w[^'\n]*+(?!'))""",
-}
-_ANY_QUOTE = r""""{3}|'{3}|["`]|(?<!\d)'"""
-_REGULAR_EXPRESSION = (
-    r"(?:[=,:!&|?]|(?<=[(\[])|\breturn) ?/(?![/*>])(?:\\.|\[(?:\\.|[^]\\\n])*+]|[^/\\\n])++/"
-)
-_OPAQUE = {
-    **dict.fromkeys((*_SCRIPTS, "ruby"), _REGULAR_EXPRESSION),
-    "rust": r"'(?:\\.[^'\n]*|[^'\\\n])'",
-    "bash": r"\\.",
-    "css": r"""url\([^)"'\n]+(?=\))""",
-}
-# By language and opening quote: what starts code inside the string.
-_INTERPOLATIONS: dict[tuple[str | None, str], str] = {
-    **{(script, "`"): r"\$\{" for script in (*_SCRIPTS, *MARKUP)},
-    ("ruby", '"'): r"#\{",
-    ("bash", '"'): r"\$[({]",
-    ("php", '"'): r"\{(?=\$)",
-    ("kotlin", '"'): r"\$\{",
-    ("swift", '"'): r"\\\(",
-    (None, '"'): r"[$#]\{|\\\(",
-}
 _BRACE = r"\{"
-_TEMPLATE = r"\{[{%]"
 _NAME = r"(?:[A-Za-z][\w:.-]*+|(?=>))"
 _CODE_ATTRIBUTE = re.compile(r"\s(?:[:@#]|v-|on)[^\s=]*=$")
+
+
+@dataclass(frozen=True)
+class PairSyntax(Table):
+    key = "pairs"
+
+    quote: str = r""""{3}|'{3}|["`]|(?<!\d)'"""
+    """What opens a string. One with a prefix, such as `f"`, has code between braces."""
+    escape: str = r"\\."
+    raw_quotes: list[str] = field(default_factory=list)
+    """Between these nothing is escaped."""
+    interpolations: dict[str, str] = field(default_factory=dict)
+    """By the opening quote: what starts code inside the string."""
+    nests_quotes: bool = True
+    """A string in an interpolation may have the quotes of the string around it."""
+    opaque: str = ""
+    """Code whose brackets and quotes are none, such as a regular expression."""
+    may_have_tags: bool = False
+    """In its code, as with JSX. Markup always has."""
+    text_interpolation: str = r"\{[{%]"
+    """What starts code in a tag, or between tags."""
+    attribute_interpolation: str = ""
+    code_attributes: bool = True
+    """The value of `onclick`, `v-if` or `:key` is code."""
+    void_elements: bool = True
+    """`<br>` and its like have no closing tag."""
+    code_spans: bool = False
+    """Its text holds code between backticks."""
 
 
 class Pair(NamedTuple):
@@ -113,8 +101,8 @@ def pairs_in(near: Vicinity, line: str) -> Pairs:
 
 
 def has_tags(near: Vicinity) -> bool:
-    if near.language not in ("javascript", "tsx", None):
-        return near.language in MARKUP
+    if not PairSyntax.of(near.language).may_have_tags:
+        return near.is_markup
     lines = "\n".join((*near.above, near.before, near.after, *near.below))
     return "</" in lines or "/>" in lines
 
@@ -129,26 +117,26 @@ def _open_after(lines: tuple[str, ...], language: str | None) -> tuple[Pair, ...
 def _pattern(
     language: str | None, inside: Inside, closer: str, interpolation: str, tags: bool
 ) -> re.Pattern[str]:
+    known, syntax = language_named(language), PairSyntax.of(language)
     parts = {"end": re.escape(closer)} if closer else {}
     if inside == "code":
-        parts["skip"] = _OPAQUE.get(language or "", "")
-        parts["tag"] = rf"</{_NAME}|(?<![\w)\]<])<{_NAME}(?!,| extends)" * (tags and language not in MARKUP)
-        parts["comment"] = _COMMENTS.get(language, _SLASHES)
-        parts["quote"] = _QUOTES.get(language, _ANY_QUOTE)
+        parts["skip"] = syntax.opaque
+        parts["tag"] = rf"</{_NAME}|(?<![\w)\]<])<{_NAME}(?!,| extends)" * (tags and not known.is_markup)
+        comments = [known.line_comment, *map(re.escape, known.block_comment[:1])]
+        parts["comment"] = r"/\*" if known.is_markup else "|".join(filter(None, comments))
+        parts["quote"] = syntax.quote
     elif inside == "string":
-        escapes = language not in (*MARKUP, "sql") and (language, closer) not in (("go", "`"), ("bash", "'"))
-        doubled = interpolation == _BRACE and language != "svelte"
-        parts["skip"] = "|".join(
-            [r"\\." if language not in (None, "swift") else r"\\[^(]"] * escapes + [r"\{\{"] * doubled
-        )
+        doubled = interpolation == _BRACE != syntax.attribute_interpolation
+        skipped = [syntax.escape * (closer not in syntax.raw_quotes), r"\{\{" * doubled]
+        parts["skip"] = "|".join(filter(None, skipped))
     elif inside == "tag":
         parts = {"tag_end": "/?>", "quote": "[\"']"}
     elif inside == "text":
         parts["tag"] = rf"</?{_NAME}|</"
         parts["comment"] = "<!--|<!\\[CDATA\\["
-        parts["quote"] = "(?<!`)`(?!`)" * (language == "markdown")
+        parts["quote"] = "(?<!`)`(?!`)" * syntax.code_spans
     if inside in ("tag", "text"):
-        interpolation = _BRACE if language in (*_SCRIPTS, "svelte") else _TEMPLATE
+        interpolation = syntax.text_interpolation
     parts |= {"interpolation": interpolation, "opener": r"[(\[{]", "closer": r"[)\]}]", "line_end": "\n"}
     return re.compile("|".join(f"(?P<{name}>{part})" for name, part in parts.items() if part), re.DOTALL)
 
@@ -156,8 +144,9 @@ def _pattern(
 class _Scan:
     def __init__(self, text: str, language: str | None, earlier: tuple[Pair, ...], *, tags: bool) -> None:
         self.pairs = Pairs([*earlier])
-        self._text, self._language = text, language
-        outermost = Pair(-len(earlier) - 1, "", "text" if language in MARKUP else "code")
+        self._text, self._syntax = text, PairSyntax.of(language)
+        self._is_markup = language_named(language).is_markup
+        outermost = Pair(-len(earlier) - 1, "", "text" if self._is_markup else "code")
         at = 0
         while True:
             host = next((pair for pair in reversed(self.pairs.open) if not pair.loose), outermost)
@@ -200,31 +189,28 @@ class _Scan:
                 in_tag = any(pair.inside == "tag" for pair in stack)
                 while stack and stack[-1].loose:
                     stack.pop()
-                if (host.closer in _ONE_LINE and not in_tag) or (self._language, host.closer) == (
-                    "markdown",
-                    "`",
+                if (host.closer in _ONE_LINE and not in_tag) or (
+                    host.closer == "`" and self._syntax.code_spans
                 ):
                     self.pairs.abandoned.append(stack.pop())
 
     def _string(self, found: re.Match[str], host: Pair) -> Pair:
         quote = found[0].lstrip("rRfFt$@")
         if host.inside == "tag":
-            interpolation = {"svelte": _BRACE, "html": _TEMPLATE}.get(self._language or "", "")
-            if self._language != "svelte" and _CODE_ATTRIBUTE.search(
-                self._text, max(0, found.start() - 60), found.start()
-            ):
+            attribute = _CODE_ATTRIBUTE.search(self._text, max(0, found.start() - 60), found.start())
+            if attribute and self._syntax.code_attributes:
                 return Pair(found.start(), quote, "code", embedded=True)
-            return Pair(found.start(), quote, "string", interpolation)
-        interpolation = _BRACE if quote != found[0] else _INTERPOLATIONS.get((self._language, quote), "")
+            return Pair(found.start(), quote, "string", self._syntax.attribute_interpolation)
+        interpolation = _BRACE if quote != found[0] else self._syntax.interpolations.get(quote, "")
         return Pair(found.start(), quote, "string", interpolation)
 
     def _end_tag(self, tag: Pair, found: re.Match[str]) -> None:
         stack = self.pairs.open
         if not tag.name.startswith("/"):
             self._close(tag, *found.span())
-            void = _VOID.fullmatch(tag.name) and self._language not in (*_SCRIPTS, "xml")
+            void = _VOID.fullmatch(tag.name) and self._syntax.void_elements
             if found[0] == ">" and not void:
-                raw = tag.name in ("script", "style") and self._language in MARKUP
+                raw = tag.name in ("script", "style") and self._is_markup
                 stack.append(Pair(tag.at, f"</{tag.name}>", "comment" if raw else "text", name=tag.name))
             return
         del stack[stack.index(tag) :]

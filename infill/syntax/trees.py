@@ -5,11 +5,12 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from infill.languages import language_named
 from infill.languages.parsers import Allowance, Parsed
 from infill.syntax import grammar_gaps
 from infill.syntax.balance import Balance
 from infill.syntax.joining import has_code
-from infill.syntax.lexing import CLOSING_LINE, MARKUP, code_only, unmatched
+from infill.syntax.lexing import CLOSING_LINE, code_only, unmatched
 from infill.syntax.pruning import Pruned
 from infill.syntax.refusals import Refusal, first_refusal
 from infill.syntax.validity import INCOMPLETE, SEEMS_VALID, UNCHECKED, VALID, Validity
@@ -17,7 +18,6 @@ from infill.syntax.validity import INCOMPLETE, SEEMS_VALID, UNCHECKED, VALID, Va
 LOOKAHEAD = 2000
 """How far past the text a refused token may be blamed on it."""
 
-_NO_BLOCK_COMMENTS = ("python", "ruby", "lua", "bash", "yaml", "toml")
 _NEXT_TOKEN = re.compile(rb"(?:\s+|//[^\n]*|/\*.*?\*/|#[^\n]*)*+(?:\w+|\S)?", re.DOTALL)
 
 
@@ -26,6 +26,7 @@ class TreeCheck:
         """The cursor stands between `line` and `rest`."""
         self._around, self._line, self._rest, self._allowance = around, line, rest, allowance
         self._language = around.parsed.language
+        self._block_comment = language_named(self._language).block_comment
         self._prefix, self._suffix = around.above + line, rest + around.below
         self._head = self._prefix.encode()
         self._before = around.parsed.revised(self._source("", 0), allowance)
@@ -33,12 +34,12 @@ class TreeCheck:
 
     def check(self, text: str, covers: int) -> Validity:
         validity = self._check(text, covers)
-        dialect = self._language == "sql" and self._around.has_gaps
+        dialect = grammar_gaps.Gaps.of(self._language).dialects and self._around.has_gaps
         return UNCHECKED if dialect and validity == INCOMPLETE else validity
 
     def _check(self, text: str, covers: int) -> Validity:
         if self._leaves_comment_open(text, covers):
-            closed = self.check(text + (" -->" if self._language in MARKUP else " */"), covers)
+            closed = self.check(f"{text} {self._block_comment[1]}", covers)
             return closed if closed.status == "invalid" and (closed.error_at or 0) < len(text) else INCOMPLETE
         after, start, end = self._with(text, covers)
         if self._is_comment(text, after, start, end):
@@ -99,11 +100,11 @@ class TreeCheck:
     def _leaves_comment_open(self, text: str, covers: int) -> bool:
         """Whether a block comment runs on from here that nothing closes, or that would swallow good code."""
         written = self._prefix + text
-        if self._language in MARKUP:
+        if language_named(self._language).is_markup:
             opened = written.rfind("<!--")
             return opened >= 0 and "-->" not in written[opened:] and "-->" not in self._suffix[covers:]
         opened = written.rfind("/*")
-        if self._language in _NO_BLOCK_COMMENTS or opened < 0 or "*/" in written[opened + 2 :]:
+        if not self._block_comment or opened < 0 or "*/" in written[opened + 2 :]:
             return False
         line_start = written.rfind("\n", 0, opened) + 1
         marked = written[line_start:opened] + "/**/."

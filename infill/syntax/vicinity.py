@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from infill.languages import language_named
+
 REACH = 4000
 LINES = 40
 COLUMNS = 500
@@ -18,6 +20,10 @@ class Vicinity:
     """Earlier lines that are not blank, in the document's order."""
     below: tuple[str, ...]
     language: str | None
+
+    @property
+    def is_markup(self) -> bool:
+        return language_named(self.language).is_markup
 
     @classmethod
     def between(cls, prefix: str, suffix: str, language: str | None) -> "Vicinity":

@@ -2,27 +2,28 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-SCRIPTS = ("javascript", "typescript", "tsx")
+from infill.languages import Table
 
 Form = Literal["module", "member", "default", "namespace", "line"]
 
-_STATEMENTS = {
-    "python": r"^[ \t]*(?:from +(?P<source>[\w.]+) +)?import +(?P<names>\([^)]*\)?|[^\n#;]*)",
-    "javascript": r"""^import +(?:type +(?=[\w{]))?(?P<names>(?:\{[^}]*\}?|[\w$*, ])*?)"""
-    r"""(?: *from *["'](?P<source>[^"'\n]*)["']?;?| *$)"""
-    r"""|^(?:const|let|var) +(?P<required>[\w$]+|\{[^}]*\}) *= *require\(["'](?P<module>[^"'\n]*)["']\);?$""",
-    "go": r"^import *(?P<names>\([^)]*\)?|.*)",
-    "rust": r"^(?:pub\S* )?use +(?P<source>(?:\w+::)*+)(?P<names>\{[^;]*|[^;\n]*);?",
-}
-_LINE = r"^(?P<names>(?:import|use|using|require\w*|# *include) *[ <\"'(][^;\n]+)"
-_ENTRIES = {
-    "python": r"(?P<name>[\w.]+)(?: +as +(?P<alias>\w+))?|#.*",
-    "javascript": r"(?:type +)?(?P<name>[\w$*]+)(?:(?: +as|:) +(?P<alias>[\w$]+))?|//.*",
-    "go": r"""(?:(?P<alias>[\w.]+) +)?"(?P<name>[^"\n]+)"?|//.*""",
-    "rust": r"(?P<name>\w++(?:::\w+)*+)(?!::)(?: +as +(?P<alias>\w+))?|//.*",
-}
+
+@dataclass(frozen=True)
+class ImportSyntax(Table):
+    key = "imports"
+
+    start: str = r"(?:import|use|using|require|#include)\s"
+    """Matches the first line of an import, or of a package clause."""
+    statement: str = r"^(?P<names>(?:import|use|using|require\w*|# *include) *[ <\"'(][^;\n]+)"
+    """With the groups `names` and `source`; or for a call, `required` and `module`."""
+    entry: str = ""
+    """One of the names, with the groups `name` and `alias`."""
+    style: Literal["dotted", "braced", "quoted", "paths"] | None = None
+    """As in `from a.b import c`, `import { c } from "./b"`, `import "a/b"` or `use a::b::c`."""
+    preamble: str = ""
+    """Matches what comes before a file's first import. Only with this are imports added."""
 
 
 class Import(NamedTuple):
@@ -47,17 +48,17 @@ class Import(NamedTuple):
 
 
 def imports_in(text: str, language: str | None) -> Iterator[Import]:
-    family = "javascript" if language in SCRIPTS else language or ""
-    for statement in re.finditer(_STATEMENTS.get(family, _LINE), text, re.MULTILINE):
+    syntax = ImportSyntax.of(language)
+    for statement in re.finditer(syntax.statement, text, re.MULTILINE):
         parts = statement.groupdict()
         start, end = statement.span("required" if parts.get("required") else "names")
         source = parts.get("source") or parts.get("module") or ""
-        if family not in _ENTRIES:
+        if not syntax.entry:
             yield Import("", text[start:end].strip(), "", "line", (start, end), statement)
             continue
-        for entry in re.compile(_ENTRIES[family]).finditer(text, start, end):
-            form: Form = "member" if source or family == "rust" else "module"
-            if family == "javascript":
+        for entry in re.compile(syntax.entry).finditer(text, start, end):
+            form: Form = "member" if source or syntax.style == "paths" else "module"
+            if syntax.style == "braced":
                 braced = "{" in text[start : entry.start()]
                 form = "member" if braced else "namespace" if entry["name"] == "*" else "default"
             if entry["name"]:
@@ -82,6 +83,6 @@ def _serves(old: Import, new: Import) -> bool:
 
 
 def _is_same(old: Import, new: Import, language: str | None) -> bool:
-    if new.form == "module" or new.form == "line" or language == "rust":
+    if new.form == "module" or new.form == "line" or ImportSyntax.of(language).style == "paths":
         return (old.source, old.name, old.form) == (new.source, new.name, new.form) and new.name != "self"
     return old.binds == new.binds != "*" or (old.source, old.name) == (new.source, new.name) != ("", "*")

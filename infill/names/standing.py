@@ -1,0 +1,63 @@
+"""How sure it is that a name is defined at the cursor.
+
+The document is being typed, so its blocks may be wrong and its definitions unwritten. This goes by whole
+functions, and lets a use vouch for a name too.
+"""
+
+from enum import Enum, auto
+from functools import lru_cache
+
+from infill.languages import Occurrence, Scope
+from infill.syntax.excerpt import Excerpt
+
+_MOST_MENTIONS = 40
+"""A name that stands more often is taken for defined."""
+
+
+class Standing(Enum):
+    """From the strongest claim to be defined at the cursor to the weakest."""
+
+    VISIBLE = auto()
+    ASSUMED = auto()
+    """Nothing binds it, but other functions, or the lines above, use it."""
+    LATER = auto()
+    """It stands only further down in the cursor's function."""
+    FOREIGN = auto()
+    """It is a local of other functions."""
+    ABSENT = auto()
+
+
+@lru_cache(maxsize=256)
+def standing(excerpt: Excerpt, name: str) -> Standing:
+    analysis, cursor = excerpt.analysis, excerpt.offset
+    if not analysis.has_scopes or len(analysis.spans_of(name)) > _MOST_MENTIONS:
+        return Standing.VISIBLE
+    around = _functions(analysis.scope_at(cursor))
+    words = [word for word in analysis.named(name) if word.role == "name"]
+    binding = analysis.lookup(name, cursor)
+    if binding and binding.scope.kind in ("file", "class"):
+        return Standing.VISIBLE
+    # In code that does not parse, any mention may be a definition.
+    definitions = [w for w in words if w.defines or w.rule or analysis.has_errors(w.start, w.end)]
+    if any(_reaches(word, around, cursor) for word in definitions):
+        return Standing.VISIBLE
+    binders = {_functions(word.scope)[-1] for word in definitions}
+    uses = [(_functions(word.scope)[-1:], word.start) for word in words if word not in definitions]
+    free = [(outermost, at) for outermost, at in uses if binders.isdisjoint(outermost)]
+    if any(outermost != around[-1:] or at < cursor for outermost, at in free):
+        return Standing.ASSUMED
+    if free or any(outermost == around[-1:] and at > cursor for outermost, at in uses):
+        return Standing.LATER
+    return Standing.FOREIGN if binders else Standing.ABSENT
+
+
+def _functions(scope: Scope) -> list[Scope]:
+    """Those around it, the innermost first."""
+    return [each for each in scope.chain if each.kind == "function"]
+
+
+def _reaches(definition: Occurrence, around: list[Scope], cursor: int) -> bool:
+    functions = _functions(definition.scope)
+    if not functions or definition.defines == "import":
+        return True
+    return functions[0] in around and (definition.start < cursor or functions[0] != around[0])
