@@ -9,7 +9,6 @@ import {
   Range,
   type TextEditor,
   type TextEditorDecorationType,
-  type ThemableDecorationAttachmentRenderOptions,
   ThemeColor,
   window,
 } from "vscode";
@@ -20,13 +19,17 @@ const MARGIN = "0 0 0 2em";
 /** Of the new line's unchanged text, on each side of the change. */
 const CONTEXT_CHARACTERS = 32;
 
-function trailing(after: ThemableDecorationAttachmentRenderOptions): TextEditorDecorationType {
-  // Or it would be struck through with the text that it follows.
-  return window.createTextEditorDecorationType({
-    rangeBehavior,
-    after: { textDecoration: "none", ...after },
-  });
-}
+const ADDED = {
+  color: new ThemeColor("editor.foreground"),
+  backgroundColor: new ThemeColor("diffEditor.insertedLineBackground"),
+};
+/** What follows a line, from left to right. */
+const PARTS = {
+  head: { ...ADDED, margin: MARGIN },
+  change: { ...ADDED, fontWeight: "bold", textDecoration: "underline" },
+  tail: ADDED,
+  note: { color: new ThemeColor("editorCodeLens.foreground"), fontStyle: "italic", margin: MARGIN },
+};
 
 export class Marks {
   private readonly old = window.createTextEditorDecorationType({
@@ -34,26 +37,11 @@ export class Marks {
     backgroundColor: new ThemeColor("diffEditor.removedTextBackground"),
     textDecoration: "line-through",
   });
-  // At one place, the editor draws them in this order.
-  private readonly kept = {
-    color: new ThemeColor("editor.foreground"),
-    backgroundColor: new ThemeColor("diffEditor.insertedLineBackground"),
-  };
-  private readonly head = trailing({ ...this.kept, margin: MARGIN });
-  private readonly new = trailing({
-    ...this.kept,
-    backgroundColor: new ThemeColor("editor.findMatchHighlightBackground"),
-    fontWeight: "bold",
-  });
-  private readonly tail = trailing(this.kept);
-  private readonly note = trailing({
-    color: new ThemeColor("editorCodeLens.foreground"),
-    fontStyle: "italic",
-    margin: MARGIN,
-  });
-  private readonly drawn = new Map(
-    [this.old, this.head, this.new, this.tail, this.note].map((type) => [type, [] as DecorationOptions[]]),
-  );
+  /** One for each part. At one place, the editor draws them in the alphabetical order of their keys. */
+  private readonly types = Object.keys(PARTS)
+    .map(() => window.createTextEditorDecorationType({ rangeBehavior }))
+    .sort((a, b) => (a.key < b.key ? -1 : 1));
+  private readonly drawn = new Map<TextEditorDecorationType, DecorationOptions[]>();
   private editor?: TextEditor;
 
   /** Strikes out what goes. Returns the line at whose end the new one is shown. */
@@ -79,37 +67,38 @@ export class Marks {
     );
     const head = before.trimStart().replace(new RegExp(`^.{2,}(.{${CONTEXT_CHARACTERS}})$`, "u"), "…$1");
     const tail = after.replace(new RegExp(`^(.{${CONTEXT_CHARACTERS}}).{2,}$`, "u"), "$1…");
-    this.append(editor, line, this.head, `${range.isEmpty && isWholeLines ? "+" : "→"} ${head}`);
-    this.append(editor, line, this.new, text.replace(/\r?\n\s*/g, " ⏎ "), hoverMessage);
-    this.append(editor, line, this.tail, `${tail} `);
+    this.append(editor, line, "head", `${range.isEmpty && isWholeLines ? "+" : "→"} ${head}`);
+    this.append(editor, line, "change", text.replace(/\r?\n\s*/g, " ⏎ "), hoverMessage);
+    this.append(editor, line, "tail", `${tail} `);
   }
 
   drawNote(editor: TextEditor, line: number, text: string): void {
-    this.append(editor, line, this.note, text);
+    this.append(editor, line, "note", text);
   }
 
   erase(): void {
-    for (const type of this.drawn.keys()) {
-      this.drawn.set(type, []);
-      this.editor?.setDecorations(type, []);
-    }
-    this.editor = undefined;
+    for (const type of this.drawn.keys()) this.editor?.setDecorations(type, []);
+    this.drawn.clear();
   }
 
   dispose(): void {
-    for (const type of this.drawn.keys()) type.dispose();
+    for (const type of [this.old, ...this.types]) type.dispose();
   }
 
   private append(
     editor: TextEditor,
     line: number,
-    type: TextEditorDecorationType,
+    part: keyof typeof PARTS,
     text: string,
     hoverMessage?: MarkdownString,
   ): void {
-    const { end } = editor.document.lineAt(line).range;
-    const renderOptions = { after: { contentText: text.replace(/\s/g, "\u00a0") } };
-    this.add(editor, type, { range: new Range(end, end), renderOptions, hoverMessage });
+    const [type, { end }] = [
+      this.types[Object.keys(PARTS).indexOf(part)],
+      editor.document.lineAt(line).range,
+    ];
+    // Without "none" it would be struck through with the text that it follows.
+    const after = { textDecoration: "none", ...PARTS[part], contentText: text.replace(/\s/g, "\u00a0") };
+    if (type) this.add(editor, type, { range: new Range(end, end), renderOptions: { after }, hoverMessage });
   }
 
   private add(editor: TextEditor, type: TextEditorDecorationType, options: DecorationOptions): void {
