@@ -17,14 +17,18 @@ from engine.steps import finish
 from infill.next_edit import finders, ranking
 from infill.next_edit.circumstances import Moment
 from infill.next_edit.code import Code
+from infill.next_edit.codebase import Codebase
+from infill.next_edit.safety import is_safe
 from midfill.evaluation.commits import Repository
 from midfill.evaluation.edits import PLACES, Stage
 
 GIVEN = {"above": -1.5, "other_file": -0.5, "leaves_the_file": -1.3}
 """A replay goes down one file, so it cannot tell what these are worth."""
-UNWEIGHED = {"sure", "broken"}
+UNWEIGHED = {"sure", "broken", "proven"}
 FILES_A_COMMIT, PLACES_A_FILE = 3, 40
 """So that no one sweeping change decides the weights."""
+HOPELESS = -1.5
+"""Log-odds below which a place is not worth the time that the checks of safety take."""
 
 Example = tuple[Mapping[str, float], bool]
 
@@ -39,11 +43,13 @@ def examples(start: Stage) -> Iterator[Example]:
     key = start.change.path
     for stage, recent in start.following(key):
         code, moment = Code(key, stage.text), Moment(recent.edits, key, stage.cursor)
-        rules = finish(finders.learn(recent.edits, {key: code}))
-        coming = {edit.line for edit in stage.edits[stage.made :]}
+        codebase = Codebase(lambda _: None, lambda *_: (), [code])
+        rules = finish(finders.learn(recent.edits, codebase))
         for place in finish(ranking.ranked(rules, code, moment)):
-            if place.line >= stage.cursor and place.mask is None:
-                yield place.evidence, bool(coming and stage.given_by(place.offer(0)))
+            if place.line >= stage.cursor and place.cursor is None and not place.changes_nothing:
+                is_hopeless = ranking.log_odds(place.evidence) < HOPELESS
+                if is_hopeless or is_safe(place, rules, recent.edits, codebase):
+                    yield place.evidence, bool(stage.given_by(place.offer(0)))
 
 
 def fit(files: list[list[Example]]) -> dict[str, float]:

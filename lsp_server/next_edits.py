@@ -55,9 +55,9 @@ class NextEdits:
         return {"edits": [each.offered for each in found if each]}
 
     async def in_this_document(self, params: NextEditParams) -> dict[str, list[OfferedEdit]]:
-        """For the plug-ins that were written for Copilot, which show nothing else."""
+        """For the plug-ins that were written for Copilot, which show nothing else, and apply all they get."""
         edits = (await self.anywhere(params))["edits"]
-        return {"edits": [edit for edit in edits if edit.text_document.uri == params.text_document.uri]}
+        return {"edits": [edit for edit in edits if edit.text_document.uri == params.text_document.uri][:1]}
 
     def dismiss(self, params: DismissParams) -> None:
         if not params.edit:
@@ -99,11 +99,15 @@ class NextEdits:
         if "\n".join(lines)[mark:] != "\n".join(edit.lines):
             return None
         span = Point(first, start + mark), Point(last, end + (mark and last == 0))
-        text = unix_lines(edit.text).replace("\n", document.line_end) if opened else edit.text
+        line_end = document.line_end if opened else "\r\n" if "\r\n" in edit.text else "\n"
+        text = unix_lines(edit.text).replace("\n", line_end)
         versioned = types.OptionalVersionedTextDocumentIdentifier(
             uri=document.uri, version=document.version if opened else None
         )
         offered = OfferedEdit(text, document.range(*span), versioned, document.between(*span))
+        offered.remaining = edit.remaining or None
+        if edit.cursor is not None:
+            offered.cursor = len(text) - len(unix_lines(edit.text[edit.cursor :]).replace("\n", line_end))
         whole = document.text
         after = whole[: document.offset(span[0])] + text + whole[document.offset(span[1]) :]
         return _Sent(edit, offered, whole, after)

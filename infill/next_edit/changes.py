@@ -6,11 +6,12 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from infill.next_edit.edit import Edit
-from infill.next_edit.tokens import TOKEN, shared_ends, tokens
+from infill.next_edit.tokens import TOKEN, WORD, likeness, shared_ends, tokens
 
 _MAX_CHARACTERS = 1200
 _MAX_CHANGES = 5
 """More are a rewriting, which teaches nothing."""
+_MAX_PAIRED_LINES = 60
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,47 @@ def changes(edit: Edit) -> tuple[Change, ...]:
     return _changes(old, new) if fit else ()
 
 
-@lru_cache(maxsize=128)
+@dataclass(frozen=True)
+class Swap:
+    """One word was put in another's place. It may be a rename, or the use of something else."""
+
+    edit: Edit
+    old: str
+    new: str
+    line: int
+    column: int
+    """Of the new word."""
+    is_plain: bool
+    """Whether nothing else on its line changed, but for the same swap again."""
+
+
+@lru_cache(maxsize=1024)
+def swaps(edit: Edit) -> tuple[Swap, ...]:
+    found = []
+    for line, old, new in _paired_lines(edit):
+        made = _changes(old, new) if max(len(old), len(new)) <= _MAX_CHARACTERS else ()
+        is_plain = len({each.identity for each in made}) == 1
+        for each in made:
+            went, came = each.removed[0], each.inserted[0]
+            if not each.kept and WORD.fullmatch(went) and WORD.fullmatch(came):
+                found.append(Swap(edit, went, came, line, each.new_offset, is_plain))
+    return tuple(found)
+
+
+def _paired_lines(edit: Edit) -> Iterator[tuple[int, str, str]]:
+    """New lines with their numbers, each with the old line that it was made from."""
+    if len(edit.old) == len(edit.new):
+        yield from zip(range(edit.line, edit.end), edit.old, edit.new, strict=True)
+    elif edit.old and max(len(edit.old), len(edit.new)) <= _MAX_PAIRED_LINES:
+        first = 0
+        for line, new in enumerate(edit.new, edit.line):
+            alike = [likeness(old, new) for old in edit.old[first:]]
+            if alike and max(alike) >= 0.6:
+                first += alike.index(max(alike)) + 1
+                yield line, edit.old[first - 1], new
+
+
+@lru_cache(maxsize=1024)
 def _changes(old: str, new: str) -> tuple[Change, ...]:
     found: list[Change] = []
     group: list[tuple[int, int, int, int]] = []

@@ -72,12 +72,10 @@ class Circumstances:
             "crowd": math.log1p(len(peers)),
             "alone": not peers,
             "same_depth": depth(self._code.lines[line]) == depth((last.old or last.new)[0]),
-            "just_edited": line in self._edited and rule.reason != "rename",
+            "just_edited": line in self._edited and rule.reason not in ("rename", "signature"),
         }
-        if line in self._edited and rule.reason not in ("rename", "removal"):
+        if line in self._edited and rule.reason not in ("rename", "removal", "signature"):
             evidence["sure"] = False  # it has been seen to
-        elif not self._moment.key and place.evidence.get("broken"):
-            evidence["sure"] = True  # nobody is about to mend it in another way
         return evidence | (self._of_cursor(line, peers) if self._moment.key == self._code.key else {})
 
     def _of_text(self, place: Place) -> dict[str, float]:

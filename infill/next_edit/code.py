@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
+from infill.languages import Analysis, Occurrence, analyse
 from infill.next_edit.edit import Edit
-from infill.next_edit.scopes import Scopes
 from infill.next_edit.tokens import is_word
 from infill.text.languages import detect
 from infill.text.plain import BOM, plain
@@ -32,11 +32,18 @@ class Code:
         return [0, *accumulate(len(line) + 1 for line in self.lines)]
 
     @cached_property
-    def scopes(self) -> Scopes:
-        return Scopes(self)
+    def analysis(self) -> Analysis:
+        return analyse(self.text, self.language)
+
+    def named(self, name: str) -> list[Occurrence]:
+        """Where a name stands in the code, and not in a string or a comment."""
+        return [each for each in self.analysis.named(name) if not is_prose(each)] if self.find(name) else []
 
     def line_at(self, offset: int) -> int:
         return bisect.bisect_right(self.starts, offset) - 1
+
+    def offset(self, line: int, index: int) -> int:
+        return min(self.starts[min(line, len(self.lines))] + index, len(self.text))
 
     def point(self, offset: int) -> tuple[int, int]:
         line = self.line_at(offset)
@@ -67,6 +74,21 @@ class Code:
         """Whether an edit's lines are still as it left them."""
         return edit.line < len(self.lines) and tuple(self.lines[edit.line : edit.end]) == edit.new
 
-    def without(self, edit: Edit) -> "Code":
-        lines = [*self.lines[: edit.line], *edit.old, *self.lines[edit.end :]]
+    def without(self, *edits: Edit) -> "Code":
+        """As it would be if these edits had not been made. It has to hold them."""
+        lines = list(self.lines)
+        for edit in sorted(edits, key=lambda edit: (edit.line, edit.end), reverse=True):
+            lines[edit.line : edit.end] = edit.old
         return Code(self.key, "\n".join(lines), self.language)
+
+    def with_changes(self, changes: Iterable[tuple[int, int, str]]) -> "Code":
+        """Each is a span and its new text. None may overlap another."""
+        parts, at = [], 0
+        for start, end, text in sorted(changes):
+            parts += [self.text[at:start], text]
+            at = end
+        return Code(self.key, "".join([*parts, self.text[at:]]), self.language)
+
+
+def is_prose(word: Occurrence) -> bool:
+    return word.role in ("string", "comment")

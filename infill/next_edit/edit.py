@@ -76,6 +76,14 @@ def separate(whole: Edit) -> list[Edit]:
     ]
 
 
+def edits_between(key: str, before: str | None, after: str) -> list[Edit]:
+    """A new file, with no text `before`, is one insertion."""
+    if before is None:
+        return [Edit(key, 0, (), tuple(after.split("\n")))]
+    made = with_secrets_marked(separate(changed_lines(key, before, after)), before, after)
+    return [edit for edit in made if not edit.only_spacing]
+
+
 def with_secrets_marked(edits: Sequence[Edit], before: str, after: str) -> list[Edit]:
     """`edits` lead from one text to the other, from the top down."""
     marked, grown = [], 0

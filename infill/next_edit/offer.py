@@ -19,3 +19,9 @@ class NextEdit:
     """The lines from `start` to `end` as they were read, without their ends."""
     confidence: float
     reason: Reason
+    cursor: int | None = None
+    """A tab stop: where in `text` the user has to write a value that Midfill does not know."""
+    is_proven: bool = False
+    """Whether the edits have provably broken this place, and this is what mends it."""
+    remaining: int = 0
+    """How many more places like it are known."""

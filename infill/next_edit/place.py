@@ -24,9 +24,14 @@ class Place:
     end: int
     text: str
     evidence: Mapping[str, float] = field(default_factory=dict)
-    """Named signs for it or against it. weights.json says what each is worth."""
-    mask: int | None = None
-    """If the rule cannot tell all of the text: where in it the model has to write the rest."""
+    """Named signs for it or against it. weights.json says what each is worth, but for these three:
+
+    `sure`: the last edit plainly left it undone. `broken`: the code there cannot work as it is.
+    `proven`: it is broken, and the code itself says that this mends it."""
+    cursor: int | None = None
+    """As in `NextEdit`."""
+    pieces: tuple["Place", ...] = ()
+    """The changes on one line that it was joined from."""
 
     @property
     def line(self) -> int:
@@ -39,13 +44,24 @@ class Place:
         first, stop = code.starts[self.line], code.starts[code.line_at(self.end) + 1]
         return code.text[first : self.start] + self.text + code.text[self.end : stop]
 
+    @property
+    def changes_nothing(self) -> bool:
+        """The place is broken, and no mending is known."""
+        return self.code.text[self.start : self.end] == self.text
+
     def touches(self, other: "Place") -> bool:
         return self.code is other.code and self.start <= other.end and other.start <= self.end
+
+    def overlaps(self, other: "Place") -> bool:
+        """As `touches`, but a span may start where another ends."""
+        return self.touches(other) and (
+            self.start == other.start or (self.start < other.end and other.start < self.end)
+        )
 
     def narrowed(self) -> "Place":
         """Without the tokens that stay as they are. Whole lines that come or go stay whole."""
         old = self.code.text[self.start : self.end]
-        if self.mask is not None or not old or not self.text:
+        if self.cursor is not None or not old or not self.text or old == self.text:
             return self
         head, tail = differing(old, self.text)
         text = self.text[head : len(self.text) - tail]
@@ -59,7 +75,11 @@ class Place:
             lines[0] = BOM + lines[0]
             start, end = ((line, index + (not line)) for line, index in (start, end))
         text = self.text.replace("\n", code.line_end)
-        return NextEdit(code.key, start, end, text, tuple(lines), confidence, self.rule.reason)
+        cursor = self.cursor and len(self.text[: self.cursor].replace("\n", code.line_end))
+        is_proven = bool(self.evidence.get("proven"))
+        return NextEdit(
+            code.key, start, end, text, tuple(lines), confidence, self.rule.reason, cursor, is_proven
+        )
 
 
 class Rule(ABC):
@@ -74,6 +94,10 @@ class Rule(ABC):
     @abstractmethod
     def places(self, code: Code, near: int) -> Iterator[Place]:
         """In a long file, those nearest to the line `near`."""
+
+    def applies_to(self, code: Code) -> bool:
+        is_own = any(edit.key == code.key for edit in self.edits)
+        return is_own or (bool(self.words) and all(map(code.find, self.words)))
 
     def accounts_for(self, edit: Edit) -> bool:
         last = self.edits[-1]

@@ -1,7 +1,7 @@
 """How likely each place is to be changed next, as log-odds, before the model is asked."""
 
 import json
-import re
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -12,15 +12,13 @@ from infill.next_edit.changes import changes
 from infill.next_edit.circumstances import Circumstances, Moment
 from infill.next_edit.code import Code
 from infill.next_edit.place import Place, Rule
-from infill.next_edit.tokens import WORD, tokens
+from infill.next_edit.tokens import WORD
 
 WEIGHTS: dict[str, float] = json.loads(resources.files(__package__).joinpath("weights.json").read_text())
 """Fitted by benchmarks/next_edit_weights.py."""
 _SURE = 1.5
 """The least log-odds of a place that the last edit plainly left undone, such as a use of a renamed name."""
 _ABOUT_AS_LIKELY = 2.0
-_HOPELESS = -2.0
-_VARIABLE = re.compile(r"""(?<![\w."'])[^\W\d]\w*+(?!\s*(?:=[^=]|:|["']))""")
 _LEADS = 2
 _JOINS = -0.5
 """Log-odds from which a change is made together with a likelier one on its line."""
@@ -30,6 +28,10 @@ def log_odds(evidence: Mapping[str, float]) -> float:
     fitted = sum(WEIGHTS.get(name, 0.0) * value for name, value in evidence.items())
     # A commit often changes more on such a line, so the fit undervalues an offer that is still of use.
     return max(fitted, _SURE * (1 - 2 * evidence.get("age", 0))) if evidence.get("sure") else fitted
+
+
+def chance(odds: float) -> float:
+    return 1 / (1 + math.exp(-odds))
 
 
 def in_order(places: Sequence[Place], moment: Moment) -> list[Place]:
@@ -51,23 +53,12 @@ def ranked(rules: Sequence[Rule], code: Code, moment: Moment) -> Steps[list[Plac
     near = moment.line if code.key == moment.key else 0
     by_line: defaultdict[int, list[Place]] = defaultdict(list)
     for rule in rules:
-        own = any(edit.key == code.key for edit in rule.edits)
-        if own or (rule.words and all(map(code.find, rule.words))):
+        if rule.applies_to(code):
             yield
-            for place in _in_context(
-                rule, [each.narrowed() for each in rule.places(code, near)], code, moment
-            ):
+            found = [each.narrowed() for each in rule.places(code, near)]
+            for place in _in_context(rule, found, code, moment):
                 by_line[place.line].append(place)
-    places = [place for same_line in by_line.values() for place in _joined(same_line)]
-    undoing = {(edit.line, "\n".join(edit.old) + "\n") for edit in moment.edits if edit.key == code.key}
-    places = [place for place in places if (place.line, place.outcome) not in undoing]
-    yield
-    return [
-        replace(place, evidence={**place.evidence, "out_of_scope": 1, "sure": 0})
-        if log_odds(place.evidence) > _HOPELESS and _brings_a_stranger(place)
-        else place
-        for place in places
-    ]
+    return [place for same_line in by_line.values() for place in _joined(same_line)]
 
 
 def _in_context(rule: Rule, places: list[Place], code: Code, moment: Moment) -> Iterator[Place]:
@@ -78,19 +69,6 @@ def _in_context(rule: Rule, places: list[Place], code: Code, moment: Moment) -> 
     for place, (line, strength) in zip(places, strengths, strict=True):
         peers = {other for other, its in strengths if its > strength - 0.5 and other != line}
         yield replace(place, evidence={**place.evidence, **circumstances.of(place, peers)})
-
-
-def _brings_a_stranger(place: Place) -> bool:
-    """Whether the new text uses a variable that only other functions have."""
-    code, scopes = place.code, place.code.scopes
-    line = code.lines[place.line]
-    around = scopes.use(code.starts[place.line] + len(line) - len(line.lstrip())).functions
-    brought = {word for word in _VARIABLE.findall(place.text) if word not in tokens(line)}
-    for word in sorted(brought)[:4] if place.rule.reason != "rename" else ():
-        owners = [use.functions[:1] for use in scopes.bindings([word], place.line) if use.role == "variable"]
-        if owners and all(owner and owner[0] not in around for owner in owners):
-            return True
-    return False
 
 
 def _joined(places: list[Place]) -> Iterator[Place]:
@@ -136,4 +114,4 @@ def _together(lead: Place, pieces: list[Place]) -> Place:
         "all_changes": len(chosen) >= wanted > 1,
         "joined": len(chosen) > 1,
     }
-    return replace(lead, start=chosen[0].start, end=at, text=text, evidence=evidence)
+    return replace(lead, start=chosen[0].start, end=at, text=text, evidence=evidence, pieces=tuple(chosen))

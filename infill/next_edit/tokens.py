@@ -6,8 +6,6 @@ from functools import lru_cache
 
 TOKEN = re.compile(r"\w+|\S")
 WORD = re.compile(r"[^\W\d]\w*")
-
-
 LITERAL = re.compile(r"\d[\w.]*|[Tt]rue|[Ff]alse")
 
 
@@ -18,6 +16,11 @@ def tokens(line: str) -> tuple[str, ...]:
 
 def is_word(token: str) -> bool:
     return token[:1].isalnum() or token[:1] == "_"
+
+
+def last_word(text: str) -> str:
+    found = re.search(r"(\w+)\W*\Z", text[-80:])
+    return found[1] if found else ""
 
 
 def likeness(one: str, other: str) -> float:

@@ -86,7 +86,10 @@ def _replay_edits(args: argparse.Namespace) -> None:
         progress = bar.add_task("Replaying", total=args.commits * len(repositories))
         for each in repositories:
             commits = islice(each.commits(), args.commits)
-            summaries.append(edits.replay(completer.pipeline, each, commits, lambda: bar.advance(progress)))
+            summary = edits.replay(
+                completer.pipeline, each, commits, args.seed, lambda: bar.advance(progress)
+            )
+            summaries.append(summary)
     named = [*zip(map(str, args.inputs), summaries, strict=True)]
     tables = "\n\n".join(f"{name}\n{edits.table(summary)}" for name, summary in named)
     _print(

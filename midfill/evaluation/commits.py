@@ -1,18 +1,17 @@
 """A git repository's commits as hunks of source code, and its files as they stood before each."""
 
-import os
 import re
-import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from engine.errors import MidfillError
 from infill.project import Project
 from infill.text import languages
 from infill.text.plain import unix_lines
+from midfill.git import Git, GitFailed
 
 _HUNK = re.compile(rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _MOST_FILES = 40
@@ -50,22 +49,32 @@ class Commit:
 
 
 class Repository:
-    """It is only read, and none of its code runs."""
+    """It is only read, and none of its code runs. Of a folder inside it, only that one's changes count."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         if not path.is_dir():
             raise MidfillError(f"{path}: no such folder")
-        self._git("rev-parse", "--verify", "HEAD")
+        try:
+            inside = Git(path)
+            inside.run("rev-parse", "--verify", "HEAD")
+            self._folder = inside.line("rev-parse", "--show-prefix")
+            self.git = Git(path / inside.line("rev-parse", "--show-cdup"))
+        except GitFailed as error:
+            raise MidfillError(f"{path}: not a git repository with commits ({error})") from None
+        self._texts: dict[str, str | None] = {}
 
     def commits(self) -> Iterator[Commit]:
-        """The newest first, without merges and those that change no source file."""
-        for sha in self._git("rev-list", "--min-parents=1", "--max-parents=1", "HEAD").decode().split():
-            fields = self._git("diff-tree", "-r", "-z", "--diff-filter=M", f"{sha}^", sha).split(b"\0")[:-1]
+        """The newest first, but no merge, none that changes no source file, and none that the clone lacks."""
+        for sha in self.git.line("rev-list", "--min-parents=1", "--max-parents=1", "HEAD", "--").split():
+            try:
+                fields = self.git.fields("diff-tree", "-r", "--diff-filter=M", f"{sha}^", sha, "--")
+            except GitFailed:
+                continue
             if len(fields) <= 2 * _MOST_FILES:
-                pairs = zip(fields[::2], map(os.fsdecode, fields[1::2]), strict=True)
-                found = (self._change(path, *about.decode().split()[2:4]) for about, path in pairs)
-                if changes := [change for change in found if change]:
+                pairs = zip(fields[::2], fields[1::2], strict=True)
+                ours = [(path, *about.split()[2:4]) for about, path in pairs if path.startswith(self._folder)]
+                if changes := [change for each in ours if (change := self._change(*each))]:
                     yield Commit(sha, changes)
 
     @contextmanager
@@ -74,64 +83,54 @@ class Repository:
             yield Checkout(self, Path(folder).resolve())
 
     def files(self, revision: str) -> dict[str, str]:
-        """Each source file's blob, and those of the files that say what to leave out."""
-        entries = (
-            each.split(b"\t", 1) for each in self._git("ls-tree", "-r", "-z", revision).split(b"\0")[:-1]
-        )
-        plain = {
-            os.fsdecode(path): about.decode().split()[2] for about, path in entries if about[:3] == b"100"
-        }
+        """The blob of each file in a known language, and of those that say what to leave out."""
+        entries = (each.split("\t", 1) for each in self.git.fields("ls-tree", "-r", revision))
         return {
-            path: blob
-            for path, blob in plain.items()
-            if (_language(path) or path.endswith("ignore"))
-            and not {"..", ".git"} & set(PurePosixPath(path).parts)
+            path: about.split()[2]
+            for about, path in entries
+            if about.startswith("100")
+            and (languages.from_path(path) or path.endswith(("ignore", ".mod")))
+            and not {"..", ".git"} & set(path.split("/"))
         }
 
-    def blobs(self, names: Sequence[str]) -> list[bytes]:
-        """One that a partial clone lacks is empty."""
-        data, at, found = (
-            self._git("cat-file", "--batch", given="".join(f"{name}\n" for name in names)),
-            0,
-            [],
-        )
-        for _ in names:
-            header = data[at : data.index(b"\n", at)]
-            at += len(header) + 1
-            size = -1 if header.endswith(b"missing") else int(header.split()[2])
-            found.append(data[at : at + max(size, 0)])
-            at += size + 1
-        return found
+    def texts(self, revision: str) -> dict[str, str]:
+        """Those files' texts, by their paths under a made-up root."""
+        files = self.files(revision)
+        if unread := [blob for blob in files.values() if blob not in self._texts]:
+            self._texts = {blob: self._texts.get(blob) for blob in files.values()}
+            self._texts.update(zip(unread, map(_text, self.git.blobs(unread)), strict=True))
+        return {_key(path): text for path, blob in files.items() if (text := self._texts[blob]) is not None}
+
+    def moved(self, commit: Commit) -> dict[str, str]:
+        """The earlier path of each file that it moved, as in `texts`."""
+        try:
+            fields = self.git.fields(
+                "diff-tree", "-r", "-M", "--diff-filter=R", f"{commit.sha}^", commit.sha, "--"
+            )
+        except GitFailed:
+            return {}
+        return dict(zip(map(_key, fields[2::3]), map(_key, fields[1::3]), strict=True))
 
     def _change(self, path: str, old: str, new: str) -> FileChange | None:
-        if not (language := _language(path)):
+        language = languages.from_path(path)
+        if not language or not languages.is_source(path):
             return None
-        sides = self.blobs([old, new])
-        if not all(
-            0 < len(side) <= _MOST_BYTES and b"\r" not in side.replace(b"\r\n", b"") for side in sides
-        ):
+        before, after = map(_text, self.git.blobs([old, new]))
+        if not before or not after:
             return None
-        try:
-            before, after = (unix_lines(side.decode("utf-8-sig")).split("\n") for side in sides)
-        except UnicodeDecodeError:
-            return None
-        patch = self._git(
-            "diff", "--no-ext-diff", "--no-color", "--histogram", "-U0", "--inter-hunk-context=0", old, new
+        patch = self.git.run(
+            "diff",
+            "--no-ext-diff",
+            "--no-color",
+            "--histogram",
+            "-U0",
+            "--inter-hunk-context=0",
+            old,
+            new,
+            "--",
         )
         hunks = [Hunk(_lines(a, b), _lines(c, d)) for a, b, c, d in _HUNK.findall(patch)]
-        return FileChange(path, language, before, after, hunks)
-
-    def _git(self, *arguments: str, given: str = "") -> bytes:
-        command = ["git", "-C", str(self.path), *arguments]
-        try:
-            environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1"}
-            done = subprocess.run(command, input=given.encode(), capture_output=True, env=environment)
-        except FileNotFoundError:
-            raise MidfillError("replaying commits needs git, which is not on PATH") from None
-        if done.returncode:
-            why = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-            raise MidfillError(f"{self.path}: not a git repository with commits ({why})")
-        return done.stdout
+        return FileChange(path, language, before.split("\n"), after.split("\n"), hunks)
 
 
 class Checkout:
@@ -148,7 +147,8 @@ class Checkout:
         for path in self._files.keys() - files.keys():
             (self.root / path).unlink()
         changed = [path for path, blob in files.items() if self._files.get(path) != blob]
-        contents = dict(zip(changed, self._repository.blobs([files[path] for path in changed]), strict=True))
+        blobs = self._repository.git.blobs([files[path] for path in changed])
+        contents = {path: blob or b"" for path, blob in zip(changed, blobs, strict=True)}
         for change in made:
             contents[change.path], files[change.path] = "\n".join(change.after).encode(), ""
         for path, data in contents.items():
@@ -158,9 +158,33 @@ class Checkout:
         self.project.index()
         return self.project
 
+    @contextmanager
+    def editing(self, commit: Commit) -> Iterator[Callable[[FileChange], None]]:
+        """Starts before a commit, and gives a function that makes one file's change as an editor would."""
+        self.before(commit)
 
-def _language(path: str) -> str | None:
-    return languages.from_path(path) if languages.is_source(path) else None
+        def make(change: FileChange) -> None:
+            (self.root / change.path).write_bytes("\n".join(change.after).encode())
+            self._files[change.path] = ""
+            self.project.update(str(self.root / change.path), "\n".join(change.after))
+
+        yield make
+        for change in commit.changes:
+            self.project.close(str(self.root / change.path))
+
+
+def _key(path: str) -> str:
+    return str(Path("/project", path))
+
+
+def _text(blob: bytes | None) -> str | None:
+    """None if it is missing or large, or if git would count its lines otherwise."""
+    if blob is None or len(blob) > _MOST_BYTES or b"\r" in blob.replace(b"\r\n", b""):
+        return None
+    try:
+        return unix_lines(blob.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        return None
 
 
 def _lines(start: bytes, count: bytes) -> range:

@@ -12,7 +12,8 @@ from infill.next_edit import Buffer, History, NextEdit, Recent, predict
 from infill.next_edit.edit import Edit
 from infill.project import Project
 from infill.suggesting.pipeline import Pipeline
-from midfill.evaluation.commits import Commit, FileChange, Repository
+from midfill.evaluation import uncommitted
+from midfill.evaluation.commits import Checkout, Commit, FileChange, Repository
 
 PLACES = range(2, 13)
 """A file is replayed if its commit changed it in so many places."""
@@ -74,39 +75,51 @@ class Stage:
 
 
 def replay(
-    pipeline: Pipeline,
+    pipeline: Pipeline | None,
     repository: Repository,
     commits: Iterable[Commit],
+    seed: int = 0,
     progress: Callable[[], object] | None = None,
 ) -> dict[str, Any]:
-    """Each file starts with an empty history, in a project where the commit's earlier files are done."""
     counts: Counter[str] = Counter()
     times: list[float] = []
     with repository.checkout() as checkout:
         for commit in commits:
-            for at, change in enumerate(commit.changes):
-                if len((start := Stage.first(change)).edits) in PLACES:
-                    project = checkout.before(commit, commit.changes[:at])
-                    later = {str(checkout.root / each.path): each for each in commit.changes[at + 1 :]}
-                    key = str(checkout.root / change.path)
-                    if not project.exclusions.reason(key, start.text):
-                        counts += _replay_file(pipeline, project, key, start, later, times)
+            counts += replay_commit(pipeline, checkout, commit, times)
+            counts += uncommitted.replay(repository, commit, seed)
             counts["commits"] += 1
             if progress:
                 progress()
     names = "commits files edits found repeats repeats_found offers right other_file_offers other_file_right"
     return {
-        **{name: counts[name] for name in names.split()},
+        **{name: counts[name] for name in (*names.split(), *uncommitted.COUNTS)},
         "ms_p50": round(statistics.median(times), 1) if times else None,
     }
 
 
+def replay_commit(
+    pipeline: Pipeline | None, checkout: Checkout, commit: Commit, times: list[float]
+) -> Counter[str]:
+    """Each file starts with an empty history, in a project where the commit's earlier files are done."""
+    counts: Counter[str] = Counter()
+    starts = {str(checkout.root / change.path): Stage.first(change) for change in commit.changes}
+    if not any(len(start.edits) in PLACES for start in starts.values()):
+        return counts
+    with checkout.editing(commit) as make:
+        for key, start in list(starts.items()):
+            del starts[key]
+            if len(start.edits) in PLACES and not checkout.project.exclusions.reason(key, start.text):
+                counts += _replay_file(pipeline, checkout.project, key, start, starts, times)
+            make(start.change)
+    return counts
+
+
 def _replay_file(
-    pipeline: Pipeline,
+    pipeline: Pipeline | None,
     project: Project,
     key: str,
     start: Stage,
-    later: dict[str, FileChange],
+    later: dict[str, Stage],
     times: list[float],
 ) -> Counter[str]:
     counts = Counter(files=1, edits=len(start.edits) - 1)
@@ -119,7 +132,7 @@ def _replay_file(
                 found.update(given := stage.given_by(offer))
                 counts.update(offers=1, right=bool(given))
             else:
-                right = offer.key in later and bool(Stage.first(later[offer.key]).given_by(offer))
+                right = offer.key in later and bool(later[offer.key].given_by(offer))
                 counts.update(offers=1, right=right, other_file_offers=1, other_file_right=right)
     cores = [edit.core for edit in start.edits]
     repeats = {number for number, core in enumerate(cores) if core in cores[:number]}
@@ -141,5 +154,10 @@ def table(summary: dict[str, Any]) -> str:
             share("Repeats found", "repeats_found", "repeats"),
             share("All following edits found", "found", "edits"),
             f"{'Time to an offer, p50':<28}{time_taken:>7}",
+            "With `midfill next --write`:",
+            share("Finished commits altered", "finished_altered", "finished"),
+            share("  with anything listed", "finished_listed", "finished"),
+            share("Half-made renames ended", "half_made_ended", "half_made"),
+            share("  with a wrong word written", "half_made_harmed", "half_made"),
         ]
     )

@@ -36,6 +36,13 @@ def typist(client, tmp_path):
     return Typist(client, OLD, (tmp_path / "a.py").as_uri()).make(BEGUN)
 
 
+@pytest.fixture
+def repeating(client, tmp_path):
+    """Unlike a rename, a repeat is put to the model."""
+    calls = "get(first‸)\nget(second)\n"
+    return Typist(client, calls, (tmp_path / "a.py").as_uri()).make(calls.replace("‸", ", timeout=5‸"))
+
+
 @pytest.mark.parametrize("method", ["midfill/nextEdit", "textDocument/copilotInlineEdit"])
 @pytest.mark.parametrize(("mark", "end"), [("", "\n"), ("\ufeff", "\r\n")])
 def test_a_rename_is_carried_through_and_then_there_is_silence(client, method, mark, end):
@@ -78,7 +85,8 @@ def test_an_edit_in_another_file_of_a_linked_folder(fresh, tmp_path, encoding, i
     assert edits(typist, "textDocument/copilotInlineEdit") == []
 
 
-def test_a_stale_version_gets_nothing(typist, model):
+def test_a_stale_version_gets_nothing(repeating, model):
+    typist = repeating
     assert edits(typist, textDocument={**typist.document, "version": 1}) == []
     model.may_judge.clear()
     number = ask(typist)
@@ -87,7 +95,8 @@ def test_a_stale_version_gets_nothing(typist, model):
     assert typist.client.answer(number)["result"] == {"edits": []}
 
 
-def test_ghost_text_goes_first_and_the_edit_still_comes(typist, model):
+def test_ghost_text_goes_first_and_the_edit_still_comes(repeating, model):
+    typist = repeating
     model.may_judge.clear()
     number = ask(typist)
     until(lambda: model.judged)
@@ -98,7 +107,8 @@ def test_ghost_text_goes_first_and_the_edit_still_comes(typist, model):
     assert until(lambda: model.prepared)
 
 
-def test_an_edit_does_not_displace_ghost_text(typist, model):
+def test_an_edit_does_not_displace_ghost_text(repeating, model):
+    typist = repeating
     model.may_answer.clear()
     ghost, number = typist.client.inline(typist.uri, typist.at), ask(typist)
     flush(typist.client)
@@ -130,6 +140,19 @@ def test_a_file_that_was_loaded_again_shows_no_intent(client):
     client.change(typist.uri, 2, (0, 0), position_of(typist.text, len(typist.text)), BEGUN.replace("‸", ""))
     typist.version = 2
     assert edits(typist) == []
+
+
+def test_a_checkout_that_changes_one_line_shows_no_intent(client, tmp_path):
+    typist = Typist(client, OLD, (tmp_path / "a.py").as_uri())
+    (tmp_path / "a.py").write_text(BEGUN.replace("‸", ""), "utf-8")
+    assert edits(typist.make(BEGUN)) == []
+
+
+def test_an_edit_says_how_many_remain_and_where_a_value_is_wanted(typist, client, tmp_path):
+    assert edits(typist)[0]["remaining"] == 3
+    text = "def send(‸body):\n    pass\n\nsend(1)\n"
+    [edit] = edits(Typist(client, text, (tmp_path / "b.py").as_uri()).make(text.replace("‸", "to, ‸")))
+    assert (edit["text"], edit["cursor"]) == (", ", 0)
 
 
 def edits_in_view(typist, model):

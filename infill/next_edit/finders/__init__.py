@@ -1,34 +1,40 @@
 """Each module learns one kind of rule from edits."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
 from engine.steps import Steps
 from infill.next_edit.code import Code
+from infill.next_edit.codebase import Codebase
 from infill.next_edit.edit import Edit
-from infill.next_edit.finders import calls, lines, removals, renames, rewrites
+from infill.next_edit.finders import calls, lines, removals, renames, rewrites, signatures
 from infill.next_edit.place import Rule
 
 
-def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> Steps[list[Rule]]:
-    """`documents` has the text of each edit's file as it is now."""
+def learn(edits: Sequence[Edit], codebase: Codebase) -> Steps[list[Rule]]:
+    """The codebase has read each edit's file."""
+    documents = codebase.documents
     standing = [
         edit
         for whole in edits
         for edit in whole.by_line()
         if not edit.only_spacing and not edit.holds_secret and _still_stands(edit, documents[edit.key])
     ]
-    yield
-    renamed = renames.learn(standing, documents)
-    # A name is renamed by its scope, which a rule about text would overstep.
-    names = {rename.old for rename in renamed}
-    taken = {((rename.old,), (rename.new,)) for rename in renamed}
+    renamed = []
+    for rename in renames.learn(standing, codebase):
+        renamed.append(rename)
+        yield
+    # A rename goes by its binding, which a rule about text would overstep. But one that the user has made
+    # for several bindings is a change that they repeat.
+    pairs = Counter((rename.old, rename.new) for rename in renamed)
+    taken = {((old,), (new,)) for (old, new), bindings in pairs.items() if bindings == 1}
+    names = {old for old, _ in pairs}
     others = [edit for edit in standing if tuple((side,) for side in edit.core) not in taken]
-    yield
     rules: list[Rule] = [*renamed, *rewrites.learn(others, taken), *lines.learn(standing, documents, names)]
     yield
-    rules += calls.learn(others, documents)
+    rules += [*signatures.learn(standing, codebase), *calls.learn(others, documents)]
     yield
-    return rules + removals.learn(others, documents, names)
+    return [*rules, *removals.learn(others, codebase, names)]
 
 
 def _still_stands(edit: Edit, code: Code) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
-from infill.next_edit.code import Code
+from infill.next_edit.code import Code, is_prose
 from infill.next_edit.edit import Edit
 from infill.next_edit.place import MOST_LINES, Place, Rule
 from infill.next_edit.spelling import carry, respell
@@ -137,7 +137,8 @@ class Sibling(Rule):
             new = carry(there, names)
             whole = not unmatched(there, code.language).count and line + 1 < len(code.lines)
             done = any(names[old] in tokens(code.lines[each]) for each in code.around(line, 3))
-            if whole and not done and code.scopes.use(code.starts[line] + there.index(old)).role != "prose":
+            word = code.analysis.at(code.starts[line] + there.index(old))
+            if whole and not done and word and not is_prose(word):
                 evidence = {
                     "sibling": 1,
                     "in_a_row": any(
@@ -205,10 +206,10 @@ def _neighbours(code: Code, first: int, stop: int) -> tuple[tuple[int, str], tup
 
 def _declares(edit: Edit, code: Code) -> bool:
     """Whether it starts with an import, which a file needs once."""
-    words = [*WORD.finditer(edit.new[0])] if edit.key == code.key else []
-    return any(
-        code.scopes.use(code.starts[edit.line] + word.start()).binding == "import" for word in words[:2]
-    )
+    if edit.key != code.key:
+        return False
+    words = code.analysis.occurrences(code.starts[edit.line], code.starts[edit.line + 1])
+    return any(word.defines == "import" for word in words)
 
 
 def _is_near(new: list[str], code: Code, line: int) -> bool:

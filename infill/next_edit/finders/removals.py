@@ -1,38 +1,39 @@
 """A definition, a parameter or an import was removed: the code that still uses it."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from infill.next_edit.brackets import Listing, opener
+from infill.languages import Occurrence
+from infill.next_edit.arguments import Arguments
 from infill.next_edit.code import Code
+from infill.next_edit.codebase import MISSING, Codebase, Definition
 from infill.next_edit.edit import Edit
-from infill.next_edit.place import MOST_LINES, Place, Rule
-from infill.next_edit.scopes import Use
+from infill.next_edit.place import Place, Rule
 from infill.next_edit.tokens import WORD
 from infill.syntax.lexing import depth, unmatched
 
 _LATEST = 6
-"""Each costs a parse of the file as it was."""
+"""In each file. Each costs a parse of the file as it was."""
+_MOST_CHARACTERS = 400
 
 
-def learn(edits: Sequence[Edit], documents: Mapping[str, Code], renamed: Collection[str]) -> list[Rule]:
-    rules: list[Rule] = []
+def learn(edits: Sequence[Edit], codebase: Codebase, renamed: Collection[str]) -> Iterator[Rule]:
+    documents = codebase.documents
     deleting = [edit for edit in edits if not edit.core[1] and documents[edit.key].holds(edit)]
-    for edit in [edit for key in documents for edit in [e for e in deleting if e.key == key][-_LATEST:]]:
-        code = documents[edit.key]
-        gone = set(WORD.findall(edit.core[0])) - set(WORD.findall(" ".join(edit.new))) - set(renamed)
-        was = code.without(edit)
-        first, stop = was.starts[edit.line], was.starts[edit.line + len(edit.old)]
-        uses: dict[str, Use] = {}
-        for word in WORD.finditer(was.text, first, min(stop, first + 400)):
-            if word[0] in gone and (use := was.scopes.use(word.start())).binding:
-                begun_here = bool(use.functions) and use.functions[0][0] >= edit.line
-                if not begun_here or (edit.new and use.binding == "parameter"):  # else its uses went too
-                    uses.setdefault(word[0], use)
-        # More than one statement is code on its way elsewhere, as an import that goes mostly is.
-        alone = len(uses) == 1 and _is_one_statement(edit.old)
-        rules += [Removal(edit, name, use, alone and use.binding != "import") for name, use in uses.items()]
-    return rules
+    for key in dict.fromkeys(edit.key for edit in deleting):
+        for edit in [edit for edit in deleting if edit.key == key][-_LATEST:]:
+            was = documents[key].without(edit)
+            first, stop = was.starts[edit.line], was.starts[edit.line + len(edit.old)]
+            gone: dict[str, Definition] = {}
+            for word in was.analysis.occurrences(first, min(stop, first + _MOST_CHARACTERS)):
+                # The uses of what is local to a deleted function went with it.
+                outlives = word.scope.start < first or word.scope.kind == "file" or bool(edit.new)
+                is_gone = word.defines and word.name in edit.gone and word.name not in renamed
+                if is_gone and outlives and (binding := was.analysis.binding(word)):
+                    gone.setdefault(word.name, Definition(was, binding.definitions))
+            # More than one statement is code on its way elsewhere.
+            is_alone = len(gone) == 1 and _is_one_statement(edit.old)
+            yield from (Removal(edit, definition, codebase, is_alone) for definition in gone.values())
 
 
 def _is_one_statement(lines: Sequence[str]) -> bool:
@@ -43,48 +44,55 @@ def _is_one_statement(lines: Sequence[str]) -> bool:
 class Removal(Rule):
     reason = "removal"
 
-    def __init__(self, edit: Edit, name: str, use: Use, plain: bool) -> None:
-        self.edits, self._name, self._use = [edit], name, use
-        self._evidence = {"removal": 1, "broken": 1, "sure": plain}
-        self._local = use.functions[0][0] if use.functions and use.role == "variable" else None
-        self.words = (name,) if use.binding == "definition" and self._local is None else ()
+    def __init__(self, edit: Edit, definition: Definition, codebase: Codebase, is_alone: bool) -> None:
+        self.edits, self._definition, self._codebase = [edit], definition, codebase
+        self._before = codebase.with_documents({edit.key: definition.code})
+        self._kind, self._name = definition.first.defines, definition.first.name
+        self._evidence = {"removal": 1, "broken": 1, "sure": is_alone and self._kind != "import"}
+        self.words = () if definition.is_local or self._kind == "import" else (self._name,)
+
+    def accounts_for(self, edit: Edit) -> bool:
+        return self._name in edit.gone
 
     def places(self, code: Code, near: int) -> Iterator[Place]:
-        name, own_file = self._name, code.key == self.edits[0].key
-        bindings = code.scopes.bindings([name], near)
-        for start in code.nearest(code.find(name), near, MOST_LINES):
-            use = code.scopes.use(start)
-            around = [first for first, _ in use.functions]
-            if use.role in ("prose", "keyword") or (self._local is not None and self._local not in around):
-                continue
-            if use.role != self._use.role and (self._local is not None or self._use.binding == "import"):
-                continue
-            others = [
-                each
-                for each in bindings
-                if each.role == self._use.role and (own_file or each.binding != "import")
-            ]
-            if code.scopes.home(use, others) or any(not b.functions or b.role == "member" for b in others):
-                continue  # it is still defined
-            yield from self._mendings(code, start)
+        if code.analysis.has_errors():
+            return
+        for word in code.named(self._name):
+            is_missing = word.role != "keyword" and self._codebase.resolve(code, word) is MISSING
+            if is_missing and self._was_its_use(code, word):
+                yield self._mending(code, word)
 
-    def _mendings(self, code: Code, start: int) -> Iterator[Place]:
-        """Drops the item or the statement that is about nothing else. Anywhere else, the model decides."""
-        line, end = code.line_at(start), start + len(self._name)
-        text, own = code.lines[line], rf"(?:\w+\.)*{self._name}\b"
-        imported = self._use.binding == "import"
-        bracket = opener(code.text, start)
-        listing = Listing.at(code.text, bracket, code.language) if bracket is not None else None
-        if listing and len(listing.spans) > 1 and not imported:
-            for index, (first, last) in enumerate(listing.spans):
-                if first <= start < last and re.fullmatch(rf"(\w+\s*[=:]\s*)?{own}", code.text[first:last]):
-                    # An item without a name holds a position, which may want another value.
-                    spare = first < start or self._use.binding == "parameter" or self._use.role == "member"
-                    evidence = {**self._evidence, "sure": self._evidence["sure"] and spare}
-                    yield Place(code, self, *listing.removing(index), evidence)
-                    return
-        statement = re.match(rf"\s*(await |defer )?{own}|\s*[\w.]+ = {own};?$|.*\bimport {own};?$", text)
-        if statement and not unmatched(text, code.language).count and line + 1 < len(code.lines):
-            yield Place(code, self, code.starts[line], code.starts[line + 1], "", self._evidence)
-        elif not imported and code.text[end : end + 1] != "(":
-            yield Place(code, self, start, end, "", self._evidence, mask=0)
+    def _was_its_use(self, code: Code, word: Occurrence) -> bool:
+        edit, definition = self.edits[0], self._definition
+        if code.key != edit.key:
+            return self._before.resolve(code, word) == definition
+        shift = len(definition.code.text) - len(code.text) if word.start >= code.starts[edit.line] else 0
+        earlier = definition.code.analysis.at(word.start + shift)
+        binding = earlier and earlier.name == word.name and definition.code.analysis.binding(earlier)
+        return bool(binding and binding.definitions == definition.words)
+
+    def _mending(self, code: Code, word: Occurrence) -> Place:
+        """Drops a keyword argument or a statement that is about nothing else. No value is ever guessed."""
+        line, own = code.line_at(word.start), rf"(?:\w+\.)*{self._name}\b"
+        # A variable's value is mostly still wanted, and an import has mostly moved.
+        if self._kind not in ("variable", "import"):
+            if call := code.analysis.call_at(word.start):
+                there = Arguments(code, call)
+                for index, argument in enumerate(call.arguments):
+                    is_it = re.fullmatch(rf"\w+\s*[=:]\s*{own}", there.items[index])
+                    if argument.keyword and is_it and argument.start <= word.start < argument.end:
+                        return Place(code, self, *there.removing(index), self._evidence)
+            text = code.lines[line]
+            statement = re.match(
+                rf"\s*(await |defer )?{own}|\s*\w+\.\w+ = {own};?$|.*\bimport {own};?$", text
+            )
+            stands_alone = not (pair := code.analysis.pair(word.start)) or code.text[pair.start - 1] == "{"
+            if (
+                statement
+                and stands_alone
+                and not text.endswith(",")
+                and not unmatched(text, code.language).count
+                and line + 1 < len(code.lines)
+            ):
+                return Place(code, self, code.starts[line], code.starts[line + 1], "", self._evidence)
+        return Place(code, self, word.start, word.end, word.name, self._evidence)

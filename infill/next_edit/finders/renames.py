@@ -1,148 +1,412 @@
-"""A name was changed: its other uses in its scope, and its other spellings."""
+"""A name was changed: the other uses of the same binding.
 
+To see what the old name meant, it is put back wherever the user has changed it. In that restored code, the
+uses that resolve to the same definition are the ones to follow.
+"""
+
+import bisect
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from infill.next_edit.brackets import name_before, opener
-from infill.next_edit.changes import changes
-from infill.next_edit.code import MAX_LINE, Code
+from infill.languages import Occurrence
+from infill.languages.modules import modules_of
+from infill.next_edit.changes import Swap, swaps
+from infill.next_edit.code import Code, is_prose
+from infill.next_edit.codebase import MISSING, Codebase, Definition
 from infill.next_edit.edit import Edit
-from infill.next_edit.place import MOST_LINES, Place, Rule
-from infill.next_edit.scopes import Use
+from infill.next_edit.place import Place, Rule
 from infill.next_edit.spelling import parts, respell
 from infill.next_edit.tokens import WORD, likeness, tokens
+from infill.syntax.lexing import depth
+
+_ASSIGNS = re.compile(r"\s*(:[^=\n]*)?=(?!=)")
 
 
-def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> list["Rename"]:
-    found: dict[tuple[str, str], Rename] = {}
-    for edit in edits:
-        code = documents[edit.key]
-        for change in changes(edit):
-            old, new = change.removed[0], change.inserted[0]
-            if not change.kept and WORD.fullmatch(old) and WORD.fullmatch(new):
-                offset = code.starts[edit.line] + change.new_offset
-                near = code.nearest(code.find(new), edit.line, 4)
-                if near:  # the line may have changed again
-                    rename = found.setdefault((old, new), Rename(old, new))
-                    rename.add(edit, code, min(near, key=lambda at: abs(at - offset)))
-    return [rename for rename in found.values() if rename.is_meant]
+def learn(edits: Sequence[Edit], codebase: Codebase) -> Iterator["Renaming"]:
+    by_names: defaultdict[tuple[str, str], list[Swap]] = defaultdict(list)
+    for swap in (swap for edit in edits for swap in swaps(edit)):
+        by_names[swap.old, swap.new].append(swap)
+    for made in by_names.values():
+        restored = _Restored(made, edits, codebase)
+        by_definition: defaultdict[Definition, list[_Spot]] = defaultdict(list)
+        for spot in restored.spots:
+            code = restored.codebase.documents[spot.swap.edit.key]
+            word = code.analysis.at(spot.restored)
+            if not code.analysis.has_scopes:
+                yield from _unscoped(spot.swap, codebase.documents[code.key], spot.start)
+            elif word and isinstance(found := restored.codebase.resolve(code, word), Definition):
+                by_definition[found].append(spot)
+            elif word and word.defines == "import":
+                by_definition[Definition(code, (word,))].append(spot)
+        for definition, spots in by_definition.items():
+            if (rename := Rename(restored, definition, spots)).is_meant:
+                yield rename
+                continue
+            # Another name was imported in its place, so in that file its uses have lost their definition.
+            for spot in spots:
+                code = restored.codebase.documents[spot.swap.edit.key]
+                word = code.analysis.at(spot.restored)
+                if word and word.defines == "import" and code is not definition.code:
+                    own = [each for each in spots if each.swap.edit.key == code.key]
+                    if (rename := Rename(restored, Definition(code, (word,)), own)).is_meant:
+                        yield rename
 
 
-class Rename(Rule):
+@dataclass(frozen=True)
+class _Spot:
+    """Where the user has changed the name."""
+
+    swap: Swap
+    start: int
+    restored: int
+    """Its offset in the restored code."""
+
+
+class _Restored:
+    """The code with one old name put back, and the way from its offsets to those of the code as it is."""
+
+    def __init__(self, made: Sequence[Swap], edits: Sequence[Edit], actual: Codebase) -> None:
+        self.old, self.new, self.edits, self.actual = made[0].old, made[0].new, edits, actual
+        self._growth = len(self.new) - len(self.old)
+        self._starts: defaultdict[str, list[int]] = defaultdict(list)
+        self.spots: list[_Spot] = []
+        located = {(swap.edit.key, start): swap for swap in made if (start := self._locate(swap)) is not None}
+        for (key, start), swap in sorted(located.items(), key=lambda item: item[0]):
+            self._starts[key].append(start - self._growth * len(self._starts[key]))
+            self.spots.append(_Spot(swap, start, self._starts[key][-1]))
+        self.codebase = actual.with_documents(
+            {
+                key: actual.documents[key].with_changes(
+                    (start, start + len(self.new), self.old) for its, start in located if its == key
+                )
+                for key in self._starts
+            }
+        )
+
+    def is_changed(self, key: str, word: Occurrence) -> bool:
+        return word.start in self._starts.get(key, ())
+
+    def now(self, key: str, word: Occurrence) -> Occurrence:
+        """A word of the restored code, in the code as it is."""
+        start = word.start + self._growth * bisect.bisect_left(self._starts.get(key, []), word.start)
+        return self.actual.documents[key].analysis.at(start) or word
+
+    def is_newly_written(self, code: Code, word: Occurrence) -> bool:
+        """Whether the user wrote the old name there, or kept it on a line that they changed."""
+        line = code.line_at(word.start)
+        return any(
+            edit.key == code.key
+            and edit.line <= line < edit.end
+            and self.old not in tokens(" ".join(edit.old))
+            for edit in self.edits
+        )
+
+    def _locate(self, swap: Swap) -> int | None:
+        """Its line may have changed again since."""
+        code = self.actual.documents[swap.edit.key]
+        near = [word.start for word in code.named(self.new) if code.line_at(word.start) == swap.line]
+        wanted = code.starts[swap.line] + swap.column if near else 0
+        if code.holds(swap.edit):
+            return wanted if wanted in near else None
+        return min(near, key=lambda start: abs(start - wanted), default=None)
+
+
+class Renaming(Rule):
     reason = "rename"
     is_piece = True
+    old: str
+    new: str
 
-    def __init__(self, old: str, new: str) -> None:
-        self.old, self.new, self.edits = old, new, []
-        self._made: list[tuple[Code, Use]] = []
 
-    def add(self, edit: Edit, code: Code, offset: int) -> None:
-        if edit not in self.edits:
-            self.edits.append(edit)
-        self._made.append((code, code.scopes.use(offset)))
-        shared = not self._homes_of(self._made) or self._parameter_of
-        self.words = (self.old,) if shared and (self._defined or len(self.edits) > 1) else ()
+class Rename(Renaming):
+    def __init__(self, restored: _Restored, definition: Definition, spots: Sequence[_Spot]) -> None:
+        self.old, self.new = restored.old, restored.new
+        self._restored, self._definition, self._spots = restored, definition, spots
+        self._key = definition.code.key
+        self.edits = [edit for edit in restored.edits if any(spot.swap.edit == edit for spot in spots)]
+        self._kept = [word for word in definition.words if not restored.is_changed(self._key, word)]
+        """The definitions that still have the old name."""
+        kind = definition.first.defines
+        reaches_out = kind == "parameter" or not (
+            definition.is_local or kind == "import" or self._keeps_its_key
+        )
+        self.words = (self.old,) if reaches_out else ()
 
-    @property
+    @cached_property
     def is_meant(self) -> bool:
-        """Whether the name itself changed. To use one known name in place of another is no rename."""
-        if all(use.role == "prose" for _, use in self._made):
+        """Whether the old name is left without its definition, or the user goes on with the new one."""
+        definition, goes_on = self._definition, len(self._spots) > 1
+        if any(self._restored.is_newly_written(definition.code, word) for word in self._kept):
             return False
-        return any(use.binding for _, use in self._made) or self._is_new()
-
-    def _is_new(self) -> bool:
-        code, use = self._made[0]
-        first, last = code.scopes.home(use, self._bindings(code)) or (0, len(code.lines))
-        others = [at for at in code.find(self.new) if not self.taught_at(code, code.line_at(at))]
-        uses = (code.scopes.use(at) for at in others if first <= code.line_at(at) <= last)
-        return not any(other.role == use.role for other in uses)
+        first, renamed = definition.first, len(definition.words) - len(self._kept)
+        if not renamed:
+            meant = goes_on and not any(isinstance(found, Definition) for found in self._meanings_of_new())
+        elif first in self._kept or any(_is_twin(word, first) for word in self._kept):
+            # Overloads and overrides are renamed one after another, and a copy gets a name of its own.
+            meant = renamed > 1 and first.defines == "function"
+        elif first.role == "member" or not self._kept:
+            meant = True
+        else:
+            meant = goes_on or bool(self._orphans)
+        return meant and not self._is_taken(definition.code)
 
     def places(self, code: Code, near: int) -> Iterator[Place]:
-        bindings = code.scopes.bindings((self.old, self.new), near)
-        homes = self._homes_of(self._made)
-        is_new = self._is_new()
-        # An edit that changes more than this name is as likely to have put one thing in another's place.
-        plain = is_new and all(each.inserted == (self.new,) for each in changes(self.edits[-1]))
-        # A name that only gains a word is being told apart from its kin, and a local one has none.
-        spreads = len(parts(self.old)) > 1 and not homes and not set(parts(self.old)) <= set(parts(self.new))
-        for start, word, spelled in self._spellings(code, near):
-            use, line = code.scopes.use(start), code.line_at(start)
-            home = code.scopes.home(use, bindings)
-            passed = use.role == "keyword" and name_before(code.text, opener(code.text, start))
-            inside = (code.key, home) in homes and use.role != "member"
-            if len(homes) == 1 and not inside and passed not in self._parameter_of:
-                continue  # a local variable's name means nothing outside its function
-            if not homes and home and use.role == "variable":
-                continue  # a local variable hides it
-            own_name = word == self.old and use.role != "prose"
-            # Once the definition is renamed, a use that is left is an error. So is one new use without it.
-            bound = inside or (bool(passed) and passed in self._parameter_of) or self._follows(code, use)
-            # Another spelling is another thing, which can be renamed only if it is defined here.
-            kindred = (
-                word != self.old
-                and self._defined
-                and (spreads or (parts(word) == parts(self.old) and (not homes or len(parts(word)) > 1)))
-                and any(each.binding != "import" for each in code.scopes.bindings([word], near))
-            )
-            evidence = {
-                "rename": 1,
-                "sure": plain and ((bound and own_name) or (kindred and use.role != "prose")),
-                "broken": bound and own_name and is_new,
-                "plain": plain,
-                "bound": bound and own_name,
-                "local": inside,
-                "other_function": bool(homes) and not inside,
-                "imported": any(made.binding == "import" for _, made in self._made),
-                "prose": use.role == "prose",
-                "other_role": use.role != "prose" and all(use.role != made.role for _, made in self._made),
-                "defined_again": bool(use.binding) and not inside,
-                "respelled": word != self.old,
-                "part": len(parts(word)) > len(parts(self.old)),
-                "long_name": len(parts(self.old)) > 1,
-                "alike": max(likeness(code.lines[line], " ".join(edit.old)) for edit in self.edits),
-                "old_kept": any(self.old in tokens(" ".join(edit.new)) for edit in self.edits) and not inside,
-            }
-            yield Place(code, self, start, start + len(word), spelled, evidence)
+        restored = self._restored
+        was = restored.codebase.documents.setdefault(code.key, code)
+        for word in was.analysis.named(self.old):
+            if restored.is_changed(code.key, word):
+                continue
+            now = restored.now(code.key, word)
+            if is_prose(word):
+                text, evidence = self.new, self._in_prose(code, now)
+            elif self._is_use(was, word):
+                text, evidence = self._text(was, word), self._at_use(code, now)
+            else:
+                text, evidence = self._related(was, word)
+            if text and evidence:
+                yield self._place(code, now, text, evidence)
+        yield from self._accessors(code)
 
-    def accounts_for(self, edit: Edit) -> bool:
-        return super().accounts_for(edit) or respell(edit.core[0], self.old, self.new) == edit.core[1] != ""
+    def _place(self, code: Code, word: Occurrence, text: str, evidence: dict[str, float]) -> Place:
+        line = code.lines[code.line_at(word.start)]
+        usual = {
+            "rename": 1,
+            "plain": self._is_plain,
+            "local": self._definition.is_local,
+            "imported": self._definition.first.defines == "import",
+            "long_name": len(parts(self.old)) > 1,
+            "alike": max(likeness(line, " ".join(edit.old)) for edit in self.edits[-3:]),
+        }
+        return Place(code, self, word.start, word.end, text, usual | evidence)
 
-    def _spellings(self, code: Code, near: int) -> Iterator[tuple[int, str, str]]:
-        words = {self.old}
-        if len(longest := max(parts(self.old), key=len, default="")) > 2:
-            for spelling in {longest, longest.capitalize(), longest.upper()}:
-                offsets = [found.start() for found in re.finditer(re.escape(spelling), code.text)]
-                for at in code.nearest(offsets, near, MOST_LINES):
-                    words.update(w for w in tokens(code.lines[code.line_at(at)][:MAX_LINE]) if spelling in w)
-        coming = "_".join(parts(self.new))
-        for word in sorted(words):
-            done = word != self.old and len(coming) > len(self.old) and coming in "_".join(parts(word))
-            if not done and word != self.new and (spelled := respell(word, self.old, self.new)) != word:
-                for start in code.nearest(code.find(word), near, MOST_LINES):
-                    if len(code.lines[code.line_at(start)]) <= MAX_LINE:
-                        yield start, word, spelled
+    def _is_use(self, code: Code, word: Occurrence) -> bool:
+        definition = self._definition
+        if definition.first.defines == "import" or (definition.is_local and word.role != "keyword"):
+            binding = code is definition.code and code.analysis.binding(word)
+            return bool(binding and definition.first in binding.definitions)
+        return self._restored.codebase.resolve(code, word) == definition
 
-    def _follows(self, code: Code, use: Use) -> bool:
-        """Whether this is the same thing as a definition or an import that was renamed."""
-        here = [made for source, made in self._made if source is code and made.binding]
-        if any(made.role == use.role for made in here) or (self._defined and use.binding == "import"):
-            return not use.binding or use.binding == "import"
-        return self._defined and not use.binding and use.role != "keyword"
+    def _text(self, code: Code, word: Occurrence) -> str:
+        """Empty if the new name cannot stand there."""
+        if code.text[word.end : word.end + 1] in ('"', "'") and word.defines == "import":
+            return ""  # It is the end of a module's path.
+        if code is self._definition.code:
+            is_export = word.scope.kind == "file" and self._is_changed_elsewhere
+            return self.new if is_export else word.renamed(self.new)
+        if word.source:
+            there = self._restored.actual.exported(code, word.source, self.new)
+            if isinstance(there, Definition) and there.code.key != self._key:
+                return ""
+        if word.role != "name":
+            return self.new
+        if self._is_taken(code):
+            return word.rekeyed(self.new) if word.source and word.shorthand else ""
+        return self.new if word.source else word.renamed(self.new)
 
-    def _bindings(self, code: Code) -> list[Use]:
-        return code.scopes.bindings((self.old, self.new), self.edits[-1].line)
-
-    def _homes_of(self, made: list[tuple[Code, Use]]) -> set[tuple[str, tuple[int, int]]]:
-        """The functions whose local variable was renamed."""
-        uses = [(code, use) for code, use in made if use.role == "variable"]
+    def _at_use(self, code: Code, word: Occurrence) -> dict[str, float]:
+        if self._kept:
+            is_cut_off = word.role == "member" and self._restored.actual.resolve(code, word) is MISSING
+            broken = is_cut_off or self._is_half_renamed
+        elif self._definition.is_local and word.role == "name":
+            # A name of a wider scope may be what is meant now. A built-in hardly is, but in new code.
+            is_new_code = self._restored.is_newly_written(code, word)
+            if code.analysis.binding(word) or (is_new_code and code.analysis.is_built_in(self.old)):
+                return {} if is_new_code else {"bound": 1, "sure": self._is_plain}
+            broken = True
+        else:
+            found = self._restored.actual.resolve(code, word)
+            if found is not MISSING and (
+                code.key != self._key or self._restored.is_newly_written(code, word)
+            ):
+                return {"bound": 1} if found is None else {}
+            broken = found is MISSING
+        is_sound = not any(each.analysis.has_errors() for each in (code, self._definition.code))
+        proven = broken and is_sound and (self._is_plain or len(self._spots) > 1)
         return {
-            (code.key, home) for code, use in uses if (home := code.scopes.home(use, self._bindings(code)))
+            "bound": 1,
+            "sure": self._is_plain or len(self._spots) > 1,
+            "broken": broken,
+            "proven": proven,
         }
 
-    @property
-    def _defined(self) -> bool:
-        return any(use.binding in ("definition", "parameter") for _, use in self._made)
+    def _related(self, code: Code, word: Occurrence) -> tuple[str, dict[str, float]]:
+        """A word that is no use of the member, yet has to follow it: a shorthand's key, or an override."""
+        codebase, definition = self._restored.codebase, self._definition
+        if definition.first.role != "member" or not (owner := code.analysis.owner(word)):
+            return "", {}
+        if word.shorthand and codebase.member(code, owner, word) == definition:
+            now = self._restored.now(code.key, word)
+            is_gone = (
+                self._restored.actual.member(self._restored.actual.documents[code.key], owner, now) is MISSING
+            )
+            return word.rekeyed(self.new), {"bound": 1, "sure": 1, "broken": is_gone, "proven": is_gone}
+        home = codebase.type_named(code, owner, word.start) if word.defines else None
+        overrides = home and codebase.inherited(home, word) == definition
+        if overrides and not isinstance(
+            codebase.member(code, owner, replace(word, name=self.new)), Definition
+        ):
+            return self.new, {"overrides": 1, "sure": self._is_plain}
+        return "", {}
 
-    @property
-    def _parameter_of(self) -> set[str]:
-        return {use.function_name for _, use in self._made if use.binding == "parameter"} - {""}
+    def _in_prose(self, code: Code, word: Occurrence) -> dict[str, float]:
+        """A comment may speak of it. A string is data, and an everyday word is only a word."""
+        scope, is_quoted = self._definition.first.scope, code.text[word.start - 1 : word.start] == "`"
+        is_inside = code.key == self._key and scope.start <= word.start <= scope.end
+        is_about_it = word.role == "comment" and (is_quoted or len(parts(self.old)) > 1)
+        return {"prose": 1} if is_about_it and (is_inside or not self._definition.is_local) else {}
+
+    def _accessors(self, code: Code) -> Iterator[Place]:
+        """The definition of `getUserId`, once the field `userId` has another name."""
+        field = self._definition.first
+        if code.key != self._key or field.defines != "field" or self._kept or len(parts(self.old)) < 2:
+            return
+        owner = self._definition.code.analysis.owner(field)
+        for name in sorted(set(WORD.findall(code.text)) - {self.old, self.new}):
+            spelled = (
+                respell(name, self.old, self.new) if len(parts(name)) == len(parts(self.old)) + 1 else name
+            )
+            if spelled != name and parts(name)[1:] == parts(self.old) and not code.find(spelled):
+                for word in code.named(name):
+                    if word.defines == "function" and code.analysis.owner(word) == owner:
+                        yield self._place(code, word, spelled, {"respelled": 1, "sure": self._is_plain})
+
+    def _is_taken(self, code: Code) -> bool:
+        """Whether, with every use in a file renamed, some name there would be bound otherwise than it was."""
+        definition, analysis = self._definition, code.analysis
+        if code is definition.code and definition.first.role == "member":
+            owner = analysis.owner(definition.first)
+            other = self._restored.codebase.member(code, owner, replace(definition.first, name=self.new))
+            if isinstance(other, Definition) and other.code is code:
+                return True
+        others = [word for word in code.named(self.new) if word.role == "name"]
+        uses = [
+            word
+            for word in code.named(self.old)
+            if others and word.role == "name" and self._is_use(code, word)
+        ]
+        if not uses:
+            return False
+        renamed = code.with_changes((word.start, word.end, self.new) for word in uses)
+        words = sorted(uses + others, key=lambda word: word.start)
+        after = [renamed.analysis.binding(word) for word in renamed.named(self.new) if word.role == "name"]
+        if len(after) != len(words):
+            return True
+        ours = {binding for word, binding in zip(words, after, strict=True) if word.name == self.old}
+        captured = [
+            word for word, binding in zip(words, after, strict=True) if word in others and binding in ours
+        ]
+        # New code may use the new name already.
+        is_known = analysis.is_built_in(self.new) or any(map(analysis.binding, captured))
+        return len(ours) > len(set(map(analysis.binding, uses))) or (bool(captured) and is_known)
+
+    def _meanings_of_new(self) -> list[object]:
+        """What the new name stands for where the user wrote it."""
+        actual, found = self._restored.actual, []
+        for spot in self._spots:
+            code = actual.documents[spot.swap.edit.key]
+            word = code.analysis.at(spot.start)
+            is_built_in = word and word.role == "name" and code.analysis.is_built_in(self.new)
+            found.append(self._definition if is_built_in or not word else actual.resolve(code, word))
+        return list(found)
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        """An edit that changes more than the name may have put one thing in another's place."""
+        return any(spot.swap.is_plain for spot in self._spots)
+
+    @cached_property
+    def _is_changed_elsewhere(self) -> bool:
+        return any(spot.swap.edit.key != self._key for spot in self._spots)
+
+    @cached_property
+    def _keeps_its_key(self) -> bool:
+        """Whether it is exported by a shorthand, whose key stays, so that other files need no change."""
+        code = self._definition.code
+        exports = [word for word in code.named(self.old) if word.shorthand and word.scope.kind == "file"]
+        kept = [word for word in exports if not word.source and not self._restored.is_changed(code.key, word)]
+        return bool(kept) and not self._is_changed_elsewhere
+
+    @cached_property
+    def _orphans(self) -> list[Occurrence]:
+        """The uses of a variable that may be reached before any assignment that still has the old name."""
+        code = self._definition.code
+        uses = [word for word in code.named(self.old) if not word.defines and self._is_use(code, word)]
+        left = [word for word in uses if not self._restored.is_changed(self._key, word)]
+        return [use for use in left if not any(_always_precedes(code, word, use) for word in self._kept)]
+
+    @cached_property
+    def _is_half_renamed(self) -> bool:
+        """Whether the code is broken although the old name is still defined."""
+        definition, code = self._definition, self._definition.code
+        if definition.first in self._kept:
+            # The new name has no definition, unless that is somewhere out of sight.
+            is_closed = modules_of(code.language).closed and not code.analysis.wildcards
+            is_missing = all(found is MISSING for found in self._meanings_of_new())
+            return is_missing and ((is_closed and definition.first.role != "member") or self._is_novel())
+        if definition.first.defines == "field":
+            return len(self._spots) > 1 and all(word.scope != definition.first.scope for word in self._kept)
+        first_kept = code.line_at(self._kept[0].start)
+        is_first = any(code.line_at(use.start) <= first_kept for use in self._orphans)
+        return definition.first.defines in ("variable", "parameter") and (
+            is_first or (bool(self._orphans) and len(self._spots) > 1)
+        )
+
+    def _is_novel(self) -> bool:
+        """Whether only the edits have the new name, and it is too long to be a library's by chance."""
+        edits, actual = self._restored.edits, self._restored.actual
+        return len(parts(self.new)) > 1 and all(
+            any(edit.key == code.key and edit.line <= code.line_at(at) < edit.end for edit in edits)
+            for code in actual.holding([self.new], actual.documents[self._key])
+            for at in code.find(self.new)
+        )
+
+
+def _is_twin(word: Occurrence, first: Occurrence) -> bool:
+    """Whether it is a whole second definition, and not an assignment or an override."""
+    return word.defines not in ("variable", "field") and (
+        word.scope == first.scope or first.defines == "field"
+    )
+
+
+def _always_precedes(code: Code, assignment: Occurrence, use: Occurrence) -> bool:
+    first, last = code.line_at(assignment.start), code.line_at(use.start)
+    if first >= last:
+        return (
+            first == last and assignment.start < use.start and not _ASSIGNS.match(code.text, assignment.end)
+        )
+    between = (line for line in code.lines[first + 1 : last + 1] if line.strip())
+    return all(depth(line) >= depth(code.lines[first]) for line in between)
+
+
+def _unscoped(swap: Swap, code: Code, start: int) -> Iterator["Renaming"]:
+    """Without scopes, only this is plain: a name is first assigned in an indented block, and read below."""
+    indent, end = depth(code.lines[swap.line]), start + len(swap.new)
+
+    def is_outside(line: int) -> bool:
+        return bool(code.lines[line].strip()) and depth(code.lines[line]) < indent
+
+    first = next(filter(is_outside, range(swap.line, -1, -1)), 0)
+    stop = next(filter(is_outside, range(swap.line, len(code.lines))), len(code.lines))
+    above = [word for name in (swap.old, swap.new) for word in code.named(name) if word.start < start]
+    is_first = all(word.start < code.starts[first] for word in above)
+    if indent and swap.is_plain and is_first and _ASSIGNS.match(code.text, end):
+        yield _BlockRename(swap, code, range(code.starts[swap.line + 1], code.starts[stop]))
+
+
+class _BlockRename(Renaming):
+    def __init__(self, swap: Swap, code: Code, block: range) -> None:
+        self.edits, self.old, self.new, self._block = [swap.edit], swap.old, swap.new, block
+        self._is_taken = any(word.defines for word in code.named(swap.new) if word.start in block) or any(
+            word.start in block and _ASSIGNS.match(code.text, word.end) for word in code.named(swap.new)
+        )
+
+    def places(self, code: Code, near: int) -> Iterator[Place]:
+        for word in () if self._is_taken else code.named(self.old):
+            is_label = re.match(r"\s*(\(|:|=(?!=))", code.text[word.end : word.end + 8])
+            pair = code.analysis.pair(word.start)
+            may_be_key = pair and code.text[pair.start - 1] == "{" and (word.start, word.end) in pair.items
+            if word.start in self._block and word.role == "name" and not is_label and not may_be_key:
+                yield Place(code, self, word.start, word.end, self.new, {"rename": 1, "local": 1, "sure": 1})

@@ -6,14 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from infill.next_edit.brackets import name_before, opener
 from infill.next_edit.changes import Change, changes
 from infill.next_edit.code import Code
 from infill.next_edit.edit import Edit
 from infill.next_edit.place import MOST_LINES, Place, Rule
 from infill.next_edit.spelling import carry
-from infill.next_edit.tokens import LITERAL, WORD, is_word, likeness, tokens
-from infill.syntax.lexing import indentation
+from infill.next_edit.tokens import LITERAL, WORD, is_word, last_word, likeness, tokens
+from infill.syntax.lexing import code_only, indentation, unmatched
 
 _PLAIN = r"[^][(){}]"
 _GROUP = rf"[(\[{{](?:{_PLAIN}|[(\[{{](?:{_PLAIN}|[(\[{{]{_PLAIN}*+[)\]}}])*+[)\]}}])*+[)\]}}]"
@@ -44,7 +43,13 @@ class _Setting:
     @lru_cache(maxsize=1024)
     def of(cls, before: str, after: str) -> "_Setting":
         left, right = (tokens(_INNERMOST.sub("", side)) for side in (before, after))
-        return cls((*left[::-1], "\n"), (*right, "\n"), name_before(before, opener(before, len(before))))
+        return cls((*left[::-1], "\n"), (*right, "\n"), _callee(before))
+
+
+def _callee(before: str) -> str:
+    """The name before the bracket that is open at the end of a text."""
+    opened = unmatched(before, None).openers
+    return last_word(before[: opened[-1]]) if opened else ""
 
 
 class Rewrite(Rule):
@@ -131,9 +136,7 @@ class Rewrite(Rule):
             "other_contents": kept != change.kept,
             "carried": inserted != list(change.inserted),
             "breaks_pattern": len(settings) > 1 and _breaks_pattern(settings, here),
-            "in_prose": code.scopes.use(min(start, code.starts[line + 1] - 2)).role == "prose"
-            if whole
-            else 0,
+            "in_prose": code_only(before + "x", code.language)[-1] != "x",
         }
         yield Place(code, self, start, end, text, evidence)
 

@@ -22,12 +22,13 @@ def other(values):
     return total
 """,
     ),
-    "a rename that starts at a use": (
+    "a rename that starts at its uses": (
         "a.js",
         """
 function area(shape) {
   const ‹w|width› = shape.right - shape.left;
   if («w|width» < 0) return 0;
+  log(«w|width»);
   return ‹w|width› * shape.w;
 }
 const half = (w) => w / 2;
@@ -233,14 +234,13 @@ def last(rows):
 _MARK = re.compile(r"[«‹]([^|]*)\|([^»›]*)[»›]")
 
 
-def played(name, root, pipeline=None):
+def play(file, marked, root, pipeline=None, *, key_by_key=False):
     """The text after the user's edits and Tab until there is silence; and the text that it should be."""
-    file, marked = CASES[name]
     marked = marked.lstrip("\n")
     session = Session(root, {file: _MARK.sub(r"\1", marked)}, pipeline)
     while mark := re.search(r"«([^|]*)\|([^»]*)»", marked):
         head = _MARK.sub(r"\1", marked[: mark.start()])
-        session.change(head + mark[1], head + mark[2])
+        (session.type if key_by_key else session.change)(head + mark[1], head + mark[2])
         marked = marked[: mark.start()] + mark[2] + marked[mark.end() :]
     session.tab_to_the_end()
     return session.text, _MARK.sub(r"\2", marked)

@@ -3,29 +3,23 @@
 from textwrap import dedent
 
 from engine.steps import finish
-from infill import Result, Suggestion
 from infill.models.interface import Likelihood
 from infill.next_edit import Buffer, History, predict
+from infill.next_edit.tokens import shared_ends
 from infill.project import Project
 
 
 class ScriptedPipeline:
     """Its model finds every new text `gain` nats likelier than the old, or cannot judge if that is None."""
 
-    def __init__(self, gain=8.0, writes="value"):
-        self.gain, self.writes = gain, writes
-        self.judged, self.completed = [], []
+    def __init__(self, gain=8.0):
+        self.gain, self.judged = gain, []
 
     def judge(self, request, fills, stop=bool):
         yield
         self.judged.append(request)
         scores = [] if self.gain is None else [self.gain, 0.0][: len(fills)]
         return [Likelihood((), score - 30) for score in scores]
-
-    def steps(self, request, stop=bool, *, remember=True):
-        yield
-        self.completed.append(request)
-        return Result((Suggestion(self.writes, 0.9, "valid"),))
 
 
 class Session:
@@ -49,6 +43,23 @@ class Session:
         """At the first place that holds `old`."""
         at = self.text.index(old)
         return self._set(self.text[:at] + new + self.text[at + len(old) :], at + len(new.rstrip("\n")))
+
+    def type(self, old, new):
+        """As `change`, with a backspace or a key at a time. Whole lines that go are deleted at once."""
+        head, tail = shared_ends(old, new)
+        start = self.text.index(old) + head
+        removed, typed = old[head : len(old) - tail], new[head : len(new) - tail]
+        if "\n" in removed + typed:
+            return self.change(old, new)
+        before, after = self.text[:start], self.text[start + len(removed) :]
+        states = [removed[:size] for size in reversed(range(len(removed)))]
+        for state in states + [typed[: size + 1] for size in range(len(typed))]:
+            self._set(before + state + after, start + len(state))
+        return self
+
+    def open(self, name):
+        self.key, self.line = str(self.root / name), 0
+        return self
 
     def offers(self, **options):
         buffer = Buffer(self.key, self.text)

@@ -1,12 +1,12 @@
 import pytest
 
 from infill.next_edit.spelling import respell
-from tests.infill.next_edit.cases import CASES, played
+from tests.infill.next_edit.cases import CASES, play
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_tab_makes_the_edits_that_follow_and_no_others(name, tmp_path):
-    text, expected = played(name, tmp_path)
+    text, expected = play(*CASES[name], tmp_path)
     assert text == expected
 
 

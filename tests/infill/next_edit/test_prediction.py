@@ -1,6 +1,6 @@
 import pytest
 
-from tests.infill.next_edit.cases import CASES, played
+from tests.infill.next_edit.cases import CASES, play
 from tests.infill.next_edit.editing import ScriptedPipeline, Session
 
 LIBRARY = """
@@ -25,7 +25,7 @@ def test_a_rename_goes_on_in_other_files_but_not_in_excluded_ones(tmp_path):
     session = Session(tmp_path, {"library.py": LIBRARY, "caller.py": CALLER, "private.py": CALLER})
     assert session.change("send_mail", "send_email").tab_to_the_end() == 2
     assert session.of("caller.py") == CALLER.lstrip().replace("send_mail", "send_email")
-    assert not any("private" in request.path for request in session.pipeline.judged)
+    assert session.of("private.py") == CALLER.lstrip()
 
 
 def test_a_local_name_stays_in_its_file(tmp_path):
@@ -34,29 +34,23 @@ def test_a_local_name_stays_in_its_file(tmp_path):
     assert "total" not in session.of("b.py")
 
 
-def test_the_model_writes_a_new_argument_with_the_edit_in_view(tmp_path):
-    session = Session(
-        tmp_path, {"library.py": LIBRARY, "caller.py": CALLER}, ScriptedPipeline(writes="subject")
-    )
-    assert session.change("(to, body):", "(to, subject, body):").tab_to_the_end() == 1
-    assert 'send_mail(user.email, subject, "Hello")' in session.of("caller.py")
-    [request] = session.pipeline.completed
-    assert request.prefix.endswith("send_mail(user.email, ") and request.suffix.startswith(', "Hello")')
-    assert [each.text for each in request.related] == [
-        "-def send_mail(to, body):\n+def send_mail(to, subject, body):\n"
+def repeating(tmp_path, pipeline):
+    text = "".join(f"get(url_{n})\n" for n in range(3))
+    return Session(tmp_path, {"a.py": text}, pipeline).change("url_0", "url_0, timeout=5")
+
+
+@pytest.mark.parametrize(("gain", "offered"), [(-60, 0), (-5, 1), (None, 1)], ids=["veto", "doubt", "remote"])
+def test_only_a_strong_doubt_of_the_model_stops_a_repeat(tmp_path, gain, offered):
+    session = repeating(tmp_path, ScriptedPipeline(gain))
+    assert len(session.offers()) == offered
+    assert [each.text for each in session.pipeline.judged[0].related] == [
+        "-get(url_0)\n+get(url_0, timeout=5)\n"
     ]
 
 
-def test_a_model_that_prefers_the_old_code_has_the_last_word(tmp_path):
-    assert renaming(tmp_path, ScriptedPipeline(gain=-30)).offers() == []
-
-
-def test_a_remote_model_is_never_asked_to_complete(tmp_path):
-    remote = ScriptedPipeline(gain=None)
-    assert renaming(tmp_path, remote).tab_to_the_end() == 3
-    session = Session(tmp_path, {"library.py": LIBRARY, "caller.py": CALLER}, remote)
-    assert session.change("(to, body):", "(to, subject, body):").offers() == []
-    assert remote.completed == []
+def test_what_is_broken_needs_no_model(tmp_path):
+    session = Session(tmp_path, {"a.py": LOCAL}).change("count", "total")
+    assert (session.offers()[0].remaining, session.pipeline.judged) == (2, [])
 
 
 def test_a_change_that_would_not_parse_is_not_offered(tmp_path):
@@ -87,7 +81,7 @@ def test_an_undone_edit_leads_to_nothing(tmp_path):
 
 
 def test_it_stops_when_told_to(tmp_path):
-    session = renaming(tmp_path)
+    session = repeating(tmp_path, None)
     assert session.offers(stop=lambda: True) == [] == session.pipeline.judged
 
 
@@ -107,5 +101,5 @@ def test_a_secret_is_not_carried_to_another_place(tmp_path):
     ],
 )
 def test_with_the_real_model(name, tmp_path, completer):
-    text, expected = played(name, tmp_path, completer.pipeline)
+    text, expected = play(*CASES[name], tmp_path, completer.pipeline)
     assert text == expected
