@@ -93,7 +93,7 @@ class Analysis(Document):
         """The modules whose every name is imported."""
         places = re.finditer(r"\*|\b(?:using|import)\b", self.text) if self.has_scopes else ()
         found = (each for at in places for each in self.page(at.start()).around("wildcard", *at.span()))
-        return [*dict.fromkeys(self.text_of(each.span("source")).strip("\"'") for each in found)]
+        return [*dict.fromkeys(self.source(each.span("source"), each.start) for each in found)]
 
     def calls(self, name: str) -> list[Call]:
         return [call for word in self.named(name) if (call := call_of(self, word))]

@@ -99,6 +99,12 @@ class Document:
     def text_of(self, span: Span | None) -> str:
         return self.text[span[0] : span[1]] if span else ""
 
+    def source(self, written: Span | None, offset: int) -> str:
+        """An import's module, with the paths of the lists around it, as in `use a::{b::c}`."""
+        lists = sorted(self.page(offset).around("prefixed", offset, offset + 1), key=lambda each: each.start)
+        parts = [*(self.text_of(each.span("source")) for each in lists), self.text_of(written).strip("\"'")]
+        return (lists[0].settings["separator"] or "").join(filter(None, parts)) if lists else parts[0]
+
     def type_name(self, written: str) -> str:
         """`Cache` for `&mut Cache<K>` or `Optional[Cache]`. Nothing for a union, an array or a function."""
         found = _TYPE.fullmatch(written)
@@ -161,6 +167,7 @@ class Document:
         shorthand, typed = captures.get("shorthand"), captures.get("typed")
         receivers = (each.span("receiver") for each in (captures.get(role), shorthand) if each)
         sources = (each.span("source") for each in (captures.get(role), definition) if each)
+        is_imported = kind == "import" or role == "imported"
         return Occurrence(
             name,
             span[0],
@@ -170,7 +177,7 @@ class Document:
             kind,
             namespace=captures["namespace"].suffix if "namespace" in captures else "any" * (kind == "import"),
             receiver=next(filter(None, receivers), None),
-            source=self.text_of(next(filter(None, sources), None)).strip("\"'<>"),
+            source=self.source(next(filter(None, sources), None), span[0]) if is_imported else "",
             type=self.type_name(self.text_of(typed.span("type"))) if typed else "",
             value=captures["valued"].span("value") if "valued" in captures else None,
             shorthand=shorthand.settings["spelled"] or "" if shorthand else "",

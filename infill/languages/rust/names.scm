@@ -105,21 +105,19 @@
 (extern_crate_declaration name: (_) @definition.import @source)
 ((use_declaration argument: (scoped_identifier path: (_) @source name: (_) @name @definition.import @shorthand))
  (#set! spelled "{key} as {name}"))
-((scoped_use_list path: (_) @source list: (use_list (identifier) @name @definition.import @shorthand))
- (#set! spelled "{key} as {name}"))
+((scoped_use_list path: (_) @source list: (_) @prefixed) (#set! separator "::"))
+((use_list (identifier) @name @definition.import @shorthand) (#set! spelled "{key} as {name}"))
 ((use_list (scoped_identifier path: (_) @source name: (_) @name @definition.import @shorthand))
  (#set! spelled "{key} as {name}"))
 (scoped_use_list
-  path: [(identifier) @name @definition.import @source
+  path: [(identifier) @name @definition.import
          (scoped_identifier path: (_) @source name: (_) @name @definition.import)]
   list: (use_list (self)))
-(use_as_clause path: (_) @source alias: (_) @name @definition.import)
-(use_as_clause path: (scoped_identifier path: (_) @source name: (_) @imported) alias: (_) @name @definition.import)
-(scoped_use_list
-  path: (_) @source
-  list: (use_list (use_as_clause path: (identifier) @imported alias: (_) @name @definition.import)))
-(use_wildcard (_) @source) @wildcard
-(scoped_use_list path: (_) @source list: (use_list (use_wildcard "*" @wildcard) @_star) (#eq? @_star "*"))
+(use_as_clause alias: (_) @name @definition.import)
+(use_as_clause path: (identifier) @imported)
+(use_declaration argument: (use_as_clause path: (identifier) @source alias: (_) @definition.import))
+(use_as_clause path: (scoped_identifier path: (_) @source name: (_) @imported) alias: (_) @definition.import)
+(use_wildcard (_)? @source) @wildcard
 
 ; Types
 (parameter pattern: (identifier) @typed type: (_) @type)

@@ -69,6 +69,13 @@ def test_imports_name_their_source():
     assert analysis.wildcards == ["c.d"]
 
 
+def test_a_nested_import_has_its_whole_path():
+    analysis = analyse("use crate::{a::{self, b, c as d, *}, e::f, g::*};\n", "rust")
+    sources = [analysis.named(name)[0].source for name in "abcdf"]
+    assert sources == ["crate", "crate::a", "crate::a", "crate::a", "crate::e"]
+    assert analysis.wildcards == ["crate::a", "crate::g"]
+
+
 def test_an_owner_is_known_by_name_in_a_file_that_does_not_define_it():
     analysis = analyse("from a import Cache\nc = Cache()\nc.get(os.environ.get(make().get))\n", "python")
     assert [analysis.owner(word) for word in analysis.named("get")] == ["Cache", None, None]
