@@ -17,8 +17,9 @@ class Inquiries:
 
     async def model(self, _: None) -> dict[str, object]:
         await self._configuration.known()
-        service, _variable = service_of(self._configuration.settings.model) or (None, None)
-        return {"service": service}
+        model = self._configuration.settings.model
+        remote = service_of(model)
+        return {"service": remote[0] if remote else None}
 
     async def context(self, params: types.TextDocumentPositionParams) -> dict[str, str] | None:
         await self._configuration.known()

@@ -8,7 +8,7 @@ from infill.models.remote.endpoint import service_of
 from infill.suggesting.pipeline import Pipeline
 from lsp_server.editor import Editor
 from lsp_server.extensions import KEY
-from lsp_server.model import Load
+from lsp_server.loading import Load
 from lsp_server.settings import ModelChoice
 
 

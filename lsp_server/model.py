@@ -4,9 +4,7 @@ After a long pause it gives the memory back, since each editor window has a serv
 """
 
 import asyncio
-import threading
 import time
-import weakref
 from collections.abc import Callable
 from functools import partial
 from typing import Literal, TypeVar
@@ -14,20 +12,17 @@ from typing import Literal, TypeVar
 from lsprotocol.types import MessageType
 
 from engine.backends.memory import release_memory
-from engine.checkpoints.download import Progress
 from engine.errors import MidfillError, ModelUnavailable
 from engine.steps import Steps, Stop
-from infill.models.loading import load_model
 from infill.suggesting.pipeline import Pipeline
 from lsp_server.connection import describe
 from lsp_server.editor import Editor
+from lsp_server.loading import Load, Loading, Stage
 from lsp_server.priority import low_priority
 from lsp_server.settings import ModelChoice
-from lsp_server.worker import Superseded, Worker
+from lsp_server.worker import Worker
 
 T = TypeVar("T")
-Stage = Literal["downloading", "loading"]
-Load = Callable[[ModelChoice, Progress], Pipeline]
 Work = Callable[[Pipeline, Stop], Steps[T]]
 
 FIRST_RETRY_SECONDS = 15.0
@@ -40,13 +35,6 @@ class NotLoaded(MidfillError):
     """There is no model to ask just now. The user has been told why."""
 
 
-def load_pipeline(choice: ModelChoice, progress: Progress) -> Pipeline:
-    model = load_model(
-        choice.model, adapter=choice.adapter, device=choice.device, threads=choice.threads, progress=progress
-    )
-    return Pipeline(model)
-
-
 class ResidentModel:
     def __init__(self, editor: Editor, load: Load) -> None:
         self._editor = editor
@@ -54,9 +42,8 @@ class ResidentModel:
         self._loop = asyncio.get_running_loop()
         self._worker = Worker()
         self._wanted: ModelChoice | None = None
-        self._loading: asyncio.Future[Pipeline] | None = None
+        self._loading: Loading | None = None
         self._loaded: tuple[ModelChoice, Pipeline] | None = None
-        self._one_load_at_a_time = threading.Lock()
         self._failure: str | None = None
         self._retry_at = self._retry_delay = 0.0
         self._unload_seconds = 0.0
@@ -168,46 +155,19 @@ class ResidentModel:
         kept = self._loaded[1] if self._loaded and self._loaded[0] == choice else None
         if self._loaded and self._loaded[0].is_remote and not kept:
             self._loaded = None  # it must get no more code, even if its successor fails to load
-        self._loading = self._loop.create_future()
-        self._loading.add_done_callback(partial(self._finish_loading, choice))
-        self._worker.run("load", partial(self._hold_the_worker, choice, kept, self._loading))
+        if self._loading:
+            self._loading.abandon()
+        load = (lambda *_: kept) if kept else self._load
+        loading = self._loading = Loading(load, choice, partial(self._report, choice), self._worker.post)
+        loading.outcome.add_done_callback(partial(self._finish_loading, choice))
+        # The old model can answer during a download only if that has a thread of its own.
+        aside = bool(self._loaded and self._loaded[0].model != choice.model)
+        self._worker.run("load", lambda _: loading.hold_the_worker(aside=aside))
         self._report(choice, "loading", None)
-
-    def _hold_the_worker(
-        self, choice: ModelChoice, kept: Pipeline | None, loading: "asyncio.Future[Pipeline]", _: Stop
-    ) -> Steps[None]:
-        """Loads, and keeps requests waiting until it is displaced: by the outcome, or by a download."""
-        yield
-        if self._loaded and self._loaded[0].model != choice.model:
-            threading.Thread(target=self._run_load, args=(choice, kept, loading), daemon=True).start()
-        else:
-            self._run_load(choice, kept, loading)
-        while True:
-            time.sleep(0.01)
-            yield
-
-    def _run_load(
-        self, choice: ModelChoice, kept: Pipeline | None, loading: "asyncio.Future[Pipeline]"
-    ) -> None:
-        # The model keeps `progress`, which must not keep the model in turn.
-        loader, awaited = threading.current_thread(), weakref.ref(loading)
-
-        def progress(stage: Stage, fraction: float | None) -> None:
-            if is_running and self._loading is not awaited() and threading.current_thread() is loader:
-                raise Superseded  # do not finish downloading a model that nobody wants any more
-            self._worker.post(lambda: self._report(choice, stage, fraction))
-
-        is_running = True
-        try:
-            with self._one_load_at_a_time:
-                self._worker.post(partial(loading.set_result, kept or self._load(choice, progress)))
-        except BaseException as error:  # a Rust library's panic too
-            self._worker.post(partial(loading.set_exception, error))
-        is_running = False
 
     def _finish_loading(self, choice: ModelChoice, answer: "asyncio.Future[Pipeline]") -> None:
         error = answer.exception()
-        if answer is not self._loading:
+        if not self._loading or answer is not self._loading.outcome:
             return
         self._loading = None
         self._worker.displace("load")

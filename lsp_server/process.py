@@ -6,7 +6,7 @@ import os
 import sys
 from typing import Any, BinaryIO
 
-from lsp_server.model import Load, load_pipeline
+from lsp_server.loading import Load, load_pipeline
 from lsp_server.server import serve
 from lsp_server.settings import Settings
 

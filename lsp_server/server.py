@@ -14,7 +14,8 @@ from lsp_server.editor import Editor, watch
 from lsp_server.indexing import Indexing
 from lsp_server.inquiries import Inquiries
 from lsp_server.keys import with_stored_keys
-from lsp_server.model import Load, ResidentModel
+from lsp_server.loading import Load
+from lsp_server.model import ResidentModel
 from lsp_server.next_edits import NextEdits
 from lsp_server.refill import COMMAND
 from lsp_server.requests import Requests

@@ -11,21 +11,19 @@ import {
   window,
   workspace,
 } from "vscode";
-import type { Overtype } from "./overtype";
+import { type Inside, lengthOf, type Overtype } from "./overtype";
 
 export const ACCEPTED = "midfill.accepted";
 /** The editor refuses an edit if a key gets in first. */
-const TRIES = 5;
+const TRIES = 20;
 
 /** What is left to do once the editor has put the item's text in. */
 export interface Sequel {
   document: TextDocument;
   imports: TextEdit[];
-  closers: string;
-  /** The length of the document after the closers, which typing before them leaves as it is. */
-  below: number;
-  /** The closers' offset, if the cursor is left after them. */
-  passed?: number;
+  inside?: Inside;
+  /** Whether the editor leaves the cursor after the closers. */
+  isPassed?: boolean;
 }
 
 export function complete(
@@ -35,25 +33,24 @@ export function complete(
   imports: TextEdit[],
 ): void {
   const { insertText: whole, range } = item;
-  if (typeof whole !== "string" || !range) return;
-  const text = whole.slice(0, whole.length - closers.length);
-  const below =
-    document.offsetAt(document.lineAt(document.lineCount - 1).range.end) - document.offsetAt(range.end);
-  const sequel: Sequel = { document, imports, closers, below };
+  const sequel: Sequel = { document, imports };
   item.command = { command: ACCEPTED, title: "Midfill", arguments: [sequel] };
-  if (!closers) return;
+  if (typeof whole !== "string" || !range || !closers) return;
+  const text = whole.slice(0, -closers.length);
   if (workspace.getConfiguration("editor", document).get("autoClosingBrackets") === "never") {
-    [item.insertText, sequel.closers] = [text, ""];
-  } else if (imports.length === 0 && /^\W*\w*\W*$/.test(text) && !whole.includes("\n")) {
-    // A snippet places the cursor at once, but cannot be accepted word by word, and its lines are indented anew.
-    item.insertText = new SnippetString().appendText(text).appendTabstop(0).appendText(closers);
-  } else {
-    sequel.passed = document.offsetAt(range.start) + text.length;
+    item.insertText = text;
+    return;
   }
+  const above = document.offsetAt(range.start) + text.length;
+  sequel.inside = { closers, above, below: lengthOf(document) - document.offsetAt(range.end) };
+  // A snippet places the cursor at once, but cannot be accepted word by word, and its lines are indented anew.
+  sequel.isPassed = imports.length > 0 || whole.includes("\n") || !/^\W*\w*\W*$/.test(text);
+  if (!sequel.isPassed)
+    item.insertText = new SnippetString().appendText(text).appendTabstop(0).appendText(closers);
 }
 
 export async function finish(
-  { document, imports, closers, below, passed }: Sequel,
+  { document, imports, inside, isPassed }: Sequel,
   overtype: Overtype,
 ): Promise<void> {
   const editor = window.activeTextEditor;
@@ -61,20 +58,21 @@ export async function finish(
   const addImports = () =>
     editor.edit((builder) => imports.forEach(({ range, newText }) => builder.replace(range, newText)), {
       undoStopBefore: false,
-      undoStopAfter: passed === undefined,
+      undoStopAfter: !isPassed,
     });
   // They are above the cursor, so their places hold.
   const isAdded = imports.length > 0 && (await retry(addImports));
-  const shift = isAdded ? imports.reduce((sum, { newText }) => sum + newText.length, 0) : 0;
-  if (passed !== undefined) await retry(() => stepInside(editor, passed + shift, closers));
-  if (closers && editor.selections.length === 1) overtype.expect(editor, closers, below);
+  if (!inside || editor.selections.length > 1) return;
+  const above = imports.reduce((sum, { newText }) => sum + (isAdded ? newText.length : 0), inside.above);
+  if (isPassed) await retry(() => stepInside(editor, above, inside.closers));
+  overtype.expect(editor, { ...inside, above });
 }
 
 /** Puts the cursor before the closers, with whatever has been typed after them meanwhile. */
 async function stepInside(editor: TextEditor, offset: number, closers: string): Promise<boolean> {
   const range = new Range(editor.document.positionAt(offset), editor.selection.active);
   const passed = editor.document.getText(range);
-  if (!passed.startsWith(closers) || editor.selections.length > 1) return true;
+  if (!passed.startsWith(closers)) return true;
   if (passed.includes("\n")) {
     editor.selection = new Selection(range.start, range.start);
     return true;

@@ -1,22 +1,23 @@
 // Typing a closer that came with a suggestion moves over it. The editor does so only for those that it added.
 
 import { Range, type TextDocument, type TextDocumentChangeEvent, type TextEditor } from "vscode";
+import { countClosed } from "./closed";
 
-/** Closers that the user has not passed yet. */
-interface Expected {
-  editor: TextEditor;
+/** A place between a suggestion and its closers, as measures that typing there leaves as they are. */
+export interface Inside {
   closers: string;
-  /** The length of the document after them. */
+  /** The length of the document up to the suggestion's end, and after the closers. */
+  above: number;
   below: number;
-  /** How many of them have been typed again, and so must go. */
-  doubled: number;
 }
 
 export class Overtype {
-  private expected?: Expected;
+  /** `gone` counts the closers that have been passed. */
+  private expected?: Inside & { editor: TextEditor; gone: number };
 
-  expect(editor: TextEditor, closers: string, below: number): void {
-    this.expected = { editor, closers, below, doubled: 0 };
+  expect(editor: TextEditor, inside: Inside): void {
+    this.expected = { ...inside, editor, gone: 0 };
+    this.removeDoubled();
   }
 
   changed({ document, contentChanges, reason }: TextDocumentChangeEvent): void {
@@ -24,43 +25,37 @@ export class Overtype {
     if (!change || document !== expected?.editor.document) return;
     const { rangeOffset, rangeLength, text } = change;
     // Where the closers began before this change.
-    const start = startOf(document, expected) - text.length + rangeLength;
-    if (reason !== undefined || contentChanges.length > 1) {
-      this.expected = undefined;
-    } else if (rangeOffset === start && rangeLength > 0) {
-      // They were deleted here, or the editor has typed over one itself.
-      expected.closers = expected.closers.slice(rangeLength);
-      expected.doubled = Math.max(expected.doubled - rangeLength, 0);
-    } else if (rangeOffset + rangeLength > start) {
-      this.expected = undefined;
-    } else if (
-      rangeOffset === start &&
-      text === expected.closers[expected.doubled] &&
-      !isEscaped(document, start)
-    ) {
-      expected.doubled++;
-    }
-    if (this.expected?.doubled) this.removeDoubled(this.expected);
+    const start =
+      lengthOf(document) -
+      expected.below -
+      expected.closers.length +
+      expected.gone -
+      text.length +
+      rangeLength;
+    const end = rangeOffset + rangeLength;
+    // They were deleted here, or the editor has typed over one itself.
+    if (rangeOffset === start) expected.gone += rangeLength;
+    const isTyping =
+      rangeOffset === start || (rangeOffset >= expected.above && (text ? end <= start : end === start));
+    if (isTyping && reason === undefined && contentChanges.length === 1) this.removeDoubled();
+    else this.expected = undefined;
   }
 
   /** If a key gets in first the editor refuses, and that key's change brings the next try. */
-  private removeDoubled(expected: Expected): void {
-    const { document } = expected.editor;
-    const start = document.positionAt(startOf(document, expected));
-    const range = new Range(start, start.translate(0, expected.doubled));
-    if (!expected.closers.startsWith(document.getText(range))) return;
-    void expected.editor.edit((builder) => builder.delete(range), {
-      undoStopBefore: false,
-      undoStopAfter: false,
-    });
+  private removeDoubled(): void {
+    if (!this.expected) return;
+    const { editor, closers, above, below, gone } = this.expected;
+    const { document } = editor;
+    const start = document.positionAt(lengthOf(document) - below - closers.length + gone);
+    const typed = new Range(document.positionAt(above), start);
+    if (!typed.isSingleLine || gone >= closers.length) return void (this.expected = undefined);
+    const doubled = closers.slice(gone, countClosed(document.getText(typed), closers));
+    const range = new Range(start, start.translate(0, doubled.length));
+    if (!doubled || document.getText(range) !== doubled) return;
+    void editor.edit((builder) => builder.delete(range), { undoStopBefore: false, undoStopAfter: false });
   }
 }
 
-function startOf(document: TextDocument, { closers, below }: Expected): number {
-  return document.offsetAt(document.lineAt(document.lineCount - 1).range.end) - below - closers.length;
-}
-
-function isEscaped(document: TextDocument, offset: number): boolean {
-  const at = document.positionAt(offset);
-  return /(?<!\\)\\(\\\\)*$/.test(document.lineAt(at).text.slice(0, at.character));
+export function lengthOf(document: TextDocument): number {
+  return document.offsetAt(document.lineAt(document.lineCount - 1).range.end);
 }
