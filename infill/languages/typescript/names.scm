@@ -8,11 +8,12 @@
 (abstract_class_declaration name: (_) @title @outside) @scope.class
 (interface_declaration name: (_) @title @outside) @scope.class
 (enum_declaration name: (_) @title @outside) @scope.class
-(type_alias_declaration name: (_) @title @outside) @scope.class
+(type_alias_declaration name: (_) @outside) @scope.block
 ; The members of a type that is written in place belong to no named one.
-(type_annotation (object_type) @scope.class)
-(type_arguments (object_type) @scope.class)
-(array_type (object_type) @scope.class)
+(object_type) @scope.class
+(type_alias_declaration
+  name: (_) @title
+  value: [(object_type) @scope.class (intersection_type (object_type) @scope.class)])
 (function_signature name: (_) @title @outside) @scope.function
 (method_signature name: (_) @title @outside) @scope.function
 (abstract_method_signature name: (_) @title @outside) @scope.function

@@ -44,7 +44,7 @@ CASES = {
         ("function f<x>(a: x): x {} let b: x;", "aaa-"),
         ("interface A { x: number } function f(a: A, b: B) { return a.x + b.x; }", "aa-"),
         ("class A { constructor(private x: number) { f(x); } g() { return this.x; } }", "aaa"),
-        ("type A = { x: 1; y: { x: 2 } }; const a: A = { x: 1 };", "aba"),
+        ("type A = { x: 1; y: null | { x: 2 } }; const a: A = { x: 1 };", "aba"),
         ("enum A { x } f(A.x); type F = (x: number) => void;", "aab"),
     ],
     "tsx": [("const F = ({ x }: P) => <A x={x} />;", "a-a")],
