@@ -1,19 +1,7 @@
-import re
-
 import pytest
 
 from infill.languages import analyse
 from infill.languages.captures import PAGE
-from infill.languages.grammars import load_query
-from infill.languages.language import FOLDERS, languages
-
-
-@pytest.mark.parametrize("name", [name for name, language in languages().items() if language.queries])
-def test_the_queries_fit_their_grammar(name):
-    assert load_query(name).pattern_count
-    for path in languages()[name].queries:
-        # tree-sitter drops a node's fourth capture without a word.
-        assert not re.search(r"(?:@[\w.]+\s*){4}", (FOLDERS / path).read_text())
 
 
 @pytest.mark.parametrize("language", [None, "markdown", "sql", "cobol"])

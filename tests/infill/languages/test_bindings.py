@@ -2,7 +2,9 @@
 
 import pytest
 
+from benchmarks.validator_bindings import compared
 from infill.languages import analyse
+from infill.languages.language import FOLDERS
 
 CASES = {
     "python": [
@@ -142,3 +144,9 @@ def test_each_name_has_its_binding(language, code, marks):
     bindings = [analysis.binding(word) for word in analysis.named("x")]
     distinct = [*dict.fromkeys(filter(None, bindings))]
     assert "".join("abcdefg"[distinct.index(each)] if each else "-" for each in bindings) == marks
+
+
+def test_real_code_is_bound_as_python_binds_it():
+    found = [*compared((FOLDERS / "resolver.py").read_text(encoding="utf-8"))]
+    assert len(found) > 100
+    assert [word for word, agrees in found if not agrees] == []
