@@ -7,17 +7,17 @@ tree-sitter queries say what the names in a file are (`README.md` explains each 
 from infill.languages.analysis import Analysis, analyse
 from infill.languages.calls import Argument, Call, Parameter, Signature
 from infill.languages.language import Language, Table, language_named
-from infill.languages.lexer import Pair
+from infill.languages.lexer import Bracketed
 from infill.languages.symbols import Binding, Occurrence, Scope, Span
 
 __all__ = [
     "Analysis",
     "Argument",
     "Binding",
+    "Bracketed",
     "Call",
     "Language",
     "Occurrence",
-    "Pair",
     "Parameter",
     "Scope",
     "Signature",

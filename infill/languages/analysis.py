@@ -98,7 +98,7 @@ class Analysis(Resolver):
         found = (signature_of(self, word) for word in self._heads("signature", offset))
         return next((each for each in found if each and each.start <= offset <= each.end), None)
 
-    def pair(self, offset: int) -> lexer.Pair | None:
+    def pair(self, offset: int) -> lexer.Bracketed | None:
         """The innermost closed brackets around an offset. This needs no grammar."""
         return self._brackets.around(offset)
 

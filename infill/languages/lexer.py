@@ -17,7 +17,7 @@ _SEPARATOR = re.compile(r"[][(){},]|(?<=\w)<(?=[\w?&'(\[])|(?<![-=\s])>")
 
 
 @dataclass(frozen=True)
-class Pair:
+class Bracketed:
     """What stands between two brackets."""
 
     start: int
@@ -81,12 +81,12 @@ class Brackets:
     def innermost(self, offset: int) -> Span | None:
         return next((pair for pair in self.pairs if pair[0] < offset <= pair[1]), None)
 
-    def around(self, offset: int) -> Pair | None:
+    def around(self, offset: int) -> Bracketed | None:
         if not (pair := self.innermost(offset)):
             return None
         start, end = pair[0] + 1, pair[1]
         items = _items(code_only(self._text[start:end], self._language))
-        return Pair(start, end, tuple((start + first, start + last) for first, last in items))
+        return Bracketed(start, end, tuple((start + first, start + last) for first, last in items))
 
 
 def _items(code: str) -> Iterator[Span]:

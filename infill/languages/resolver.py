@@ -93,7 +93,7 @@ class Resolver(Document):
         definitions = target.definitions if target else ()
         signatures = [each for word in definitions if (each := signature_of(self, word))]
         if len(signatures) > 1 and callee:  # The receiver's own overrides the others.
-            own = self.owner(callee) or callee.name
+            own = found.name if (found := self._owner(callee, steps - 1)) else callee.name
             signatures = [each for each in signatures if each.name.scope.name == own]
         for parameter in signatures[0].parameters if len(signatures) == 1 else ():
             if parameter.name == keyword.name and not parameter.variadic:

@@ -1,6 +1,8 @@
 """Which names exist at a cursor: in scope, in the project, or on the list of the language's own server."""
 
 from infill.names.importing import Insertion, imports_for
-from infill.names.scope import Scope, Undefined
+from infill.names.undefined import NameCheck, Undefined
 
-__all__ = ["Insertion", "Scope", "Undefined", "imports_for"]
+Scope = NameCheck
+
+__all__ = ["Insertion", "NameCheck", "Scope", "Undefined", "imports_for"]

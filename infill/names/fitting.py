@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from infill.names.scope import Scope, sole
+from infill.names.undefined import NameCheck, sole
 from infill.request import Snippet
 from infill.syntax import Checker
 from infill.syntax.imports import repeated_import
@@ -28,7 +28,7 @@ class Names:
     """For one cursor. `listed`, if not empty, is all that the word at the cursor can become."""
 
     def __init__(self, checker: Checker, related: Sequence[Snippet], listed: Sequence[str]) -> None:
-        self.scope = Scope(checker, related)
+        self.scope = NameCheck(checker, related)
         self._region, self._near, self._related = checker.region, checker.near, related
         self._typed = re.split(r"[^\w$]", checker.near.before[-200:])[-1]
         words = (re.split(r"[^\w$]", name, maxsplit=1)[0] for name in listed if name.startswith(self._typed))

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple, Protocol
 
-from infill.names.scope import Scope
 from infill.names.standing import Standing
+from infill.names.undefined import NameCheck
 from infill.request import Request, Suggestion
 from infill.syntax import Checker, Parsers
 from infill.syntax.imports import Import, ImportSyntax, imports_in
@@ -42,11 +42,11 @@ def imports_for(request: Request, suggestion: Suggestion, project: Files) -> tup
     if not path or not syntax.preamble:
         return ()
     assert language
-    scope = Scope(Checker(_PARSERS, prefix, plain(request.suffix)[suggestion.covers :], language))
-    scope, text = scope.entered(plain(suggestion.text))
-    uses = (use for use in scope.missing(text) if syntax.style != "quoted" or use.follower == ".")
+    check = NameCheck(Checker(_PARSERS, prefix, plain(request.suffix)[suggestion.covers :], language))
+    check, text = check.entered(plain(suggestion.text))
+    uses = (use for use in check.missing(text) if syntax.style != "quoted" or use.follower == ".")
     # `request` in one function is no reason to import `request` for the next.
-    names = dict.fromkeys(use.name for use in uses if scope.standing(use.name) is not Standing.FOREIGN)
+    names = dict.fromkeys(use.name for use in uses if check.standing(use.name) is not Standing.FOREIGN)
     above = prefix[: prefix.rfind("\n") + 1]
     present = [*imports_in(prefix[:_HEAD], language)]
     lacking = [name for name in names if all(each.binds != name for each in present)][:_MOST_NAMES]

@@ -36,7 +36,7 @@ class Undefined(NamedTuple):
     """No import or later definition is likely to mend it: it is another function's local, say."""
 
 
-class Scope:
+class NameCheck:
     """For one cursor. `related` is code from the project: what it defines could be imported."""
 
     def __init__(self, checker: Checker, related: Sequence[Snippet] = ()) -> None:
@@ -45,26 +45,26 @@ class Scope:
         self._rules = NameRules.of(self._language)
         self.is_self_contained = self._rules.self_contained
         self._found: dict[str, list[Undefined]] = {}
-        self._by_indent: dict[str, Scope] = {}
+        self._by_indent: dict[str, NameCheck] = {}
 
     def undefined(self, fill: str) -> list[Undefined]:
         """Those that the fill writes or finishes."""
-        scope, rest = self.entered(fill)
-        if scope is not self:
-            return [each._replace(start=each.start + len(fill) - len(rest)) for each in scope.undefined(rest)]
+        check, rest = self.entered(fill)
+        if check is not self:
+            return [each._replace(start=each.start + len(fill) - len(rest)) for each in check.undefined(rest)]
         if fill not in self._found:
             own = (use for use in self.missing(fill) if use.start + len(use.name) > 0)
             self._found[fill] = [found for use in own if (found := self._judged(use))]
         return self._found[fill]
 
-    def entered(self, fill: str) -> tuple["Scope", str]:
-        """The scope after the fill's own indent, which in Python decides the function; and the rest of it."""
+    def entered(self, fill: str) -> tuple["NameCheck", str]:
+        """The check after the fill's own indent, which in Python decides the function; and the rest of it."""
         indent = indentation(fill)
         if not indent or not Blocks.of(self._language).by_indentation or self._near.before.strip():
             return self, fill
         if indent not in self._by_indent:
             as_in_the_file = indentation(match_indent_style(self._near, fill))
-            self._by_indent[indent] = Scope(self._checker.after(as_in_the_file), self._related)
+            self._by_indent[indent] = NameCheck(self._checker.after(as_in_the_file), self._related)
         return self._by_indent[indent], fill[len(indent) :]
 
     def missing(self, fill: str) -> list[Use]:

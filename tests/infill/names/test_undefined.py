@@ -1,6 +1,6 @@
 import pytest
 
-from infill.names import Scope
+from infill.names import NameCheck
 from infill.request import Snippet
 from infill.syntax import Checker, Parsers
 
@@ -23,7 +23,7 @@ DOCUMENTS = {
 
 
 def undefined(document, fill, language, related=()):
-    scope = Scope(Checker(Parsers(), *document.split("‸"), language), related)
+    scope = NameCheck(Checker(Parsers(), *document.split("‸"), language), related)
     return [found.name for found in scope.undefined(fill)]
 
 
