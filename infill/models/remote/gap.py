@@ -1,7 +1,9 @@
 """All that a remote model is told of a cursor. No other text of the user's goes into a request."""
 
+import re
 from dataclasses import dataclass
 
+from infill.languages import language_named
 from infill.models.context import Context
 from infill.models.interface import Control
 from infill.project.secrets import masked
@@ -11,11 +13,6 @@ from infill.text.surrogates import without_surrogates
 _TOKENS = {"fast": 1024, "balanced": 2048, "best": 4096}
 _CHARACTERS_A_TOKEN = 4
 _SNIPPETS_OF_A_KIND = 4
-_COMMENT = {
-    **dict.fromkeys(("python", "ruby"), "#"),
-    **dict.fromkeys(("javascript", "typescript", "tsx", "go", "rust", "java", "c", "cpp", "csharp"), "//"),
-    "lua": "--",
-}
 
 
 @dataclass(frozen=True)
@@ -60,9 +57,16 @@ class RemoteGap:
 
     def prompt(self) -> str:
         """For an API with no field for other code: that goes above `before`, as comments."""
-        comment = _COMMENT.get(self.language or "")
+        comment = _comment_marker(self.language)
         lines = [line for each in self.others for line in each.text.splitlines()] if comment else []
         return "".join(f"{comment} {line}\n" for line in lines) + self.before
+
+
+def _comment_marker(name: str | None) -> str | None:
+    language = language_named(name)
+    if language.kind != "program" or not (language.grammar and language.line_comment):
+        return None
+    return next((each for each in ("//", "#", "--") if re.match(language.line_comment, f"{each} ")), None)
 
 
 def _last_lines(text: str, room: int) -> str:

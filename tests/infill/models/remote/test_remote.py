@@ -109,9 +109,13 @@ def test_candidates_without_probabilities_are_cleaned_and_validated_but_not_gate
     assert Completer("mercury").complete(TYPING).completion == "2"
 
 
-def test_project_context_goes_along_as_comments(inception):
-    Completer("mercury").complete(Request("x = ", language="python", related=(Snippet("a.py", "RATE = 3"),)))
-    assert inception.calls[0][2]["prompt"] == "# RATE = 3\nx = "
+@pytest.mark.parametrize(
+    ("language", "above"),
+    [("python", "# N = 3\n"), ("kotlin", "// N = 3\n"), ("lua", "-- N = 3\n"), ("json", ""), (None, "")],
+)
+def test_project_context_goes_along_as_comments(inception, language, above):
+    Completer("mercury").complete(Request("x = ", language=language, related=(Snippet("a", "N = 3"),)))
+    assert inception.calls[0][2]["prompt"] == f"{above}x = "
 
 
 @pytest.mark.parametrize(
