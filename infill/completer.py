@@ -30,7 +30,6 @@ class Completer:
             adapter=adapter,
             device=device,
             threads=threads,
-            seed=seed,
             contexts=contexts,
             progress=progress,
         )

@@ -1,6 +1,6 @@
 """python -m benchmarks.speed FOLDER... --llama-server PATH
 
-Runs the typing of `midfill bench` and some whole lines, and then the peer and the references on the same.
+Runs the typing of `midfill bench` and some whole lines, and then the peer on the same.
 """
 
 import argparse
@@ -9,60 +9,48 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import lines, peer, references
-from engine.backends.native import team
-from engine.backends.pytorch import devices
-from infill.models.causal.model import CausalModel
-from infill.models.loading import QUICK, load_model
-from midfill.bench.figures import Row, table
-from midfill.bench.replay import ALONG
+from benchmarks.speed import lines, peer, precision
+from infill.models.loading import BETTER, LARGEST, QUICK, load_model
+from infill.models.local.model import LocalModel
+from midfill.bench.figures import table
+from midfill.bench.replay import ALONG, FRESH
 from midfill.cli import bench
 
 parser = argparse.ArgumentParser(description=__doc__)
 bench.add_arguments(parser)
+parser.add_argument("--lines", type=int, default=12, help="to type at each of --sample places")
+parser.add_argument("--whole", type=int, default=80, help="whole lines to try; 0 for none")
+parser.add_argument("--ways", action="store_true", help="write those again without masks, without copies")
 parser.add_argument("--llama-server", default=shutil.which("llama-server"), metavar="PATH")
 parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the peer's converted weights here")
 args = parser.parse_args()
 
-report, samples = bench.measure_typing(args, bench.choose_lines(args, "automatic"))
-print(bench.describe(report), end="\n\n", flush=True)
-
-model = load_model(QUICK, device=args.device, threads=args.threads)
-assert isinstance(model, CausalModel)
-tasks = bench.choose_lines(args, "line")
-whole, context_tokens = lines.time_lines(model, tasks)
-print(
-    f"Whole lines, after {context_tokens} tokens of context\n{table(lines.rows(whole))}",
-    end="\n\n",
-    flush=True,
-)
-samples += whole[lines.EVERYTHING]
-shown = [each for each in samples if each.suggestion and each.case != ALONG]
-ours = {case: statistics.median(s.ms for s in shown if s.case == case) for case in {s.case: 0 for s in shown}}
+samples = []
+if args.lines:
+    report, samples = bench.measure_typing(args, bench.choose_lines(args, "automatic"), args.lines)
+    print(bench.describe(report), end="\n\n", flush=True)
+if args.whole:
+    model = load_model(args.model, adapter=args.adapter, device=args.device, threads=args.threads)
+    assert isinstance(model, LocalModel)
+    tasks = bench.choose_lines(argparse.Namespace(**{**vars(args), "sample": args.whole}), "line")
+    whole = lines.time_lines(model, tasks, args.effort, all_ways=args.ways)
+    print(f"Whole lines\n{table(lines.rows(whole))}", end="\n\n", flush=True)
+    samples += whole[lines.EVERYTHING]
+    if args.ways:
+        agreeing, count = precision.int8_agreement(QUICK, [task.prefix for task in tasks[:8]])
+        print(f"int8 picks fp32's top token at {agreeing / count:.1%} of {count} places\n")
 
 if args.llama_server:
-    rows: list[Row] = []
+    alone = args.effort == "fast" or args.model == QUICK
+    backbone = QUICK if alone else LARGEST if args.model == LARGEST else BETTER
     with tempfile.TemporaryDirectory() as temporary:
-        for flags in peer.TUNINGS:
-            with peer.llama_cpp(
-                args.keep or Path(temporary), team.threads(), args.llama_server, flags
-            ) as generate:
-                timed = peer.time_peer(generate, samples, context_tokens)
-            for case, ms in ours.items():
-                p50 = statistics.median(each for kind, each in timed if kind == case)
-                rows.append(
-                    {
-                        "llama.cpp": flags,
-                        "case": case,
-                        "p50_ms": round(p50, 1),
-                        "Midfill to it": round(ms / p50, 2),
-                    }
-                )
-    print(table(rows), end="\n\n", flush=True)
-
-devices.set_up("cpu")
-yardstick = references.modernbert_pass_ms()
-print(f"One fp32 ModernBERT pass over 256 tokens: {yardstick:.0f} ms")
-print(*(f"  {case}: {ms / yardstick:.2f} of it" for case, ms in ours.items()), sep="\n")
-agreeing, count = references.int8_agreement(QUICK, [task.prefix for task in tasks[:8]])
-print(f"int8 picks fp32's top token at {agreeing / count:.1%} of {count} places")
+        flags, timed = peer.best_run(backbone, args.keep or Path(temporary), args.llama_server, samples)
+    rows = []
+    for case in dict.fromkeys(case for case, _ in timed if case not in (ALONG, FRESH)):
+        ours = [each.ms for each in samples if each.case == case and each.suggestion and each.tokens]
+        theirs = statistics.median(ms for kind, ms in timed if kind == case)
+        ratio = round(statistics.median(ours) / theirs, 2)
+        rows.append(
+            {"case": case, "n": len(ours), "llama.cpp_p50_ms": round(theirs, 1), "Midfill to it": ratio}
+        )
+    print(f"llama.cpp on {backbone}, with {flags}\n{table(rows)}")

@@ -1,4 +1,4 @@
-"""Whole lines as the typing model writes them, with the context read; and what masks and copies save."""
+"""Whole lines from the models that answer typing, with the context read; and what masks and copies save."""
 
 import statistics
 import time
@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from engine.steps import finish
-from infill.models.causal.config import CausalConfig
-from infill.models.causal.model import CausalModel
+from infill.models.local.config import DecodingConfig
+from infill.models.local.model import LocalModel
+from infill.request import Effort, Request
 from infill.suggesting.pipeline import Pipeline
 from midfill.bench.figures import Row
 from midfill.bench.replay import Sample
@@ -15,7 +16,7 @@ from midfill.evaluation.task import Task
 
 WHOLE_LINE, EVERYTHING = "whole line", "masks and copies"
 _LEAST_TOKENS = 8
-_WAYS: dict[str, Callable[[CausalConfig], CausalConfig]] = {
+_WAYS: dict[str, Callable[[DecodingConfig], DecodingConfig]] = {
     EVERYTHING: lambda config: config,
     "copies alone": lambda config: replace(config, masks=0),
     "masks alone": lambda config: replace(config, copies=False),
@@ -23,27 +24,33 @@ _WAYS: dict[str, Callable[[CausalConfig], CausalConfig]] = {
 }
 
 
-def time_lines(model: CausalModel, tasks: Sequence[Task]) -> tuple[dict[str, list[Sample]], int]:
-    """Also gives the usual size of the context. The ways take turns, so that a busy moment slows them all."""
-    pipeline, sizes = Pipeline(model), []
-    found: dict[str, list[Sample]] = {name: [] for name in _WAYS}
+def line_request(task: Task, effort: Effort) -> Request:
+    """From the end of its indent, with no gate."""
+    indent = task.answer[: len(task.answer) - len(task.answer.lstrip())]
+    return replace(
+        task.request(), prefix=task.prefix + indent, unfinished=True, may_cover=False, effort=effort
+    )
+
+
+def time_lines(
+    model: LocalModel, tasks: Sequence[Task], effort: Effort, *, all_ways: bool
+) -> dict[str, list[Sample]]:
+    """The ways take turns, so that a busy moment slows them all."""
+    pipeline, ways = Pipeline(model), _WAYS if all_ways else {EVERYTHING: _WAYS[EVERYTHING]}
+    found: dict[str, list[Sample]] = {name: [] for name in ways}
     for task in tasks:
-        indent = task.answer[: len(task.answer) - len(task.answer.lstrip())]
-        request = replace(
-            task.request(), prefix=task.prefix + indent, unfinished=True, may_cover=False, context_tokens=896
-        )
+        request = line_request(task, effort)
         finish(pipeline.prepare(request))
-        for name, model.adjust in _WAYS.items():
+        for name, model.adjust in ways.items():
             began = time.perf_counter()
             result = finish(pipeline.steps(request))
             ms = (time.perf_counter() - began) * 1000
             if name == EVERYTHING and result.tokens < _LEAST_TOKENS:
                 break
-            sizes.append(result.context_tokens)
             found[name].append(
                 Sample(WHOLE_LINE, ms, result.passes, result.tokens, result.completion, request.prefix, "")
             )
-    return found, round(statistics.median(sizes))
+    return found
 
 
 def rows(found: dict[str, list[Sample]]) -> list[Row]:

@@ -1,14 +1,17 @@
-"""The autoregressive peer: the same backbone on llama.cpp, in 8 bits, with its prompt cache on.
+"""The autoregressive peer: the verifier's backbone on llama.cpp, in 8 bits, with its prompt cache on.
 
-It gets as many tokens of context as Midfill, and writes as many as Midfill returned.
+It writes as many tokens as Midfill returned. It reads a shorter context than Midfill's denoiser, which is to
+its advantage.
 """
 
 import json
 import socket
+import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import httpx2
@@ -16,43 +19,72 @@ from safetensors.torch import load_file
 from tokenizers import Tokenizer
 
 from benchmarks.speed.lines import WHOLE_LINE
+from engine.backends.native import team
 from engine.checkpoints import download
 from infill.models.loading import QUICK
 from midfill.bench.replay import FRESH, Sample
 
-TUNINGS = ("-fa off", "-fa on")
-"""Which is quicker depends on the build and on the case, so each is timed."""
+_CONTEXT_TOKENS = 512
+_TRIAL = 12
+"""Suggestions on which the flags are tried."""
+_SPECULATION = (
+    "--spec-type ngram-simple --spec-ngram-simple-size-n 3 --spec-ngram-simple-size-m 8",
+    "--spec-type draft-simple --spec-draft-n-max 6 --spec-draft-p-min 0.5 -md {draft}",
+)
 Generate = Callable[[list[int], list[int], int], None]
 """The tokens above the line where the cursor was put, the tokens from there on, and how many to write."""
 
 
-def _file(name: str) -> str:
-    return str(download.fetch(QUICK, lambda *_: None).folder / name)
+def _file(preset: str, name: str) -> str:
+    return str(download.fetch(preset, lambda *_: None).folder / name)
 
 
-def time_peer(generate: Generate, samples: Sequence[Sample], context_tokens: int) -> list[tuple[str, float]]:
-    """The window's start stays put while someone types, so that the cache holds."""
-    tokenizer = Tokenizer.from_file(_file("tokenizer.json"))
+def best_run(
+    preset: str, folder: Path, command: str, samples: Sequence[Sample]
+) -> tuple[str, list[tuple[str, float]]]:
+    """Which flags are quickest depends on the build and the machine, so each is tried on the last few."""
+    model, draft = (folder / f"{each}-q8_0.gguf" for each in (preset, QUICK))
+    for each, path in ((preset, model), (QUICK, draft)):
+        if not path.exists():
+            write_gguf(each, path)
+
+    def run(flags: str, chosen: Sequence[Sample]) -> list[tuple[str, float]]:
+        with llama_cpp(model, command, flags.format(draft=draft)) as generate:
+            return time_peer(generate, chosen)
+
+    def quickest(*choices: str) -> str:
+        trial = [replace(each, case=WHOLE_LINE) for each in samples if each.suggestion and each.tokens][
+            -_TRIAL:
+        ]
+        return min(choices, key=lambda flags: statistics.median(ms for _, ms in run(flags, trial)))
+
+    plain = quickest("-fa off", "-fa on")
+    flags = quickest(plain, *(f"{plain} {each}" for each in _SPECULATION[: 1 if preset == QUICK else 2]))
+    return flags, run(flags, samples)
+
+
+def time_peer(generate: Generate, samples: Sequence[Sample]) -> list[tuple[str, float]]:
+    """The window's start stays put while someone types, and its cache is kept warm up to the line before."""
+    tokenizer = Tokenizer.from_file(_file(QUICK, "tokenizer.json"))
     generate([5] * 64, [6], 4)
-    found, start, above, cached = [], 0, [0], False
+    found, start, above = [], 0, [0]
     for sample in samples:
         if sample.case in (FRESH, WHOLE_LINE):
-            start, cached = len(sample.prefix[: sample.prefix.rfind("\n") + 1].rstrip()), False
-            above = tokenizer.encode(sample.prefix[:start][-8000:]).ids[-context_tokens:] or [0]
+            start = len(sample.prefix[: sample.prefix.rfind("\n") + 1].rstrip())
+            above = tokenizer.encode(sample.prefix[:start][-8000:]).ids[-_CONTEXT_TOKENS:] or [0]
+        line = tokenizer.encode(sample.prefix[start:]).ids or [0]
+        if sample.case in (FRESH, WHOLE_LINE) or not (sample.suggestion and sample.tokens):
+            generate(above, line[:1] if sample.case == WHOLE_LINE else line, 1)
         if sample.suggestion and sample.tokens:
-            line = tokenizer.encode(sample.prefix[start:]).ids or [0]
-            if not cached and sample.case != FRESH:
-                generate(above, line[:1], 1)
-            began, cached = time.perf_counter(), True
+            began = time.perf_counter()
             generate(above, line, sample.tokens)
             found.append((sample.case, (time.perf_counter() - began) * 1000))
     return found
 
 
 @contextmanager
-def llama_cpp(folder: Path, threads: int, command: str, flags: str) -> Iterator[Generate]:
-    if not (model := folder / "smollm2-135m-q8_0.gguf").exists():
-        write_gguf(model)
+def llama_cpp(model: Path, command: str, flags: str) -> Iterator[Generate]:
+    threads = team.threads()
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     arguments = (
@@ -92,11 +124,11 @@ _GGUF_NAMES = {
 }
 
 
-def write_gguf(path: Path) -> None:
+def write_gguf(preset: str, path: Path) -> None:
     import gguf
 
     config, tokens = (
-        json.loads(Path(_file(name)).read_bytes()) for name in ("config.json", "tokenizer.json")
+        json.loads(Path(_file(preset, name)).read_bytes()) for name in ("config.json", "tokenizer.json")
     )
     head_width, vocabulary = config["hidden_size"] // config["num_attention_heads"], tokens["model"]["vocab"]
     writer = gguf.GGUFWriter(path, "llama")
@@ -113,7 +145,7 @@ def write_gguf(path: Path) -> None:
     writer.add_token_list(sorted(vocabulary, key=vocabulary.get))
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokens["model"]["merges"]])
     writer.add_eos_token_id(config["eos_token_id"])
-    for name, tensor in load_file(_file("model.safetensors")).items():
+    for name, tensor in load_file(_file(preset, "model.safetensors")).items():
         for old, new in _GGUF_NAMES.items():
             name = name.replace(old, new)
         if "attn_q" in name or "attn_k" in name:  # llama.cpp rotates neighbours, and transformers halves

@@ -7,7 +7,8 @@ a context, verifying a draft, denoising masks and scoring a fill differ only in 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, Protocol
+from itertools import pairwise
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from engine.checkpoints.architecture import Names, Shape
 PRODUCTS = ("qkv", "out", "up", "down")
 """A layer's matrices, as fields of `Names`."""
 SINK = 0
-"""The slot, and the position, of the first token. Every row sees it: attention needs somewhere to rest."""
+"""The slot, and the position, of the first token. Every row must see it: it is the model's attention sink."""
 BLOCK = 16
 """A cache's size is a multiple of this."""
 
@@ -52,6 +53,15 @@ class CausalCanvas:
     """The rows whose next token is asked for."""
 
 
+class Outputs(NamedTuple):
+    """For a canvas's wanted rows."""
+
+    probabilities: NDArray[np.float32]
+    """[rows, vocabulary]"""
+    states: NDArray[np.float32]
+    """[rows, width]: the last hidden states, normalized."""
+
+
 class Weights(Protocol):
     """A checkpoint's tensors, in fp32."""
 
@@ -65,11 +75,18 @@ class Weights(Protocol):
 
 class CausalBackend(Protocol):
     description: str
-    masks: int
-    """The most masks in a block; 0 without an adapter."""
+
+    @property
+    def embedding(self) -> NDArray[Any]:
+        """[vocabulary, width]"""
 
     def cache(self, slots: int) -> Any:
         """Empty but for the sink."""
 
-    def run(self, canvases: Sequence[CausalCanvas]) -> list[NDArray[np.float32]]:
-        """One pass. For each canvas, the probabilities [wanted rows, vocabulary]."""
+    def run(self, canvases: Sequence[CausalCanvas]) -> list[Outputs]:
+        """One pass."""
+
+
+def outputs_of(canvases: Sequence[CausalCanvas], together: Outputs) -> list[Outputs]:
+    ends = np.cumsum([len(canvas.wanted) for canvas in canvases]).tolist()
+    return [Outputs(*(each[start:stop] for each in together)) for start, stop in pairwise([0, *ends])]

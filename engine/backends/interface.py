@@ -1,7 +1,7 @@
 """What decoding needs of a bidirectional network: encode a context once, then run canvases against it.
 
-`native.modernbert.NativeModernBert` and `pytorch.network.Network` implement it. Token ids, masks and
-probabilities cross it as lists and numpy arrays. Keys and values stay on the backend's device.
+`pytorch.network.Network` implements it. Token ids, masks and probabilities cross it as lists and numpy
+arrays. Keys and values stay on the backend's device.
 
 Shapes: L layers, S context tokens, T canvas rows, P settled rows, H heads, D a head's width, W the
 model's width.
@@ -19,10 +19,6 @@ from engine.steps import Steps
 Probabilities = NDArray[np.float32]
 RowCache = Any
 """[L, 2, H, rows, D]: each layer's rotated keys, and its values. Decoding only ever picks rows of it."""
-
-
-def pick(cache: RowCache, rows: list[int]) -> RowCache:
-    return cache.take(rows, 3) if isinstance(cache, np.ndarray) else cache[:, :, :, rows]  # `take` is quicker
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The adapter: low-rank updates that teach a masked model to denoise spans, and their file format."""
+"""The adapter: low-rank updates that teach a model to denoise spans, and their file format."""
 
 import hashlib
 import json
@@ -14,13 +14,21 @@ from safetensors.numpy import save
 from engine.checkpoints.atomic import atomic_write
 from engine.checkpoints.download import Checkpoint
 from engine.checkpoints.families import PRESETS
-from engine.decoding.layout import BY_FORMAT, Layout
+from engine.decoding.bidirectional import layout as bidirectional
+from engine.decoding.causal import layout as causal
+from engine.decoding.causal import markov_head
 from engine.errors import MidfillError
 
 Weights = NDArray[np.floating[Any]]
 FORMAT_VERSION = 2
 """Of a new adapter for ModernBERT."""
-CAUSAL_FORMAT = 3
+CAUSAL_FORMAT = 4
+_NEEDED = {
+    **dict.fromkeys(bidirectional.BY_FORMAT, ("end.weight", "end.bias")),
+    3: ("masks",),
+    4: ("masks", "markov.centre", *markov_head.TENSORS),
+}
+"""The tensors that each format has beside the updates."""
 Fitted = dict[str, dict[str, list[float]]]
 SHIPPED = Path(__file__).parents[1] / "adapters"
 
@@ -31,7 +39,7 @@ class Adapter:
 
     For ModernBERT, `end.weight` [width] and `end.bias` [1] replace the output row of the end token. For a
     causal model, `masks` [masks, width] are the embeddings of a block's masks; the first half of each
-    update's ranks acts on rows of text, and the second on masks.
+    update's ranks acts on rows of text, and the second on blocks; `markov.*` is the `MarkovHead`.
     """
 
     tensors: dict[str, Weights]
@@ -49,8 +57,8 @@ class Adapter:
         return next(len(a) for name, a in self.tensors.items() if name.endswith(".a")) // 2
 
     @property
-    def layout(self) -> Layout:
-        return BY_FORMAT[self.version]
+    def causal(self) -> bool:
+        return self.version in causal.BY_FORMAT
 
     @property
     def digest(self) -> str:
@@ -83,8 +91,7 @@ def read(path: Path) -> Adapter:
             raise MidfillError(
                 f"the adapter {path} has format {about['version']}, which needs a newer Midfill"
             )
-        needed = {"masks"} if about["version"] == CAUSAL_FORMAT else {"end.weight", "end.bias"}
-        if about["version"] not in (*BY_FORMAT, CAUSAL_FORMAT) or not needed <= tensors.keys():
+        if not tensors.keys() >= {*_NEEDED[about["version"]]}:
             raise ValueError(path)
         fitted = {
             part: {k: [*map(float, v)] for k, v in dict(each).items()}
@@ -105,14 +112,17 @@ def choose(name: str, checkpoint: Checkpoint) -> Adapter | None:
         named = (
             name for name, each in PRESETS.items() if each.revision and each.revision == checkpoint.revision
         )
-        return next((read(SHIPPED / f"{name}.safetensors") for name in named), None)
+        paths = (
+            SHIPPED / f"{name}.safetensors" for name in named if name != "smol-xl"
+        )  # which only verifies
+        return next(map(read, paths), None)
     adapter = read(Path(name).expanduser())
     if adapter.revision and checkpoint.revision and adapter.revision != checkpoint.revision:
         raise MidfillError(
             f"the adapter {name} was made for {adapter.base} at {adapter.revision[:8]}, "
             f"not for {checkpoint.name} at {checkpoint.revision[:8]}"
         )
-    if (adapter.version == CAUSAL_FORMAT) != checkpoint.family.causal:
+    if adapter.causal != checkpoint.family.causal:
         raise MidfillError(
             f"the adapter {name} was made for {adapter.base}, and does not fit {checkpoint.name}"
         )

@@ -66,6 +66,13 @@ PRESETS = {
         "Apache-2.0",
         "f8027fd0eaeea54caa13c31d31b9fdc459c38b49",
     ),
+    "smol-xl": Preset(
+        "HuggingFaceTB/SmolLM2-1.7B",
+        _CAUSAL,
+        "1.7B",
+        "Apache-2.0",
+        "effd688a12921b4cc83e3312b6feb579f70f9c71",
+    ),
     "base": Preset(
         "answerdotai/ModernBERT-base",
         _MODERNBERT,

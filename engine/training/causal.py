@@ -1,72 +1,69 @@
-"""Teaches a causal model Midfill's layout, and masks. Only the canvases cost a gradient.
+"""Teaches a causal model Midfill's layout, and masks.
 
 A step has two halves, each with its own half of the adapter. Rows of text learn the true next token, with the
-code below in view. Masks then learn what those rows predicted, since a draft pays only if the model agrees.
+code below in view. Blocks of masks, some of them partly unmasked, then learn what those rows predicted
+(self-distillation), since a guess saves a pass only if the model agrees with it.
 """
 
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from engine.backends.causal import BLOCK, PRODUCTS, SINK, Role, mask
+from engine.backends.causal import PRODUCTS, Role, mask
 from engine.backends.causal_loading import CausalWeights
-from engine.backends.native import llama_weights
-from engine.backends.native.llama import NativeCache, Product
-from engine.backends.native.matrices import Floats
-from engine.backends.pytorch.attention import as_bias
 from engine.backends.pytorch.llama import Stack, TorchLlama
-from engine.checkpoints.adapter import CAUSAL_FORMAT, Adapter
+from engine.checkpoints.adapter import Adapter
 from engine.checkpoints.download import Checkpoint
-from engine.decoding.causal_layout import segment_rows
-from engine.training.trainer import Frozen, Score, Trainer
+from engine.decoding.causal import markov_head
+from engine.decoding.causal.layout import BY_FORMAT
+from engine.training.causal_passes import CausalExample, Rows, in_int8, run, text_rows
+from engine.training.trainer import Score, Trainer
 
-_RANK, _MASKS = 8, 3
-_MASK_PACE = 5.0
+_RANK, _HEAD_WIDTH = 8, 384
+_MASKS = {3: 3, 4: 8}
+"""The most in a block, by the adapter's format."""
+_BLOCK_SIZES = 4, 4, 4, 4, 5, 6, 8
+_TEXT_PACE, _MASK_PACE = 1.0, 5.0
 """Masks are new to the model, and have much further to go than text."""
-_BLOCK_SHARE = 0.4
-"""Of the places where the next token was right, so many get a block."""
-_ASTRAY = 0.15
-"""What a mask counts after one whose true token the model would not have chosen."""
+_BLOCK_SHARE = {True: 0.42, False: 0.15}
+"""Of the rows of text, so many get a block: by whether they chose the true token."""
+_PARTLY_UNMASKED, _SURE = 0.25, 0.8
+"""In so many blocks, half of the tokens of which the model is this sure are unmasked."""
+_LATER, _ASTRAY = 0.85, 0.3
+"""What a mask counts against the one before it; and after a token that the model would not have chosen."""
+_TEACHER_TOKENS = 16
+_CHUNK = 64
+"""Rows whose logits are in memory at once."""
 
 
 @dataclass(frozen=True)
-class Segment:
-    tokens: Sequence[int]
-    position: int
+class _Text:
+    """What the rows of text predicted, counted through all of an example's gaps."""
+
+    gaps: list[Rows]
+    targets: Tensor
+    losses: Tensor
+    tokens: Tensor
+    chances: Tensor
+    """[rows, _TEACHER_TOKENS], like `tokens`: the likeliest, in order."""
+
+    @property
+    def right(self) -> list[bool]:
+        return (self.tokens[:, 0] == self.targets).tolist()
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """One canvas. Each of its tokens but the first is to be predicted."""
+class _Masks:
+    """The rows of blocks that have something to guess. Each stands in for a row of text, its teacher."""
 
-    tokens: Sequence[int]
-    position: int
-    sees: Sequence[tuple[int, int]]
-    """Segments by their number, and how many of each one's tokens."""
-
-
-@dataclass(frozen=True)
-class CausalExample:
-    segments: list[Segment]
-    lessons: list[Lesson]
-
-
-@dataclass(frozen=True)
-class _Share:
-    """One lesson's rows in a pass."""
-
-    tokens: list[int]
-    positions: list[int]
-    fixed: Tensor
-    """[L, 2, H, S, D]: keys and values that take no gradient."""
-    visible: Tensor
-    """[rows, S + rows]"""
+    states: Tensor
+    teachers: list[int]
+    ranks: list[int]
 
 
 class CausalTrainer(Trainer[CausalExample]):
@@ -76,166 +73,183 @@ class CausalTrainer(Trainer[CausalExample]):
         device: torch.device,
         sample: Sequence[int],
         start: Adapter | None,
+        version: int,
         rate: float,
         seed: int,
     ) -> None:
-        super().__init__(checkpoint, device, start, CAUSAL_FORMAT, rate, seed)
+        """`version` is the format of the adapter to train. `start` may be of an earlier one."""
+        super().__init__(checkpoint, device, start, version, rate, seed)
         source = CausalWeights(checkpoint, sample)
         self._reader = source.backend(str(device), None)
-        self._stack = self._reader.stack if isinstance(self._reader, TorchLlama) else _in_int8(source)
+        self._stack = self._reader.stack if isinstance(self._reader, TorchLlama) else in_int8(source)
         for depth in range(len(source.shape.local)):
             for name in (getattr(source.names, key).format(depth) for key in PRODUCTS):
                 weight = torch.from_numpy(source.weight(name))
                 outputs, inputs = weight.shape
-                fresh = torch.randn(2 * _RANK, inputs, generator=self._generator) * inputs**-0.5
-                rank = len(self._parameter(f"{name}.a", fresh)) // 2
+                rank = len(self._parameter(f"{name}.a", self._random(2 * _RANK, inputs))) // 2
                 # In step with the matrix's own gain, so that one rate suits every model.
-                pace = weight.norm() / outputs**0.5 * torch.tensor([1, _MASK_PACE]).repeat_interleave(rank)
-                self._parameter(f"{name}.b", torch.zeros(outputs, 2 * rank), pace)
-        embedding = self._stack.embedding.float()
-        self._parameter("masks", embedding.mean(0).repeat(_MASKS, 1), embedding.std() * 50)
+                paces = torch.tensor([_TEXT_PACE, _MASK_PACE]).repeat_interleave(rank)
+                self._parameter(
+                    f"{name}.b", torch.zeros(outputs, 2 * rank), weight.norm() / outputs**0.5 * paces
+                )
+        embedding, width = self._stack.embedding.float(), source.shape.width
+        self._centre = embedding.mean(0)
+        masks = torch.from_numpy(start.tensors["masks"]) if start else self._centre[None]
+        masks = masks[torch.arange(_MASKS[version]).clamp_max(len(masks) - 1)]
+        self._parameter("masks", masks, embedding.std() * 50, inherit=False)
+        self._partly_unmasked = BY_FORMAT[version].partly_unmasked
+        if self._partly_unmasked:
+            inner, outer = markov_head.TENSORS
+            self._parameter(inner, self._random(2 * _HEAD_WIDTH, 2 * width), torch.tensor(1.5))
+            self._parameter(outer, torch.zeros(width, _HEAD_WIDTH), torch.tensor(4.0))
+            self._constants["markov.centre"] = self._centre
         self._begin()
 
     def _learn(self, example: CausalExample, rng: random.Random) -> None:
-        logits, targets, shares = self._text(example)
-        # A fixed divisor gives each token the same say.
-        F.cross_entropy(logits, targets, reduction="sum").div(300).backward()
-        beliefs = logits.detach().softmax(1)
-        right = (beliefs.argmax(1) == targets).tolist()
-        blocks = self._blocks(shares, right, rng)
-        if rows := [(first, row) for _, first, size in blocks for row in range(first + 1, first + 1 + size)]:
-            worth = [1.0 if all(right[first:row]) else _ASTRAY for first, row in rows]
-            losses = F.cross_entropy(
-                self._masks(shares, blocks), beliefs[[r for _, r in rows]], reduction="none"
-            )
-            (losses * torch.tensor(worth, device=self._device)).sum().div(600).backward()
+        text = self._text(text_rows(self._reader, example), example)
+        if not (masks := self._masks(text, rng, unmasking=self._partly_unmasked)):
+            return
+        right = text.right
+        worth = [
+            _LATER**rank * (1 if all(right[row - rank - 1 : row]) else _ASTRAY)
+            for row, rank in zip(masks.teachers, masks.ranks, strict=True)
+        ]
+        weights = torch.tensor(worth, device=self._device)
+
+        def loss(states: Tensor, rows: slice) -> Tensor:
+            return (self._guess(states, masks.teachers[rows], text)[0] * weights[rows]).sum() / 600
+
+        _in_chunks(masks.states, loss)
 
     def _score(self, examples: Sequence[CausalExample]) -> Score:
-        loss, hits, count = 0.0, 0, 0
-        agreed, asked = np.zeros(_MASKS), np.zeros(_MASKS)
+        losses, without, hits = [], [], []
+        agreed, asked = np.zeros(len(self._weights["masks"])), np.zeros(len(self._weights["masks"]))
         for number, example in enumerate(examples):
-            logits, targets, shares = self._text(example)
-            loss += float(F.cross_entropy(logits, targets, reduction="sum"))
-            choices, right = logits.argmax(1).tolist(), (logits.argmax(1) == targets).tolist()
-            hits, count = hits + sum(right), count + len(right)
-            blocks = self._blocks(shares, right, random.Random(number))
-            guesses = iter(self._masks(shares, blocks).argmax(1).tolist() if blocks else ())
-            for _, first, size in blocks:
-                same = [next(guesses) == choices[first + 1 + rank] for rank in range(size)]
-                for rank in range(size):
-                    if all(same[:rank]) and all(right[first : first + 1 + rank]):
-                        asked[rank] += 1
-                        agreed[rank] += same[rank]
-        return Score(loss / count, hits / count, count, tuple((agreed / np.maximum(asked, 1)).tolist()))
-
-    def _text(self, example: CausalExample) -> tuple[Tensor, Tensor, list[_Share]]:
-        """The logits and the true tokens; and the lessons' rows, with their own keys and values now fixed."""
-        firsts = [*accumulate((len(each.tokens) for each in example.segments), initial=SINK + 1)]
-        size = firsts[-1] + -firsts[-1] % BLOCK
-        cache = self._reader.cache(size)
-        for each, slot in zip(example.segments, firsts, strict=False):
-            if each.tokens:
-                self._reader.run([segment_rows(cache, size, each.tokens, each.position, slot)])
-        context, shares = _keys_and_values(cache), []
-        for lesson in example.lessons:
-            seen = [SINK, *(firsts[number] + at for number, count in lesson.sees for at in range(count))]
-            rows = len(lesson.tokens) - 1
-            visible = torch.ones(rows, len(seen) + rows, dtype=torch.bool).tril(len(seen))
-            positions = [*range(lesson.position, lesson.position + rows)]
-            shares.append(_Share([*lesson.tokens[:-1]], positions, context[:, :, :, seen].float(), visible))
-        logits, own = self._pass(shares, Role.TEXT)
-        targets = torch.tensor(
-            [token for each in example.lessons for token in each.tokens[1:]], device=self._device
-        )
-        parts = zip(shares, own.split([len(each.tokens) for each in shares], 3), strict=True)
-        return (
-            logits,
-            targets,
-            [replace(each, fixed=torch.cat([each.fixed, kept], 3)) for each, kept in parts],
-        )
-
-    def _blocks(
-        self, shares: list[_Share], right: list[bool], rng: random.Random
-    ) -> list[tuple[int, int, int]]:
-        """Each as its lesson, the row of text that it follows, and its size."""
-        blocks, first = [], 0
-        for number, share in enumerate(shares):
-            stop = first + len(share.tokens)
-            for row in range(first, stop - 1):
-                if right[row] and rng.random() < _BLOCK_SHARE:
-                    blocks.append((number, row, min(rng.choice((2, _MASKS)), stop - 1 - row)))
-            first = stop
-        return blocks
-
-    def _masks(self, shares: list[_Share], blocks: list[tuple[int, int, int]]) -> Tensor:
-        masked, first = [], 0
-        for number, share in enumerate(shares):
-            rows = [
-                (row - first, rank) for each, row, size in blocks if each == number for rank in range(size)
-            ]
-            first += len(share.tokens)
-            if rows:
-                after = torch.tensor([row for row, _ in rows])
-                visible = torch.cat([share.visible[after], after[:, None] == after], 1)
-                positions = [share.positions[row] + 1 + rank for row, rank in rows]
-                masked.append(_Share([mask(rank) for _, rank in rows], positions, share.fixed, visible))
-        return self._pass(masked, Role.MASK)[0]
-
-    def _pass(self, shares: list[_Share], role: Role) -> tuple[Tensor, Tensor]:
-        """The logits, and the rows' keys and values [L, 2, H, rows, D]."""
-        sizes, own = [len(each.tokens) for each in shares], []
-        biases = [as_bias(each.visible.to(self._device)) for each in shares]
-
-        def attend(depth: int, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
-            own.append(torch.stack([k, v]).detach())
-            mixed, scaled = [], q * q.shape[3] ** -0.5
-            parts = zip(
-                shares, biases, scaled.split(sizes, 2), k.split(sizes, 1), v.split(sizes, 1), strict=True
+            own = torch.tensor(
+                [at < gap.own for gap in example.gaps for at in range(len(gap.canvas.tokens) - 1)]
             )
-            for share, bias, queries, keys, values in parts:
-                old_keys, old_values = share.fixed[depth]
-                flat, old = queries.flatten(1, 2), old_keys.shape[1]
-                scores = torch.cat([flat @ old_keys.mT, flat @ keys.mT], 2).unflatten(1, queries.shape[1:3])
-                weights = (scores + bias).softmax(3).flatten(1, 2).split([old, len(bias)], 2)
-                mixed.append((weights[0] @ old_values + weights[1] @ values).view(queries.shape))
-            return torch.cat(mixed, 2)
-
-        tokens = torch.tensor([token for each in shares for token in each.tokens], device=self._device)
-        positions = torch.tensor([at for each in shares for at in each.positions], device=self._device)
-        stack = replace(self._stack, adapter=self._paced(self._weights))
-        return stack.logits(
-            stack.states(tokens, positions, torch.full_like(tokens, role), attend)
-        ), torch.stack(own)
-
-
-def _keys_and_values(cache: NativeCache | Tensor) -> Tensor:
-    """[L, 2, H, slots, D]"""
-    if isinstance(cache, Tensor):
-        return cache.clone()  # it was made in inference mode
-    return torch.stack([torch.from_numpy(cache.keys).mT.flatten(2, 3), torch.from_numpy(cache.values)], 1)
-
-
-def _in_int8(source: CausalWeights) -> Stack:
-    """With the very products that the kernel will use, and int8 for the way back too."""
-    names, converted = source.names, source.converted
-
-    def frozen(key: str, weight: Floats) -> Callable[[Tensor], Tensor]:
-        forth = Product(converted, f"{key}.")
-        padding = -len(weight) % llama_weights.GROUP
-        back = Product(llama_weights.projection(np.pad(weight, ((0, padding), (0, 0))).T), "")
-        apply: Callable[..., Tensor] = Frozen.apply
-        return lambda x: apply(
-            x,
-            lambda x: torch.from_numpy(forth(x.detach().numpy())),
-            lambda x: torch.from_numpy(back((F.pad(x, (0, padding)) if padding else x).numpy())),
+            text = self._text(text_rows(self._reader, example), example)
+            losses += text.losses[own].tolist()
+            hits += torch.tensor(right := text.right)[own].tolist()
+            without += self._text(text_rows(self._reader, example, below=False), example).losses[own].tolist()
+            if masks := self._masks(text, random.Random(number), unmasking=False):
+                same = self._guess(masks.states, masks.teachers, text)[1] == text.tokens[masks.teachers, 0]
+                for at, (row, rank) in enumerate(zip(masks.teachers, masks.ranks, strict=True)):
+                    if same[at - rank : at].all() and all(right[row - rank - 1 : row]):
+                        asked[rank] += 1
+                        agreed[rank] += bool(same[at])
+        agreement = (agreed / np.maximum(asked, 1))[: min(_BLOCK_SIZES)]
+        return Score(
+            float(np.mean(losses)),
+            float(np.mean(hits)),
+            len(hits),
+            tuple(agreement.tolist()),
+            float(np.mean(without)),
         )
 
-    def named(*keys: str) -> dict[str, str]:
-        depths = range(len(source.shape.local))
-        return {getattr(names, key).format(depth): f"{depth}.{key}" for depth in depths for key in keys}
+    def _text(self, gaps: list[Rows], example: CausalExample) -> _Text:
+        """While training, it also leaves the gradient of the rows of text."""
+        states, gaps = run(self._adapted(), gaps, Role.TEXT)
+        targets = torch.tensor(
+            [t for gap in example.gaps for t in gap.canvas.tokens[1:]], device=self._device
+        )
+        found = []
 
-    products = {name: frozen(key, source.weight(name)) for name, key in named(*PRODUCTS).items()}
-    products["output"] = frozen("vocabulary", source.weight(names.output) - converted["centre"])
-    keys = {**named("attention_norm", "mlp_norm"), names.final_norm: "final_norm"}
-    norms = {name: torch.tensor(converted[key]) for name, key in keys.items()}
-    return Stack(source.shape, names, torch.tensor(converted["embedding"]), norms, products, {})
+        def loss(states: Tensor, rows: slice) -> Tensor:
+            logs = self._stack.logits(states).log_softmax(1)
+            losses = F.nll_loss(logs, targets[rows], reduction="none")
+            likeliest = logs.detach().topk(_TEACHER_TOKENS)
+            found.append((losses.detach(), likeliest.indices, likeliest.values.softmax(1)))
+            return losses.sum() / 300  # a fixed divisor gives each token the same say
+
+        _in_chunks(states, loss)
+        return _Text(gaps, targets, *map(torch.cat, zip(*found, strict=True)))
+
+    def _masks(self, text: _Text, rng: random.Random, *, unmasking: bool) -> _Masks | None:
+        """A block after row i stands where rows i + 1, i + 2 and so on do. Its rows all see each other."""
+        right, most = text.right, len(self._weights["masks"])
+        sure = [
+            each and chance > _SURE for each, chance in zip(right, text.chances[:, 0].tolist(), strict=True)
+        ]
+        passed, guessing, teachers, ranks, first, count = [], [], [], [], 0, 0
+        for gap in text.gaps:
+            tokens, positions, after = list[int](), [], []
+            for row in range(len(gap.tokens) - 2):
+                if rng.random() >= _BLOCK_SHARE[right[first + row]]:
+                    continue
+                stands = range(row + 1, min(row + 1 + min(rng.choice(_BLOCK_SIZES), most), len(gap.tokens)))
+                partly = unmasking and rng.random() < _PARTLY_UNMASKED
+                shown = {at for at in stands[1:] if partly and sure[first + at - 1] and rng.random() < 0.5}
+                for rank, at in enumerate(stands):
+                    if at + 1 not in shown:
+                        guessing.append(count + len(tokens))
+                        teachers.append(first + at)
+                        ranks.append(rank)
+                    tokens.append(gap.tokens[at] if at in shown else mask(rank))
+                    positions.append(gap.positions[at])
+                    after.append(row)
+            first, count = first + len(gap.tokens), count + len(tokens)
+            if tokens:
+                blocks = torch.tensor(after)
+                visible = torch.cat([gap.visible[blocks], blocks[:, None] == blocks], 1)
+                passed.append(replace(gap, tokens=tokens, positions=positions, visible=visible))
+        return (
+            _Masks(run(self._adapted(), passed, Role.MASK)[0][guessing], teachers, ranks) if passed else None
+        )
+
+    def _guess(self, states: Tensor, teachers: list[int], text: _Text) -> tuple[Tensor, Tensor]:
+        """Each mask's loss against its teacher, and its likeliest token."""
+        features = self._stack.features(states)
+        logs = self._stack.products["output"](features).log_softmax(1)
+        tokens, chances = text.tokens[teachers], text.chances[teachers]
+        candidates = logs.detach().topk(markov_head.CANDIDATES).indices
+        of_teacher, of_candidates = logs.gather(1, torch.cat([tokens, candidates], 1)).split(
+            [_TEACHER_TOKENS, markov_head.CANDIDATES], 1
+        )
+        loss = -(of_teacher * chances).sum(1)
+        if not self._partly_unmasked:
+            return loss, candidates[:, 0]
+        # The head moves probability among the candidates, and between them and all other tokens.
+        gains = self._markov_gains(features, text.targets[[row - 1 for row in teachers]], candidates)
+        scores, others = (
+            of_candidates + gains,
+            (1 - of_candidates.exp().sum(1, keepdim=True)).clamp_min(1e-4).log(),
+        )
+        shares = ((tokens[:, :, None] == candidates[:, None]) * chances[:, :, None]).sum(1)
+        with_head = loss - (gains * shares).sum(1) + torch.cat([scores, others], 1).logsumexp(1)
+        return 0.4 * loss + with_head, candidates.gather(1, scores.argmax(1, keepdim=True))[:, 0]
+
+    def _markov_gains(self, features: Tensor, previous: Tensor, candidates: Tensor) -> Tensor:
+        """`MarkovHead.gains`, as logarithms."""
+        width = features.shape[1]
+        inner, outer = self._paced({name: self._weights[name] for name in markov_head.TENSORS}).values()
+
+        def embedded(tokens: Tensor) -> Tensor:
+            return F.rms_norm(self._stack.embedding[tokens].float() - self._centre, [width], eps=1e-12)
+
+        inputs = torch.cat([F.rms_norm(features, [width], eps=1e-12), embedded(previous)], 1)
+        gate, value = F.linear(inputs, inner).chunk(2, 1)
+        gains: Tensor = (embedded(candidates) * F.linear(F.silu(gate) * value, outer)[:, None]).sum(
+            2
+        ) * width**-0.5
+        return gains
+
+    def _adapted(self) -> Stack:
+        return replace(self._stack, adapter=self._paced(self._weights))
+
+    def _random(self, outputs: int, inputs: int) -> Tensor:
+        drawn: Tensor = torch.randn(outputs, inputs, generator=self._generator) * inputs**-0.5
+        return drawn
+
+
+def _in_chunks(states: Tensor, loss: Callable[[Tensor, slice], Tensor]) -> None:
+    """Backpropagates a sum of losses. The logits of all rows at once would not fit the processor's cache."""
+    gradients = []
+    for first in range(0, len(states), _CHUNK):
+        rows = slice(first, first + _CHUNK)
+        chunk = states[rows].detach().requires_grad_(states.requires_grad)
+        if (found := loss(chunk, rows)).requires_grad:
+            found.backward()
+            gradients += [] if chunk.grad is None else [chunk.grad]
+    if gradients:
+        states.backward(torch.cat(gradients))

@@ -12,8 +12,8 @@ from engine.backends.pytorch.attention import Hole
 from engine.backends.pytorch.linear import Dense, Linear, int8, quantize
 from engine.backends.pytorch.loading import Loader
 from engine.checkpoints.adapter import Adapter
-from engine.decoding.layout import BY_FORMAT, Rows, Special
-from engine.decoding.passes import Encoding, Passes
+from engine.decoding.bidirectional.layout import BY_FORMAT, Rows, Special
+from engine.decoding.bidirectional.passes import Encoding, Passes
 from engine.training.trainer import Frozen, Score, Trainer
 
 _RIVALS = 24

@@ -29,6 +29,8 @@ class Score:
     tokens: int
     agreement: tuple[float, ...] = ()
     """For each mask after that: how often it foresees the model's own choice, if those before it did."""
+    loss_without_below: float | None = None
+    """With the code below out of view."""
 
 
 class Frozen(torch.autograd.Function):
@@ -64,6 +66,8 @@ class Trainer(ABC, Generic[E]):
         self._generator = torch.Generator().manual_seed(seed)
         self._weights: dict[str, Tensor] = {}
         self._paces: dict[str, Tensor] = {}
+        self._constants: dict[str, Tensor] = {}
+        """For the adapter's file, beside what is learnt."""
 
     @abstractmethod
     def _learn(self, example: E, rng: random.Random) -> None:
@@ -89,7 +93,8 @@ class Trainer(ABC, Generic[E]):
             return self._score(examples)
 
     def adapter(self, notes: dict[str, Any]) -> Adapter:
-        tensors = {name: weight.cpu().numpy() for name, weight in self._paced(self._average).items()}
+        found = self._paced(self._average) | self._constants
+        tensors = {name: weight.cpu().numpy() for name, weight in found.items()}
         fitted = self._start.fitted if self._start else {}
         return Adapter(
             tensors, self._checkpoint.name, self._checkpoint.revision, notes, self._version, fitted
@@ -117,9 +122,12 @@ class Trainer(ABC, Generic[E]):
         self._optimizer.load_state_dict(state["optimizer"])
         return dict(state["notes"])
 
-    def _parameter(self, name: str, fresh: Tensor, pace: Tensor | None = None) -> Tensor:
+    def _parameter(
+        self, name: str, fresh: Tensor, pace: Tensor | None = None, *, inherit: bool = True
+    ) -> Tensor:
         """With a `pace`, it is kept divided by that, and so learns that many times as fast."""
-        value = torch.from_numpy(self._start.tensors[name]) if self._start else fresh
+        inherited = self._start.tensors.get(name) if self._start and inherit else None
+        value = fresh if inherited is None else torch.from_numpy(inherited)
         value = value.to(self._device, torch.float32, copy=True)
         if pace is not None:
             self._paces[name] = pace.to(self._device)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from infill.cleanup.vetting import Site
 from infill.request import Request, Snippet
@@ -11,25 +12,56 @@ _BEFORE, _AFTER = 16_000, 6_000
 _AUTO_CLOSED = re.compile(r"""[ \t)\]}>"'`;:,]+(?=\n|\Z)""")
 
 
+class Kind(Enum):
+    """Who asks. A `Request` says that with flags; from here on it has this one name."""
+
+    AUTOMATIC = auto()
+    """Nobody: someone is typing, and speed matters most."""
+    INVOKED = auto()
+    """Someone in an editor, who waits for it."""
+    START = auto()
+    """A program that serves someone who types, and takes the start of a statement."""
+    FILL = auto()
+    """A program that fills a gap in finished code, which must come out whole."""
+
+
+class Extent(Enum):
+    """How much is wanted."""
+
+    LINE = auto()
+    """One line, by name."""
+    LIKELY_LINE = auto()
+    """A line, though a model that is sure may go on."""
+    GAP = auto()
+    """As many lines as join up with the code below."""
+    BODY = auto()
+    """The block that the cursor's line opens."""
+    BLOCK = auto()
+    """Several lines, by name."""
+
+
 @dataclass(frozen=True)
 class Context:
     before: str
     after: str
-    multiline: bool
+    kind: Kind = Kind.FILL
+    extent: Extent = Extent.LIKELY_LINE
     outline: tuple[tuple[int, str], ...] = ()
     """Imports and enclosing signatures: how many lines above the cursor each is, and its text."""
     related: tuple[Snippet, ...] = ()
     language: str | None = None
-    unfinished: bool = False
-    """Someone at the keyboard can finish a start. A file that is filled in must come out whole."""
-    open_ended: bool = False
-    """Several lines are allowed, but nothing says that they are wanted."""
-    several_lines: bool = False
-    """A block was asked for by name."""
+    path: str | None = None
     names: tuple[str, ...] = ()
     """If any, the word at the cursor must become one of these."""
-    single_line: bool = False
-    """A line was asked for by name, so that not even a model that is sure may go on."""
+
+    @property
+    def multiline(self) -> bool:
+        return self.extent not in (Extent.LINE, Extent.LIKELY_LINE)
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether someone is at the keyboard, who can finish a start."""
+        return self.kind is not Kind.FILL
 
 
 def gather(request: Request, site: Site, language: str | None = None) -> Context:
@@ -41,20 +73,20 @@ def gather(request: Request, site: Site, language: str | None = None) -> Context
         # The editor put these here, and the line may well go on past them.
         after = after[closed.end() :]
     line_start = max(prefix.rfind("\n"), len(prefix) - _BEFORE)
-    unfinished = request.unfinished or request.automatic or request.may_cover
-    block = request.span == "block" or (request.span == "auto" and site.opens_block())
-    # In an editor, the code below is seldom finished. In a file with a gap, it tells the model where to stop.
-    open_ended = request.span == "auto" and not (block or unfinished) and bool(after.strip())
+    kind = _kind(request)
+    if request.span != "auto":
+        extent = Extent.LINE if request.span == "line" else Extent.BLOCK
+    elif site.opens_block():
+        extent = Extent.BODY
+    else:  # in an editor, the code below is seldom finished, and cannot say where to stop
+        extent = Extent.GAP if kind is Kind.FILL and after.strip() else Extent.LIKELY_LINE
+    before = prefix[max(0, line_start - _BEFORE) :]
     return Context(
-        prefix[max(0, line_start - _BEFORE) :],
-        after,
-        block or open_ended,
-        outline,
-        request.related,
-        language,
-        unfinished,
-        open_ended,
-        request.span == "block",
-        request.names,
-        request.span == "line",
+        before, after, kind, extent, outline, request.related, language, request.path, request.names
     )
+
+
+def _kind(request: Request) -> Kind:
+    if request.automatic:
+        return Kind.AUTOMATIC
+    return Kind.INVOKED if request.may_cover else Kind.START if request.unfinished else Kind.FILL

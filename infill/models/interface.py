@@ -1,15 +1,24 @@
 """The text-level interface between completion and a model: context in, candidates out."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from engine.decoding.trace import Mark
+from engine.errors import Stopped
 from engine.steps import Steps
 from infill.models.context import Context
 from infill.request import Effort
 
 Trace = Callable[[int, list[str | None]], None]
 """Called after each pass with its number and the span's pieces, where None is a mask."""
+
+
+class Piece(str):
+    """A token's text in a trace, and what the pass made of it."""
+
+    mark: Mark = "committed"
 
 
 @dataclass(frozen=True)
@@ -67,12 +76,14 @@ class Control:
     max_tokens: int | None = None
     stale: bool = False
     """Speed matters more than a context that is up to date, or the same answer every time."""
-    automatic: bool = False
-    """Nobody asked."""
-    awaited: bool = False
-    """Someone asked, and waits: the answer matters more than its speed."""
-    interactive: bool = False
-    """They wait in an editor, and had better get a lesser answer than sit through a download."""
+    seconds_left: Callable[[], float] = lambda: math.inf
+    """Until it is overdue."""
+
+    def in_time(self) -> bool:
+        """Asked before each step of work. Raises `Stopped` if the answer is no longer wanted."""
+        if self.stop():
+            raise Stopped
+        return not self.overdue()
 
 
 class Model(Protocol):

@@ -1,18 +1,40 @@
 """From a model's name to a loaded model, local or remote."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from engine.checkpoints import download
+import psutil
+
+from engine.checkpoints import architecture, download
 from engine.checkpoints.families import family_of, preset_of
 from engine.errors import MidfillError
 from infill.models.interface import Model
-from infill.models.pair import Pair
 from infill.models.remote.endpoint import endpoint
 
+if TYPE_CHECKING:
+    from infill.models.local.network import Network
+
 DEFAULT_MODEL = "auto"
-QUICK, BETTER = "smol", "smol-large"
-"""What `auto` stands for: one while typing, and one for requests that someone waits for."""
+QUICK, BETTER, LARGEST = "smol", "smol-large", "smol-xl"
+"""`auto` denoises with the first while someone types, verified by the second, which also denoises what they
+wait for. The third stands for the same, with a larger verifier."""
+_LARGEST_BYTES = 3_420_000_000
+_LARGEST_NEEDS = 7.5e9
+"""Of memory in all: 8 GB as sold, which leaves an editor room beside it."""
+
+
+@dataclass(frozen=True)
+class Upgrade:
+    model: str
+    download_bytes: int
+
+
+def upgrade(model: str) -> Upgrade | None:
+    """A better model to offer to someone who uses `model`, if this machine can carry it."""
+    if model not in (DEFAULT_MODEL, QUICK, BETTER) or psutil.virtual_memory().total < _LARGEST_NEEDS:
+        return None
+    return Upgrade(LARGEST, 0 if download.cached(LARGEST) else _LARGEST_BYTES)
 
 
 def resolve(model: str, adapter: str) -> str:
@@ -30,49 +52,58 @@ def load_model(
     adapter: str = "auto",
     device: str = "auto",
     threads: int = 0,
-    seed: int = 0,
     contexts: int = 2,
     progress: download.Progress | None = None,
 ) -> Model:
-    """Downloads it on first use. Raises `MidfillError` if it cannot load. `seed` changes no completion."""
+    """Downloads it on first use. Raises `MidfillError` if it cannot load."""
     report = progress or (lambda stage, fraction: None)
     if remote := endpoint(model):
         from infill.models.remote.model import RemoteModel
 
-        return RemoteModel(remote)
+        return RemoteModel(remote, report)
     from engine.backends import devices
+    from infill.models.local.deferred import Deferred
+    from infill.models.local.model import LocalModel
 
-    model, found = resolve(model, adapter), devices.choose(device, threads)
-    if model != DEFAULT_MODEL:
-        return _local(model, adapter, found, max(1, contexts), report)
+    found, contexts = devices.choose(device, threads), max(1, contexts)
+    larger = model == LARGEST
+    model = resolve(DEFAULT_MODEL if larger else model, adapter)
+    quick = _network(QUICK if model == DEFAULT_MODEL else model, adapter, found, contexts, report)
 
-    def load_better() -> Model:
+    def load_better() -> "Network":
         try:
-            return _local(BETTER, adapter, found, 1, report)
+            return _network(BETTER, adapter, found, contexts, report)
         finally:
             report("loading", 1.0)
 
-    return Pair(_local(QUICK, adapter, found, max(1, contexts), report), load_better, BETTER)
+    filler = Deferred(load_better) if model == DEFAULT_MODEL else None
+    if not larger:
+        helped = f"; {BETTER} verifies, and answers invoked requests" * (filler is not None)
+        return LocalModel(quick, quick.description + helped, filler, filler)
+    largest = _network(LARGEST, "none", found, 1, report)
+    if largest.vocabulary.pieces != quick.vocabulary.pieces:
+        raise MidfillError(f"{LARGEST} cannot verify {model}, which has another vocabulary")
+    return LocalModel(quick, f"{quick.description}; {LARGEST} verifies", filler, Deferred.of(largest))
 
 
-def _local(model: str, adapter: str, device: str, contexts: int, progress: download.Progress) -> Model:
+def _network(model: str, adapter: str, device: str, contexts: int, progress: download.Progress) -> "Network":
     from engine.backends import devices
+    from infill.models.local.network import Network
 
     def admit(name: str, config: dict[str, Any]) -> None:
+        """Whatever can be refused is refused before the weights are downloaded."""
         preset = preset_of(model.partition("=")[0])
-        if adapter == "auto" and not preset and family_of(name, config, None).causal:
+        family = family_of(name, config, preset)
+        if adapter == "auto" and not preset and family.causal:
             raise MidfillError(
                 f"{name} is an autoregressive model, which cannot fill masks until `midfill train` has "
                 "made an adapter for it; --adapter none runs it left to right"
             )
+        if not family.causal:
+            devices.require_torch(name)
+        architecture.shape(name, family.layers, config)
         devices.require_room(device, name, config)
 
     checkpoint = download.fetch(model, progress, admit)
     progress("loading", None)
-    if checkpoint.family.causal:
-        from infill.models.causal.model import CausalModel
-
-        return CausalModel(checkpoint, adapter, device, contexts=contexts)
-    from infill.models.local.model import LocalModel
-
-    return LocalModel(checkpoint, adapter, device, contexts=contexts)
+    return Network(checkpoint, adapter, device, contexts)

@@ -118,9 +118,7 @@ class _Cursor:
             trace=self._trace,
             max_tokens=request.max_tokens,
             stale=stale,
-            automatic=request.automatic,
-            awaited=not request.automatic and (request.may_cover or not request.unfinished),
-            interactive=request.may_cover or request.unfinished,
+            seconds_left=lambda: self._deadline - time.perf_counter(),
         )
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from infill.cleanup.scraps import is_lone_keyword
 from infill.cleanup.vetting import Edit, Rejection, Site
-from infill.models.context import Context
+from infill.models.context import Context, Extent
 from infill.models.interface import Candidate
 from infill.names.fitting import Names
 from infill.request import Request, Suggestion
@@ -173,7 +173,7 @@ class Selector:
         # A gap in finished code may well reach past the end of the block that it starts in.
         if not self.context.multiline or self._must_join:
             return None
-        if self.context.several_lines and not self._typing and self._site.is_nested():
+        if self.context.extent is Extent.BLOCK and not self._typing and self._site.is_nested():
             found = _TOP_LEVEL.search(raw, len(raw) - len(raw.lstrip()))
             return found.start() if found else None
         return self._site.block_end(raw)

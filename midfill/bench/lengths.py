@@ -2,61 +2,45 @@
 
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from engine.backends.interface import Probabilities
-from engine.decoding.causal_denoiser import CausalDenoiser
 from engine.decoding.denoiser import Denoiser
-from engine.steps import Steps, finish
-from infill.models.causal.copy_prior import Matches
-from infill.models.causal.endings import Endings
-from infill.models.causal.guide import GapGuide
-from infill.models.causal.model import CausalModel
-from infill.models.causal.rules import Situation
-from infill.models.context import Context
+from engine.decoding.span import Span
+from engine.steps import finish
+from infill.models.context import Context, Extent, Kind
 from infill.models.interface import Control, Model
-from infill.models.local.guide import TextGuide
+from infill.models.local.guide import GapGuide
 from infill.models.local.model import LocalModel
+from infill.models.local.rules import Situation
 from infill.request import Effort, Request
 from midfill.bench.figures import Row
 
 LENGTHS = (8, 32, 128)
-Timing = tuple[float, int]
-"""Milliseconds and passes."""
 
 
-class _EndlessText(TextGuide):
-    def enough(self, tokens: Sequence[int]) -> bool:
-        return False
-
-
-class _EndlessGap(GapGuide):
-    def closing(self, tokens: tuple[int, ...], probabilities: Probabilities) -> float:
+class _Endless(GapGuide):
+    def closing(self, tokens: Span, probabilities: Probabilities) -> float:
         super().closing(tokens, probabilities)  # which also rules out what may never be written
         return 0
 
-    def enough(self, tokens: tuple[int, ...]) -> bool:
+    def enough(self, tokens: Span) -> bool:
         return False
 
 
 def by_length(model: Model, requests: Sequence[Request], effort: Effort) -> list[Row]:
-    """With the context read already, and one beam, as for an automatic suggestion. None for a model that is
-    remote, or sizes its own hole."""
-    timed: Callable[[Context, Control, int], Timing]
-    if isinstance(model, CausalModel):
-        timed = partial(_causal, model)
-    elif isinstance(model, LocalModel) and model.vocabulary.special.expand is None:
-        timed = partial(_bidirectional, model)
-    else:
+    """For the denoiser that answers typing, alone, with its context read. None for a remote model."""
+    if not isinstance(model, LocalModel):
         return []
     control = Control(effort, None, None, 1, 0.0, lambda text: None, lambda text: False, bool, bool)
-    found: dict[int, list[Timing]] = {length: [] for length in LENGTHS}
-    for request in requests:
-        context = Context(request.prefix[-8000:], request.suffix[:4000], True, related=request.related)
+    found: dict[int, list[tuple[float, int]]] = {length: [] for length in LENGTHS}
+    for each in requests:
+        context = Context(
+            each.prefix[-8000:], each.suffix[:4000], Kind.START, Extent.BLOCK, related=each.related
+        )
         for length in LENGTHS:
-            found[length].append(timed(context, control, length))
+            found[length].append(_ms_and_passes(model, context, control, length))
     return [
         {
             "output_tokens": length,
@@ -68,28 +52,13 @@ def by_length(model: Model, requests: Sequence[Request], effort: Effort) -> list
     ]
 
 
-def _causal(model: CausalModel, context: Context, control: Control, length: int) -> Timing:
-    gap, config = model.situate(replace(context, unfinished=True), control)
+def _ms_and_passes(model: LocalModel, context: Context, control: Control, length: int) -> tuple[float, int]:
+    network = model.quick
+    gap, config = model.situate(network, context, control)
     config = replace(config, width=1, max_tokens=length + len(gap.healed))
-    with model.contexts.lend(gap, config, "filling", stale=False) as reading:
-        finish(reading.cached.read(lambda: True))
-        situation = Situation(gap, Matches(model.copying, gap.context), model.fitted.get("copy prior"))
-        guide = _EndlessGap(situation, Endings(model.vocabulary), control, config)
-        denoiser = CausalDenoiser(reading.cached, gap.lead, gap.healed, guide, config)
-        return _ms(denoiser.run(lambda: True, lambda beam: None)), denoiser.passes
-
-
-def _bidirectional(model: LocalModel, context: Context, control: Control, length: int) -> Timing:
-    read = finish(model.read(context, control))
-    assert read, "there is no deadline"
-    rows, slot, config = read
-    config = replace(config, width=1, max_tokens=length + len(slot.window.typed), scorers=frozenset())
-    endless = replace(_EndlessText(slot, config).constraints, closers=[])
-    denoiser = Denoiser(model.passes, model.vocabulary.special, rows, endless, config)
-    return _ms(denoiser.run(lambda: True)), denoiser.passes
-
-
-def _ms(steps: Steps[object]) -> float:
-    began = time.perf_counter()
-    finish(steps)
-    return (time.perf_counter() - began) * 1000
+    with network.reader.lend(gap, config, "filling", stale=False) as reading:
+        finish(reading.read(control.in_time))
+        guide = _Endless(Situation.of(gap, network), control, config)
+        denoiser, began = Denoiser(reading.canvas, gap.lead, gap.healed, guide, config), time.perf_counter()
+        finish(denoiser.run(control.in_time))
+        return (time.perf_counter() - began) * 1000, denoiser.passes

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from engine.errors import MidfillError
+from lsp_server.model import IDLE_AFTER_SECONDS
 from midfill.bench import lsp_client
 from midfill.evaluation.task import Task
 
@@ -37,14 +38,14 @@ class Session:
     def __init__(self, process: "subprocess.Popen[bytes]", client: lsp_client.Client, trigger: int) -> None:
         self.client, self._trigger = client, trigger
         self.process = psutil.Process(process.pid)
-        self.peak_mb = self.initialize_ms = self.ready_seconds = 0.0
+        self.cpu_seconds = self.peak_mb = self.initialize_ms = self.ready_seconds = 0.0
         self.description = ""
 
-    def replay(self, task: Task) -> Iterator[Sample]:
-        """Opens the task's file, and types its answer and the start of the line after it."""
+    def replay(self, task: Task, lines: int = 1) -> Iterator[Sample]:
+        """Opens the task's file, and types its answer, `lines` lines in all, and the start of the next."""
         uri, text, version = Path(task.path or "").as_uri(), task.prefix, 1
-        following, newline, below = task.suffix[1:].partition("\n")
-        suffix = newline + below if following.strip() else task.suffix
+        _, *following = task.suffix.split("\n", lines + 1)[: lines + 1]
+        suffix = task.suffix[sum(len(each) + 1 for each in following) :]
 
         def retype(wanted: str) -> None:
             nonlocal text, version
@@ -70,19 +71,24 @@ class Session:
             retype(text + last.suggestion[0])
             yield ask(ALONG)
             retype(task.prefix)
-        edits, offered = 0, text + last.suggestion
-        for piece in _PIECE.findall(task.answer)[:-1]:
-            retype(text + piece)
-            if edits < _EDITS and not offered.startswith(text):
-                yield (last := ask(SAME_LINE))
-                edits, offered = edits + 1, text + last.suggestion if last.suggestion else offered
-        if following.strip():
-            retype(f"{task.prefix}{task.answer}\n{following[: len(following) - len(following.lstrip())]}")
-            yield ask(NEW_LINE)
+        self.wait_until_idle()
+        rest = task.answer
+        for line in following or [""]:
+            edits, offered, whole = 0, text + last.suggestion, text + rest
+            for piece in _PIECE.findall(rest)[:-1]:
+                retype(text + piece)
+                if edits < _EDITS and not offered.startswith(text):
+                    yield (last := ask(SAME_LINE))
+                    edits, offered = edits + 1, text + last.suggestion if last.suggestion else offered
+            rest = line.lstrip()
+            retype(f"{whole}\n{line.removesuffix(rest)}")
+            if rest:
+                yield (last := ask(NEW_LINE))
         self.client.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
 
     def wait_until_idle(self) -> None:
-        """For the index of the workspace."""
+        """For the index of the workspace, and for the reading ahead that follows a pause."""
+        time.sleep(IDLE_AFTER_SECONDS)
         while self.process.cpu_percent(0.25) > 5:
             pass
 
@@ -104,7 +110,9 @@ def session(
                 raise MidfillError(status["message"])
             started.ready_seconds, started.description = time.perf_counter() - began, status["message"]
             started.wait_until_idle()
+            before = sum(started.process.cpu_times()[:2])
             yield started
+            started.cpu_seconds = sum(started.process.cpu_times()[:2]) - before
         except TimeoutError as error:
             raise MidfillError(f"the language server failed: {error}") from None
         finally:

@@ -63,12 +63,12 @@ def server_settings(args: argparse.Namespace) -> dict[str, object]:
 
 
 def measure_typing(
-    args: argparse.Namespace, tasks: Sequence[Task]
+    args: argparse.Namespace, tasks: Sequence[Task], lines: int = 1
 ) -> tuple[dict[str, Any], list[replay.Sample]]:
     settings = server_settings(args)
     with progress_bar() as bar, replay.session(args.folders, settings, invoked=args.invoked) as server:
         samples = [
-            sample for task in bar.track(tasks, description="Typing") for sample in server.replay(task)
+            sample for task in bar.track(tasks, description="Typing") for sample in server.replay(task, lines)
         ]
     report = {
         "version": REPORT_VERSION,
@@ -79,13 +79,13 @@ def measure_typing(
         "initialize_ms": round(server.initialize_ms),
         "ready_seconds": round(server.ready_seconds, 1),
         "peak_mb": round(server.peak_mb),
+        "cpu_seconds": round(server.cpu_seconds, 1),
         "typing": figures.latencies(samples),
     }
     return report, samples
 
 
 def _measure_in_process(args: argparse.Namespace, tasks: Sequence[Task]) -> dict[str, Any]:
-    from infill.models.loading import DEFAULT_MODEL, QUICK, load_model, resolve
     from midfill.bench.lengths import by_length
 
     completer = options.load_completer(args, contexts=1)
@@ -95,10 +95,7 @@ def _measure_in_process(args: argparse.Namespace, tasks: Sequence[Task]) -> dict
         "one_request": [figures.throughput(completer, requests, 1)],
         "batch": [figures.throughput(completer, requests, _TOGETHER)],
     }
-    model, settings = completer.pipeline.model, options.model_options(args)
-    if resolve(settings["model"], settings["adapter"]) == DEFAULT_MODEL:  # the half that answers typing
-        model = load_model(**{**settings, "model": QUICK}, contexts=1)
-    if rows := by_length(model, requests[:_LONG_REQUESTS], args.effort):
+    if rows := by_length(completer.pipeline.model, requests[:_LONG_REQUESTS], args.effort):
         report["by_length"] = rows
     return report
 
@@ -112,7 +109,7 @@ def describe(report: dict[str, Any]) -> str:
     }
     head = (
         "{model}\n{hardware}\ninitialize answered in {initialize_ms} ms, ready in {ready_seconds} s, "
-        "at most {peak_mb} MB resident"
+        "at most {peak_mb} MB resident, {cpu_seconds} s of CPU time while typing"
     )
     tables = [f"{title}\n{figures.table(report[key])}" for key, title in titles.items() if key in report]
     return "\n\n".join([head.format(**report), *tables])

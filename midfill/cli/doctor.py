@@ -13,7 +13,7 @@ from engine.backends import devices
 from engine.backends.native import team
 from engine.checkpoints import download
 from engine.errors import MidfillError
-from infill.models.loading import BETTER, DEFAULT_MODEL, QUICK, resolve
+from infill.models.loading import BETTER, DEFAULT_MODEL, QUICK, resolve, upgrade
 from infill.models.remote.endpoint import endpoint
 from infill.request import Request
 from midfill.cli import options, version
@@ -46,6 +46,11 @@ def run(args: argparse.Namespace) -> int:
     }
     passed = [_check(name, check) for name, check in checks.items()]
     passed.append(_check_model(args))
+    if all(passed) and args.adapter == "auto" and (larger := upgrade(args.model)):
+        size = (
+            f"a download of {larger.download_bytes / 1e9:.1f} GB" if larger.download_bytes else "downloaded"
+        )
+        print(f"\nThis machine can carry a larger verifier: --model {larger.model} ({size}).")
     return Exit.DONE if all(passed) else Exit.PARTLY_DONE
 
 
@@ -78,7 +83,8 @@ def _packages() -> str:
     names = (*_PACKAGES, *(("torch", "transformers") if devices.has_torch() else ()))
     try:
         found = ", ".join(f"{name} {metadata.version(name)}" for name in names)
-        return found if devices.has_torch() else f"{found}; no torch, which only training and GPUs need"
+        lean = "; no torch, which only training, GPUs and bidirectional models need"
+        return found + lean * (not devices.has_torch())
     except metadata.PackageNotFoundError as error:
         raise MidfillError(f"{error.name} is not installed; install Midfill again") from None
 

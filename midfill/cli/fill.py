@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.errors import MidfillError
+from infill.models.remote.endpoint import service_of
 from infill.project import find_root
 from infill.request import Request, Result
 from infill.text.files import (
@@ -107,7 +108,7 @@ def _prepare(
         project = find_root(file)
         path, root, context = str(file), project or file.parent, bool(project) and not args.no_project
     if (root, context) not in projects:
-        projects[root, context] = Surroundings(root, context=context)
+        projects[root, context] = Surroundings(root, context=context, is_remote=bool(service_of(args.model)))
     surroundings = projects[root, context]
     try:
         surroundings.admit(path, source.text, args.language)

@@ -4,7 +4,7 @@ import argparse
 
 from engine.checkpoints import download
 from engine.checkpoints.families import PRESETS
-from infill.models.loading import BETTER, DEFAULT_MODEL, QUICK
+from infill.models.loading import BETTER, DEFAULT_MODEL, LARGEST, QUICK
 from midfill.cli.terminal import Exit
 
 
@@ -21,6 +21,7 @@ def run(args: argparse.Namespace) -> int:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-    print(f"\nThe default, {DEFAULT_MODEL}, is {QUICK} while typing and {BETTER} for what you wait for.")
+    print(f"\nThe default, {DEFAULT_MODEL}, is {QUICK} while typing, verified by {BETTER}, which also fills")
+    print(f"what you wait for. {LARGEST} is the same with a larger verifier.")
     print("Also: a Hugging Face id or a folder of these families, PRESET=FOLDER, or a server's URL.")
     return Exit.DONE

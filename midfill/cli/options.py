@@ -18,7 +18,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         "--model",
         default=DEFAULT_MODEL,
         help="a name from `midfill models`, a hub id, a folder or a URL (default: auto, which is smol "
-        "while typing and smol-large otherwise, or the model that --adapter was trained for)",
+        "verified by smol-large while typing and smol-large otherwise, or the model that --adapter was "
+        "trained for)",
     )
     group.add_argument(
         "--adapter", default="auto", help="an adapter's file, none, or auto for the shipped one (default)"

@@ -98,6 +98,11 @@ def run(args: argparse.Namespace) -> int:
             min(500, max(100, args.windows // 10)),
             lambda step, score: report(
                 f"window {step}: held-out loss {score.loss:.3f}, accuracy {score.accuracy:.1%}"
+                + (
+                    f", without the code below {score.loss_without_below:.3f}"
+                    if score.loss_without_below
+                    else ""
+                )
                 + "".join(f", mask {rank} {share:.1%}" for rank, share in enumerate(score.agreement, 1))
             ),
         )

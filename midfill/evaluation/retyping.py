@@ -10,11 +10,12 @@ from typing import Any
 
 from infill.next_edit import History
 from infill.project import Project
-from infill.request import Request, Result, Snippet
+from infill.request import Request, Result
 from midfill.evaluation.commits import Checkout, Commit, FileChange, Hunk, Repository
 
 LINES = range(2, 9)
-_LONGEST_LINE = 140
+_LONGEST_LINE, _WHOLE_LINE = 140, 10
+_LINE = re.compile(r"(?m)^(?P<first>[^\w\n]*\w* ?).*")
 _FREE = re.compile(r"\n[ \t\n]*")
 """Line breaks and indents cost no key."""
 
@@ -55,6 +56,9 @@ class Retyped:
     offers: list[Offer] = field(default_factory=list)
     ms: list[float] = field(default_factory=list)
     passes: int = 0
+    long_lines: int = 0
+    whole_lines: int = 0
+    """Of the long ones: those of which one Tab wrote all that follows the first word."""
 
     @property
     def tabs(self) -> int:
@@ -101,15 +105,10 @@ class Typist:
         self._path, self._language, self._options = str(checkout.root / change.path), change.language, options
         self.above = "".join(line + "\n" for line in change.after[: hunk.new.start])
         self._below = "".join("\n" + line for line in change.before[hunk.old.stop :])
-        self._edits: tuple[Snippet, ...] = ()
-        if self._project:
-            history, states = (
-                History(),
-                ["\n".join(change.until(each)) for each in change.hunks if each.new.start <= hunk.new.start],
-            )
-            for before, after in pairwise(states):
-                history.record(self._path, before, after)
-            self._edits = history.recent().snippets(self._path, hunk.new.start, self._project.exclusions)
+        history, made = History(), [each for each in change.hunks if each.new.start <= hunk.new.start]
+        for before, after in pairwise("\n".join(change.until(each)) for each in made):
+            history.record(self._path, before, after)
+        self._edits = history.recent().edits
 
     def request(self, typed: str) -> Request:
         prefix = self.above + typed
@@ -124,18 +123,28 @@ class Typist:
         )
         if not self._project:
             return request
-        return replace(
-            request,
-            related=self._edits + self._project.related(self._path, prefix, self._below, self._language),
-        )
+        related = self._project.related(self._path, prefix, self._below, self._language, self._edits)
+        return replace(request, related=related)
 
 
-def retype(run: Run, typist: Typist, complete: Callable[[Request], Result]) -> Retyped:
-    """Tab takes a suggestion that is wholly right. The rest of one that is typed along is no new one."""
+def retype(
+    run: Run,
+    typist: Typist,
+    complete: Callable[[Request], Result],
+    prepare: Callable[[Request], None] | None = None,
+) -> Retyped:
+    """Tab takes a suggestion that is wholly right. The rest of one that is typed along is no new one.
+
+    `prepare` gets the one pause, before the first key, in which an editor has the context read ahead.
+    """
     text = run.text
     at, on_screen = len(text) - len(text.lstrip()), ""
     name = f"{run.commit.sha[:10]}:{run.change.path}:{run.hunk.new.start + 1}"
     found = Retyped(name, run.change.language, len([*filter(str.strip, text.split("\n"))]), keys(text[at:]))
+    long_lines = [each for each in _LINE.finditer(text) if len(each[0].strip()) >= _WHOLE_LINE]
+    found.long_lines = len(long_lines)
+    if prepare:
+        prepare(typist.request(text[:at]))
     while True:
         began = time.perf_counter()
         result = complete(typist.request(text[:at]))
@@ -151,5 +160,7 @@ def retype(run: Run, typist: Typist, complete: Callable[[Request], Result]) -> R
             return found
         free = _FREE.match(text, at)
         step = shown if right else free[0] if free else text[at]
+        ends = at + len(shown) * right
+        found.whole_lines += sum(at <= line.end("first") < line.end() <= ends for line in long_lines)
         found.accepted += keys(shown) * right
         at, on_screen = at + len(step), shown.removeprefix(step) if shown.startswith(step) else ""

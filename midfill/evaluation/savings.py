@@ -26,6 +26,9 @@ class Savings:
     several_lines: int
     """How many accepted suggestions had them."""
     median_ms: float
+    net_at_three: float
+    """As `net`, if reading cost three keys."""
+    whole_lines: float | None
 
 
 def summarise(runs: Sequence[Retyped]) -> list[Savings]:
@@ -49,6 +52,7 @@ def _savings(language: str, runs: Sequence[Retyped]) -> Savings:
     offers = [offer for run in runs for offer in run.offers]
     characters, accepted = sum(run.characters for run in runs), sum(run.accepted for run in runs)
     tabs = sum(run.tabs for run in runs)
+    long_lines = sum(run.long_lines for run in runs)
     return Savings(
         language,
         len(runs),
@@ -60,6 +64,8 @@ def _savings(language: str, runs: Sequence[Retyped]) -> Savings:
         (len(offers) - tabs) / sum(run.lines for run in runs),
         sum(offer.right and "\n" in offer.text for offer in offers),
         statistics.median(ms for run in runs for ms in run.ms),
+        (accepted - tabs - 3 * len(offers)) / characters,
+        sum(run.whole_lines for run in runs) / long_lines if long_lines else None,
     )
 
 
@@ -69,11 +75,13 @@ def table(rows: Sequence[Savings]) -> str:
         "commits": [str(row.runs) for row in rows],
         "characters": [str(row.characters) for row in rows],
         "net keys saved": [interval(row.net) for row in rows],
+        "at 3 keys": [f"{row.net_at_three:.1%}" for row in rows],
         "keys saved": [f"{row.saved:.1%}" for row in rows],
         "characters a Tab": [f"{row.characters_a_tab:.1f}" if row.characters_a_tab else "" for row in rows],
         "right": ["" if row.right is None else f"{row.right:.1%}" for row in rows],
+        "whole lines": ["" if row.whole_lines is None else f"{row.whole_lines:.1%}" for row in rows],
         "wrong a line": [f"{row.wrong_a_line:.1f}" for row in rows],
         "ms p50": [f"{row.median_ms:.0f}" for row in rows],
     }
-    note = "Net: reading a suggestion costs a key, and so does Tab. In brackets: the 95% interval."
+    note = "Net: reading a suggestion costs a key (or 3), and Tab costs one. In brackets: the 95% interval."
     return f"{aligned(columns, labels=1)}\n\n{note}"

@@ -4,75 +4,77 @@ import random
 from bisect import bisect_right
 from itertools import accumulate
 
-from engine.decoding.causal_layout import Regions
+from engine.decoding.causal.layout import CausalLayout
 from engine.errors import MidfillError
-from engine.training.causal import CausalExample, Lesson, Segment
-from infill.models.causal import prompt
+from engine.training.causal_passes import CausalExample, Placed, TrainingGap
+from infill.models.local.causal import prompt
 from infill.models.local.vocabulary import Vocabulary
 from midfill.training.corpus import Corpus, Excerpt
 
 _WINDOW_TOKENS = (260, 480)
-_GAPS, _GAPS_ALONE, _ALONE_WINDOWS = 8, 3, 3
+_CONTEXT_TOKENS = (768, 1024, 1536, 2048, 2048)
+_GAPS, _GAPS_ALONE = 8, 5
 _ALONE_SHARE = 0.2
 _GAP_LINES = (1, 1, 1, 1, 2, 2, 3, 3, 4, 5, 6, 8)
-_LESSON_TOKENS = 40
+_CANVAS_TOKENS = 44
 _JOINING_TOKENS = 2
 """Of the code below, after its line break. They teach the model to run into it when the gap is full."""
 
 
-def draw(corpus: Corpus, vocabulary: Vocabulary, rng: random.Random) -> CausalExample:
-    example = CausalExample([], [])
+def draw(corpus: Corpus, vocabulary: Vocabulary, layout: CausalLayout, rng: random.Random) -> CausalExample:
     for _ in range(1000):
-        if corpus.alone_next(_ALONE_SHARE, rng):
-            for _ in range(_ALONE_WINDOWS):
-                add_gaps(example, corpus.function(rng), vocabulary, rng)
-        elif excerpt := corpus.excerpt(_WINDOW_TOKENS, rng):
-            add_gaps(example, excerpt, vocabulary, rng)
-        if example.lessons:
+        alone = corpus.alone_next(_ALONE_SHARE, rng)
+        excerpt = corpus.function(rng) if alone else corpus.excerpt(_WINDOW_TOKENS, rng)
+        if excerpt and (example := cut(excerpt, vocabulary, layout, rng)):
             return example
     raise MidfillError("the files hold too little code to train on")
 
 
-def add_gaps(example: CausalExample, excerpt: Excerpt, vocabulary: Vocabulary, rng: random.Random) -> None:
+def cut(
+    excerpt: Excerpt, vocabulary: Vocabulary, layout: CausalLayout, rng: random.Random
+) -> CausalExample | None:
     """The gaps share the code above them, since each sees just a start of it. Each has its own code below."""
-    text = "".join(excerpt.lines)
-    tokens = vocabulary.encode(text)
+    tokens = vocabulary.encode("".join(excerpt.lines))
     ends = [*accumulate(len(vocabulary.pieces[token]) for token in tokens)]
     line_ends = [*accumulate(len(line.encode()) for line in excerpt.lines)]
     breaks = [bisect_right(ends, end - 1) for end in line_ends]
     """For each line, the token that holds its line break."""
-    rows = _gaps(excerpt, rng)
-    if not rows:
-        return
-    regions, segments = Regions.of(rng.choice((768, 1024, 1536, 1536, 2048))), example.segments
-
-    def segment(tokens: list[int], position: int) -> tuple[int, int]:
-        segments.append(Segment(tokens, position))
-        return len(segments) - 1, len(tokens)
-
-    room = rng.randint(60, 200)
-    shared = [
-        segment(prompt.related(excerpt.outline, excerpt.related, room, vocabulary), regions.related.start)
-    ]
+    if not (rows := _gaps(excerpt, rng)):
+        return None
+    regions = layout.regions(rng.choice(_CONTEXT_TOKENS))
     starts = [max(0, breaks[_previous(excerpt, first)] - 1) for first, _ in rows]
     split = breaks[rng.randrange(rows[0][0])] if rng.random() < 0.3 else 0
     split = split if split < starts[0] - 20 else 0
-    shared.append(segment(tokens[:split], regions.above.start - split))
     # A request's code above is mostly longer than a window's, which puts the other segments further off.
-    position = regions.above.start + (0 if split or excerpt.alone else rng.randrange(400))
-    above, _ = segment(tokens[split : starts[-1]], position)
+    position = regions["above"].start + (0 if split or excerpt.alone else rng.randrange(300))
+    related = prompt.related(excerpt.outline, excerpt.related, rng.randint(60, 200), vocabulary)
+    shared = [
+        Placed(related[: len(regions["related"])], regions["related"].start),
+        Placed(prompt.edits(excerpt.edits, len(regions["edits"]), vocabulary), regions["edits"].start),
+        Placed(tokens[:split], regions["above"].start - split),
+        Placed(tokens[split : starts[-1]], position),
+    ]
+    before_above = sum(len(each.tokens) for each in shared[:-1])
+    further = prompt.head(excerpt.following, len(regions["further"]) * (rng.random() < 0.5), vocabulary)
+
+    gaps = []
     for start, (first, last) in zip(starts, rows, strict=True):
-        stop, joining = breaks[last], 1 + _JOINING_TOKENS
+        stop = breaks[last]
         if rng.random() < 0.1 and breaks[first - 1] + 2 < stop:  # the gap ends in mid-line
             stop = rng.randrange(max(breaks[last - 1] + 2, start + 2), max(stop, breaks[last - 1] + 2) + 1)
         rest = vocabulary.spell(tokens[stop:]).decode(errors="ignore") + excerpt.following
-        below = (
-            prompt.head(rest.rstrip() + "\n", rng.randint(24, 80), vocabulary) if rng.random() < 0.88 else []
-        )
-        sees = [*shared, segment(below, regions.below.start), (above, start - split)]
-        canvas = tokens[start : stop + joining][: _LESSON_TOKENS + 1]
+        below = prompt.head(rest.rstrip() + "\n", len(regions["below"]) * (rng.random() < 0.9), vocabulary)
+        canvas = tokens[start : stop + 1 + _JOINING_TOKENS][: _CANVAS_TOKENS + 1]
         if len(canvas) > 1:
-            example.lessons.append(Lesson(canvas, position + start - split, sees))
+            gaps.append(
+                TrainingGap(
+                    Placed(canvas, position + start - split),
+                    stop - start,
+                    Placed(below, regions["below"].start),
+                    before_above + start - split,
+                )
+            )
+    return CausalExample(Placed(further, regions["further"].start), shared, gaps) if gaps else None
 
 
 def _gaps(excerpt: Excerpt, rng: random.Random) -> list[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """Source files to learn from, and seeded excerpts drawn from them."""
 
 import random
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ from infill.text.languages import from_path
 from midfill.evaluation.code_lines import CodeLines
 from midfill.training.standalone import standalone_functions
 
+_WORD = re.compile(r"\w{3,}")
 _MIN_LINES = 12
 _FUNCTION_TOKENS = 400
 _HELD_OUT_SHARE = 0.1
@@ -46,6 +48,7 @@ class Excerpt:
     related: Sequence[Snippet] = ()
     outline: Sequence[str] = ()
     following: str = ""
+    edits: Sequence[Snippet] = ()
     alone: bool = False
     """One whole definition, as in a new file. Only then does the excerpt's end say that the code ends."""
 
@@ -129,10 +132,27 @@ class Corpus:
             outline(above + lines[first], "".join(lines[first + 1 :]), language) if rng.random() < 0.6 else []
         )
         shown = [line for row, line in found if row < first]
-        return Excerpt(lines[first:last], code, focus - first, related, shown, below[:2000])
+        elsewhere = lines[:first] + lines[last:]
+        edits = _made_up_edits(elsewhere, lines[focus], rng) if elsewhere and rng.random() < 0.25 else []
+        return Excerpt(lines[first:last], code, focus - first, related, shown, below[:3000], edits)
 
     @cache  # noqa: B019 (a corpus lives as long as the process)
     def _project(self, root: Path) -> Project:
         project = Project([root])
         project.index()
         return project
+
+
+def _made_up_edits(lines: Sequence[str], coming: str, rng: random.Random) -> list[Snippet]:
+    """Other lines of the file, as if they had just been written. Like real edits, they tend to share names
+    with the line that comes next."""
+    words, edits = set(_WORD.findall(coming)), []
+    for _ in range(rng.randint(1, 2)):
+        rows = rng.choices(range(len(lines)), k=12)
+        row = max(rows, key=lambda row: len(words.intersection(_WORD.findall(lines[row]))))
+        new = lines[row : row + rng.randint(1, 4)]
+        old = [_WORD.sub(rng.choice([*sorted(words), "old"]), new[0], 1)] * (rng.random() < 0.4)
+        edits.append(
+            Snippet("", "".join([*(f"-{each}" for each in old), *(f"+{each}" for each in new)]), "edit")
+        )
+    return edits

@@ -3,11 +3,11 @@
 import random
 import re
 
-from engine.decoding.layout import Layout
+from engine.decoding.bidirectional.layout import Layout
 from engine.errors import MidfillError
 from engine.training.modernbert import Example
+from infill.models.local.bidirectional.window import outline_header, snippet_header
 from infill.models.local.vocabulary import Vocabulary
-from infill.models.local.window import outline_header, snippet_header
 from midfill.training.corpus import Corpus, Excerpt
 
 _WINDOW_TOKENS = (230, 400)

@@ -14,12 +14,13 @@ from engine.backends.pytorch import devices
 from engine.backends.pytorch.loading import Loader
 from engine.checkpoints import adapter, download
 from engine.checkpoints.families import family_of, preset_of
-from engine.decoding.layout import BY_FORMAT
+from engine.decoding.bidirectional import layout as bidirectional
+from engine.decoding.causal import layout as causal
 from engine.errors import MidfillError
 from engine.training.causal import CausalTrainer
 from engine.training.modernbert import ModernBertTrainer
 from engine.training.trainer import Score, Trainer, saved_version
-from infill.models.causal.prompt import sample
+from infill.models.local.causal.prompt import sample
 from infill.models.local.vocabulary import Vocabulary
 from midfill.training import causal_examples, modernbert_examples
 from midfill.training.corpus import Corpus, Source
@@ -77,16 +78,17 @@ class Run:
         start = adapter.choose(recipe.adapter, checkpoint)
         self._trainer: Trainer[Any]
         draw: Callable[..., Any]
+        version = start.version if start else adapter.FORMAT_VERSION
+        version = adapter.CAUSAL_FORMAT if checkpoint.family.causal else version
+        if resume:
+            with _resuming(output) as state:
+                version = saved_version(state)
         if checkpoint.family.causal:
             self._trainer = CausalTrainer(
-                checkpoint, device, sample(vocabulary), start, recipe.rate, recipe.seed
+                checkpoint, device, sample(vocabulary), start, version, recipe.rate, recipe.seed
             )
-            draw = partial(causal_examples.draw, vocabulary=vocabulary)
+            draw = partial(causal_examples.draw, vocabulary=vocabulary, layout=causal.BY_FORMAT[version])
         else:
-            version = start.version if start else adapter.FORMAT_VERSION
-            if resume:
-                with _resuming(output) as state:
-                    version = saved_version(state)
             self._trainer = ModernBertTrainer(
                 Loader(checkpoint, device),
                 vocabulary.special,
@@ -96,7 +98,9 @@ class Run:
                 recipe.rate,
                 recipe.seed,
             )
-            draw = partial(modernbert_examples.draw, vocabulary=vocabulary, layout=BY_FORMAT[version])
+            draw = partial(
+                modernbert_examples.draw, vocabulary=vocabulary, layout=bidirectional.BY_FORMAT[version]
+            )
         self._draw, unseen = partial(draw, Corpus(sources, vocabulary)), Corpus(held_out, vocabulary)
         self._output = output
         self._held_out = [draw(unseen, rng=random.Random(number)) for number in range(_HELD_OUT_WINDOWS)]

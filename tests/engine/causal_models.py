@@ -41,13 +41,23 @@ def tiny_causal(folder, kind="Qwen2"):
     return download.cached(str(folder)), model
 
 
-def random_adapter(checkpoint):
+def random_adapter(checkpoint, version=CAUSAL_FORMAT):
     weights, rng = CausalWeights(checkpoint, SAMPLE), np.random.default_rng(0)
-    tensors = {"masks": rng.normal(0, 0.1, (3, weights.shape.width))}
+    width = weights.shape.width
+    sizes = {
+        "masks": (8, width),
+        "markov.inner": (32, 2 * width),
+        "markov.outer": (width, 16),
+        "markov.centre": width,
+    }
+    tensors = {
+        name: rng.normal(0, 0.1, size)
+        for name, size in (sizes if version > 3 else {"masks": (3, width)}).items()
+    }
     for depth in range(len(weights.shape.local)):
         for name in (getattr(weights.names, key).format(depth) for key in PRODUCTS):
             outputs, inputs = weights.weight(name).shape
             tensors[f"{name}.a"] = rng.normal(0, 0.1, (16, inputs))
             tensors[f"{name}.b"] = rng.normal(0, 0.1, (outputs, 16))
     tensors = {name: each.astype(np.float16) for name, each in tensors.items()}
-    return Adapter(tensors, checkpoint.name, None, version=CAUSAL_FORMAT)
+    return Adapter(tensors, checkpoint.name, None, version=version)

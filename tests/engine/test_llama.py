@@ -13,14 +13,15 @@ from engine.backends.native import team
 from engine.backends.native.llama import NativeLlama
 from engine.backends.pytorch.llama import Stack, TorchLlama
 from engine.checkpoints import download
-from engine.decoding.causal_layout import segment_rows
-from engine.decoding.tree import Ask, RowTree
-from infill.models.causal.prompt import sample
+from engine.decoding.canvas import Ask
+from engine.decoding.causal.layout import segment_rows
+from engine.decoding.causal.tree import Room, RowTree
+from infill.models.local.causal.prompt import sample
 from infill.models.local.vocabulary import Vocabulary
 from tests.engine.causal_models import SAMPLE, random_adapter, tiny_causal
 
 TOKENS = np.random.default_rng(0).integers(0, 256, 45).tolist()
-ASKS = [Ask((5, 6, 7, 8), 4, masks=3), Ask((5, 6, 9), 1, masks=2)]
+ASKS = [Ask((5, 6, 7, 8), 4, (None, 4, None)), Ask((5, 6, 9), 1, (None, None))]
 
 
 @pytest.fixture(scope="module", params=["Llama", "Qwen2"])
@@ -31,14 +32,23 @@ def tiny(request, tmp_path_factory):
 
 def left_to_right(backend, tokens, size=64):
     rows = segment_rows(backend.cache(size), size, tokens, 1, 1)
-    return backend.run([replace(rows, wanted=range(len(tokens)))])[0]
+    return backend.run([replace(rows, wanted=range(len(tokens)))])[0].probabilities
 
 
 def canvas(backend, role=Role.TEXT):
     """A tree of text and masks, after a context."""
     cache = backend.cache(96)
     backend.run([segment_rows(cache, 96, TOKENS, 1, 1)])
-    return RowTree(cache, range(64, 96), np.arange(96) <= len(TOKENS), 46, role).canvas(ASKS)[0]
+    seen, asked = np.arange(96) <= len(TOKENS), []
+    tree = RowTree(
+        Room(cache, range(64, 96), 46, seen, seen), role, lambda rows: asked.append(rows) or [None], None
+    )
+    next(tree.predict(ASKS))
+    return asked[0]
+
+
+def predicted(backend, *canvases):
+    return backend.run(canvases or [canvas(backend)])[-1].probabilities
 
 
 def distance(a, b):
@@ -50,7 +60,7 @@ def test_a_second_process_maps_the_adapter_that_the_first_converted(tiny, monkey
     first = weights.backend("cpu", adapter)
     monkeypatch.setattr(type(adapter), "factors", lambda *_: pytest.fail("it was converted again"))
     second = weights.backend("cpu", adapter)
-    assert np.array_equal(first.run([canvas(first)])[0], second.run([canvas(second)])[0])
+    assert np.array_equal(predicted(first), predicted(second))
 
 
 def test_torch_computes_what_transformers_does(tiny):
@@ -66,9 +76,15 @@ def test_the_kernel_computes_what_torch_does_for_text_and_masks(tiny):
     native, reference = weights.backend("cpu", adapter), weights.backend("cpu", adapter, reference=True)
     assert isinstance(native, NativeLlama)
     (found,), (expected,) = (each.run([canvas(each)]) for each in (native, reference))
-    (plain,) = reference.run([canvas(reference, Role.PLAIN)])
-    assert found.shape == (10, 272)
-    assert distance(found, expected) < 0.06 < 0.2 < distance(plain, expected)
+    plain = predicted(reference, canvas(reference, Role.PLAIN))
+    assert found.probabilities.shape == (10, 272)
+    assert (
+        distance(found.probabilities, expected.probabilities)
+        < 0.06
+        < 0.2
+        < distance(plain, expected.probabilities)
+    )
+    assert np.linalg.norm(found.states - expected.states) < 0.08 * np.linalg.norm(expected.states)
 
 
 def test_a_rows_result_depends_neither_on_its_company_nor_on_the_threads(tiny, monkeypatch):
@@ -77,7 +93,7 @@ def test_a_rows_result_depends_neither_on_its_company_nor_on_the_threads(tiny, m
     monkeypatch.setattr(team, "threads", lambda: 3)
     shared = weights.backend("cpu", adapter)
     other = replace(segment_rows(shared.cache(64), 64, TOKENS, 1, 1), wanted=[3])
-    assert np.array_equal(alone.run([canvas(alone)])[0], shared.run([other, canvas(shared)])[1])
+    assert np.array_equal(predicted(alone), predicted(shared, other, canvas(shared)))
 
 
 def test_a_recorded_pass_is_padded_and_replayed_with_new_rows(tiny):
@@ -92,7 +108,7 @@ def test_a_recorded_pass_is_padded_and_replayed_with_new_rows(tiny):
     first, second = canvas(plain), canvas(graphed)
     graphed.run([replace(second, tokens=second.tokens[::-1].copy())])
     before = len(replays)
-    assert distance(plain.run([first])[0], graphed.run([second])[0]) < 1e-4
+    assert distance(predicted(plain, first), predicted(graphed, second)) < 1e-4
     assert len(replays) == before + 1
 
 

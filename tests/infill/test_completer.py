@@ -12,7 +12,6 @@ from engine.steps import finish, in_turn
 from infill import Completer, Request, Snippet
 from infill.models.context import Context
 from infill.models.interface import Control
-from infill.models.loading import DEFAULT_MODEL
 
 pytestmark = pytest.mark.model
 
@@ -102,11 +101,11 @@ def test_requests_that_share_passes_get_the_same_answers(completer):
 def test_after_preparing_neither_typing_nor_a_new_line_reads_the_context_again(base, monkeypatch):
     prefix, backend, read = (
         POINT.replace("z):", "z, w):").partition("‸")[0],
-        base.pipeline.model.passes.backend,
+        base.pipeline.model.quick.reader.backend,
         [],
     )
-    encode = backend.encode
-    monkeypatch.setattr(backend, "encode", lambda *context: read.append(context) or encode(*context))
+    encode = type(backend).encode
+    monkeypatch.setattr(type(backend), "encode", lambda *context: read.append(context) or encode(*context))
     base.prepare(Request(prefix, "\n", language="python"))
     assert len(read) == 1
     for typed, expected in [("self.z ", "= z"), ("self.z = z\n        self.w ", "= w")]:
@@ -120,7 +119,7 @@ def test_a_deadline_cuts_the_reading_short_and_what_was_read_is_kept(base):
         return sum(1 for _ in steps)
 
     def prepared(name, asked_first):
-        context, late = Context(f"{name} = 1\nx = ", "\n", False), iter([False] * 5)
+        context, late = Context(f"{name} = 1\nx = ", "\n"), iter([False] * 5)
         control = Control("fast", None, None, 1, 0.0, lambda _: None, bool, bool, bool)
         if asked_first:
             hurried = replace(control, overdue=lambda: next(late, True))
@@ -145,7 +144,7 @@ def test_a_candidate_that_fails_the_check_is_masked_there_and_denoised_again(bas
     def propose(fault):
         never = lambda *_: False  # noqa: E731
         control = Control("fast", None, None, 1, 0.0, fault, never, never, never)
-        return finish(base.pipeline.model.propose(Context(*POINT.split("‸"), False), control))
+        return finish(base.pipeline.model.propose(Context(*POINT.split("‸")), control))
 
     plain = propose(lambda text: None)
     mended = propose(
@@ -158,13 +157,11 @@ def test_a_candidate_that_fails_the_check_is_masked_there_and_denoised_again(bas
     assert any(text.startswith("self.z =") and not text.startswith("self.z = z") for text in new)
 
 
-@pytest.mark.parametrize("model", dict.fromkeys([DEFAULT_MODEL, "base"]))
-def test_completing_on_the_cpu_imports_neither_torch_nor_transformers(model):
-    program = f"""
+def test_completing_on_the_cpu_imports_neither_torch_nor_transformers():
+    program = """
 import sys
-import time
 from infill import Completer, Request
-assert Completer({model!r}, device="cpu").complete(Request("import ma", "\\nprint(math.pi)\\n")).completion
-assert not {{"torch", "transformers"}} & sys.modules.keys()
+assert Completer(device="cpu").complete(Request("import ma", "\\nprint(math.pi)\\n")).completion
+assert not {"torch", "transformers"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -9,6 +9,7 @@ import os
 import platform
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from itertools import product
 from pathlib import Path
@@ -39,7 +40,9 @@ TUNED = {
     "x86_64": Build("avx2", "x86_64_v3", ("AVX2", "FMA3", "F16C")),
     "aarch64": Build("neon", "baseline+dotprod", ("ASIMDDP",)),
 }
-_ARCHITECTURE = {"amd64": "x86_64", "arm64": "aarch64"}.get(name := platform.machine().lower(), name)
+# On Windows, `platform.machine` is the processor's type even where an x64 Python is emulated on Arm.
+_MACHINE = sysconfig.get_platform().removeprefix("win-") if sys.platform == "win32" else platform.machine()
+_ARCHITECTURE = {"amd64": "x86_64", "arm64": "aarch64"}.get(_MACHINE.lower(), _MACHINE.lower())
 FOR_ALL = os.environ.get("MIDFILL_KERNELS") == "all"
 
 

@@ -72,7 +72,6 @@ static inline Int hand_in(Member *me) {
 #define SHARED(me, task, count) for (Int task = begin(me, count); task >= 0; task = hand_in(me))
 
 static inline Int least(Int a, Int b) { return a < b ? a : b; }
-static inline Int most(Int a, Int b) { return a > b ? a : b; }
 static inline Int parts(Int count, Int size) { return (count + size - 1) / size; }
 
 // Four rows fill one cache line of the quantized activations.
@@ -93,33 +92,3 @@ static inline void softmax(float *x, Int count) {
 // products.c
 void quantize(const float *x, Int inputs, Quantized *to, Int row);
 void multiply(Member *me, const Quantized *x, const Matrix *matrix, float *out, int add);
-
-// attention.c
-
-// One layer's keys and values [2, H, length, D] for a context's tokens from `first` on.
-typedef struct {
-    const float *keys;
-    Int first, length;
-} Stretch;
-
-typedef struct {
-    const Stretch *context;  // [L]; or null, while the context itself is encoded
-    Int length, start, stop; // S, and the hole
-    float *own;              // [L, 2, H, rows, D]; the P settled rows are there already
-    Int rows;                // P + T; more if a long context is encoded T rows at a time
-    Int settled, count;      // P, T
-    Int first;               // where its T rows start among those of the pass
-    const int32_t *places;   // [rows], and 16 more of padding
-    const int32_t *moved;    // [T], padded: where each row stands as the suffix sees it
-    const uint8_t *visible;  // [P + T, T], padded; or null for all
-    const float *rotation;   // [global and local, own and moved, T, D]: cosines, then sines
-} Canvas;
-
-typedef struct {
-    Int depth, local, window, heads, width; // width is D
-} Attention;
-
-enum { TILE = 16 };
-void keep(const Attention *at, const Canvas *canvas, const float *qkv, Int row);
-void attend(const Attention *at, const Canvas *canvas, Int head, Int row, const float *qkv, float *out,
-            float *room);

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.backends.causal import BLOCK, PRODUCTS, SINK, CausalCanvas
+from engine.backends.causal import BLOCK, PRODUCTS, SINK, CausalCanvas, Outputs, outputs_of
 from engine.backends.native import team
 from engine.backends.native.llama_weights import GROUP, VERSION, rotation
 from engine.backends.native.matrices import Floats
-from engine.backends.native.structs import Arrays, Matrix, Quantized
+from engine.backends.native.structs import Arrays, Matrix, Quantized, fields
 from engine.checkpoints.adapter import Adapter
 from engine.checkpoints.architecture import Names, Shape
 from engine.checkpoints.converted import Converted, Named
@@ -25,38 +25,34 @@ _QUERIES, _RANKS = 6, 8
 """As in llama.h and llama.c."""
 
 
-def _fields(kind: type, names: str) -> list[tuple[str, Any]]:
-    return [(name, kind) for name in names.split()]
-
-
 class _Projection(Structure):
-    _fields_ = _fields(Matrix, "matrix") + _fields(c_void_p, "smoothing a b")
+    _fields_ = fields(Matrix, "matrix") + fields(c_void_p, "smoothing a b")
 
 
 class _Layer(Structure):
-    _fields_ = _fields(c_void_p, "attention_norm mlp_norm") + _fields(_Projection, "qkv out up down")
+    _fields_ = fields(c_void_p, "attention_norm mlp_norm") + fields(_Projection, "qkv out up down")
 
 
 class _Llama(Structure):
     _fields_ = (
-        *_fields(c_void_p, "layers final_norm"),
-        *_fields(_Projection, "vocabulary"),
-        *_fields(c_void_p, "outputs centre"),
-        *_fields(c_int64, "heads key_heads head_width depth rank"),
-        *_fields(c_double, "eps"),
+        *fields(c_void_p, "layers final_norm"),
+        *fields(_Projection, "vocabulary"),
+        *fields(c_void_p, "outputs centre"),
+        *fields(c_int64, "heads key_heads head_width depth rank"),
+        *fields(c_double, "eps"),
     )
 
 
 class _Rows(Structure):
-    _fields_ = _fields(c_void_p, "keys values visible") + _fields(c_int64, "slots first count")
+    _fields_ = fields(c_void_p, "keys values visible") + fields(c_int64, "slots first count")
 
 
 class _Pass(Structure):
     _fields_ = (
-        *_fields(c_void_p, "x wide mixed"),
-        *_fields(Quantized, "quantized asked"),
-        *_fields(c_void_p, "canvases slots wanted roles rotation probabilities room"),
-        *_fields(c_int64, "room_size members tiles"),
+        *fields(c_void_p, "x wide mixed"),
+        *fields(Quantized, "quantized asked"),
+        *fields(c_void_p, "canvases slots wanted roles rotation probabilities room"),
+        *fields(c_int64, "room_size members tiles"),
     )
 
 
@@ -84,9 +80,8 @@ class NativeLlama:
     def __init__(self, shape: Shape, names: Names, converted: Parts, adapter: Adapter | None) -> None:
         threads = team.threads()
         self.description = f"cpu, int8, {threads} thread{'s' * (threads > 1)}"
-        self._shape, self._threads, self._embedding = shape, threads, converted["embedding"]
-        self._masks = adapter.tensors["masks"] if adapter else self._embedding[:0]
-        self.masks = len(self._masks)
+        self._shape, self._threads, self.embedding = shape, threads, converted["embedding"]
+        self._masks = adapter.tensors["masks"] if adapter else self.embedding[:0]
         depths = range(len(shape.local))
         sinks = np.stack([converted[f"{depth}.sink"] for depth in depths])
         self._sink = sinks.reshape(len(depths), 2, shape.key_heads, shape.head_width)
@@ -113,7 +108,7 @@ class NativeLlama:
             addressof(layers),
             arrays.hold(converted["final_norm"]),
             product("vocabulary"),
-            arrays.hold(converted.get("outputs", self._embedding)),
+            arrays.hold(converted.get("outputs", self.embedding)),
             arrays.hold(converted["centre"]),
             *(shape.heads, shape.key_heads, shape.head_width, len(depths), adapter.rank if adapter else 0),
             shape.eps,
@@ -127,7 +122,7 @@ class NativeLlama:
         keys[:, :, 0, :, SINK], values[:, :, SINK] = self._sink[:, 0], self._sink[:, 1]
         return NativeCache(keys, values)
 
-    def run(self, canvases: Sequence[CausalCanvas]) -> list[Floats]:
+    def run(self, canvases: Sequence[CausalCanvas]) -> list[Outputs]:
         shape, arrays, listed = self._shape, Arrays(), (_Rows * len(canvases))()
         rows, tiles = 0, 0
         wanted: list[int] = []
@@ -143,16 +138,17 @@ class NativeLlama:
             return np.concatenate([getattr(canvas, field) for canvas in canvases])
 
         tokens = joined("tokens")
-        x = self._embedding[np.maximum(tokens, 0)].astype(np.float32)
+        x = self.embedding[np.maximum(tokens, 0)].astype(np.float32)
         x[tokens < 0] = self._masks[-1 - tokens[tokens < 0]]
-        out = np.empty((len(wanted), len(self._embedding)), np.float32)
+        out = np.empty((len(wanted), len(self.embedding)), np.float32)
+        mixed = np.empty(rows * max(shape.width, shape.heads * shape.head_width), np.float32)
         longest = max(each.slots for each in listed)
         room = max(self._widest, (longest + shape.head_width) * (_QUERIES + 1) + 16)
         room += -room % 16
         work = _Pass(
             arrays.hold(x),
             arrays.room(4 * rows * self._widest),
-            arrays.room(4 * max(rows, len(wanted)) * max(shape.width, shape.heads * shape.head_width)),
+            arrays.hold(mixed),
             arrays.quantized(rows, self._widest),
             arrays.quantized(len(wanted), shape.width),
             addressof(listed),
@@ -165,7 +161,8 @@ class NativeLlama:
             *(room, 0, tiles),
         )
         team.call("llama_pass", byref(work), byref(self._model), threads=self._threads)
-        return np.split(out, np.cumsum([len(canvas.wanted) for canvas in canvases[:-1]], dtype=int))
+        states = mixed[: len(wanted) * shape.width].reshape(-1, shape.width)
+        return outputs_of(canvases, Outputs(out, states))
 
 
 class Product:

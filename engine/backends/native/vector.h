@@ -17,11 +17,9 @@ typedef int32_t Ints __attribute__((vector_size(32))); // a comparison gives -1 
 
 // The same, at any address.
 typedef float LooseFloats __attribute__((vector_size(32), aligned(1)));
-typedef int32_t LooseInts __attribute__((vector_size(32), aligned(1)));
 typedef Half Halves __attribute__((vector_size(16), aligned(1)));
 
 static inline Floats load(const float *from) { return *(const LooseFloats *)from; }
-static inline Ints load_ints(const int32_t *from) { return *(const LooseInts *)from; }
 static inline void store(float *to, Floats x) { *(LooseFloats *)to = x; }
 static inline Floats all(float x) { return (Floats){x, x, x, x, x, x, x, x}; }
 static inline Floats as_floats(Ints x) { return __builtin_convertvector(x, Floats); }
@@ -31,7 +29,6 @@ static inline float total(Floats x) { return x[0] + x[1] + x[2] + x[3] + (x[4] +
 static inline Floats swap_halves(Floats x) { return __builtin_shufflevector(x, x, 4, 5, 6, 7, 0, 1, 2, 3); }
 static inline Floats swap_pairs(Floats x) { return __builtin_shufflevector(x, x, 2, 3, 0, 1, 6, 7, 4, 5); }
 static inline Floats swap_lanes(Floats x) { return __builtin_shufflevector(x, x, 1, 0, 3, 2, 5, 4, 7, 6); }
-static inline int everywhere(Ints where) { return __builtin_reduce_and(where) < 0; }
 static inline void prefetch(const void *address) { __builtin_prefetch(address, 0, 3); }
 static inline void prefetch_for_later(const void *address) { __builtin_prefetch(address, 0, 2); }
 

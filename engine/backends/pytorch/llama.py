@@ -5,7 +5,7 @@ Shapes: L layers, T rows, S slots of a cache, H key heads, G query heads to each
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
 
-from engine.backends.causal import PRODUCTS, SINK, CausalCanvas, Role, Weights
+from engine.backends.causal import PRODUCTS, SINK, CausalCanvas, Outputs, Role, Weights, outputs_of
 from engine.backends.pytorch.attention import rotate, rotation
 from engine.backends.pytorch.linear import Dense
 from engine.backends.pytorch.padded import Forward, Record, cuda_graph
@@ -87,8 +87,11 @@ class Stack:
             x = x + product(names.down.format(depth), F.silu(opening) * value)
         return x
 
+    def features(self, states: Tensor) -> Tensor:
+        return self._norm(states, self.names.final_norm)
+
     def logits(self, states: Tensor) -> Tensor:
-        return self.products["output"](self._norm(states, self.names.final_norm))
+        return self.products["output"](self.features(states))
 
     def _norm(self, x: Tensor, name: str) -> Tensor:
         return F.rms_norm(x, x.shape[1:], self.norms[name], self.shape.eps)
@@ -112,10 +115,13 @@ class TorchLlama:
             stack.adapter = {
                 n: torch.from_numpy(t).to(device, torch.float32) for n, t in adapter.tensors.items()
             }
-        self.masks = len(adapter.tensors["masks"]) if adapter else 0
         self._record = record or (partial(cuda_graph, device) if device.type == "cuda" else None)
         self._graphs: dict[tuple[int, int], tuple[Tensor, Tensor, Tensor, Forward]] = {}
         """By the cache's id and the rows: the cache, which the graph keeps alive, its inputs, and itself."""
+
+    @cached_property
+    def embedding(self) -> NDArray[np.float16]:
+        return self.stack.embedding.to("cpu", torch.float16).numpy()
 
     @torch.inference_mode()
     def cache(self, slots: int) -> Tensor:
@@ -127,7 +133,7 @@ class TorchLlama:
         return cache
 
     @torch.inference_mode()
-    def run(self, canvases: Sequence[CausalCanvas]) -> list[NDArray[np.float32]]:
+    def run(self, canvases: Sequence[CausalCanvas]) -> list[Outputs]:
         fields = [np.stack([each.tokens, each.positions, each.slots, each.roles]) for each in canvases]
         rows = torch.from_numpy(np.concatenate(fields, 1)).to(self._device, torch.long)
         seen = [(each.cache, torch.from_numpy(each.visible).to(self._device)) for each in canvases]
@@ -137,8 +143,9 @@ class TorchLlama:
             states = self._states(rows, seen)
         firsts = np.cumsum([0, *(len(each.tokens) for each in canvases)]).tolist()
         wanted = [first + row for each, first in zip(canvases, firsts, strict=False) for row in each.wanted]
-        out = self.stack.logits(states[wanted]).softmax(1).cpu().numpy()
-        return np.split(out, np.cumsum([len(each.wanted) for each in canvases[:-1]], dtype=int))
+        features = self.stack.features(states[wanted])
+        probabilities = self.stack.products["output"](features).softmax(1)
+        return outputs_of(canvases, Outputs(probabilities.cpu().numpy(), features.cpu().numpy()))
 
     def _states(self, rows: Tensor, seen: Sequence[tuple[Tensor, Tensor]]) -> Tensor:
         """`rows` [4, T]: tokens, positions, slots and roles. `seen`: each canvas's cache and `visible`."""

@@ -1,65 +1,102 @@
 """What the denoiser, which knows only tokens, is told about the text."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Hashable, Sequence
 
 from engine.backends.interface import Probabilities
-from engine.decoding.denoiser import Constraints
+from engine.decoding.canvas import Branch
+from engine.decoding.masks import Guess
+from infill.models.context import Extent
+from infill.models.interface import Control
 from infill.models.local.config import DecodingConfig
-from infill.models.local.copying.hints import hints_in
-from infill.models.local.repair import Repair
-from infill.models.local.rules import RULES
-from infill.models.local.scorers import ONLY_IN_SEARCH, SCORERS
-from infill.models.local.slot import Slot
+from infill.models.local.rules import RULES, Rule, Situation
 
 _LOOP_TOKENS = 18
+_LAYOUT = re.compile(rb"(?<=\S) +(?=\W)|(?<=[^\s\w]) +|\n(?=\n)")
+"""Space that changes no meaning."""
 
 
-class TextGuide:
-    """The denoiser's `Guide` for one request, made of the rules and scorers that its config names."""
+class GapGuide:
+    """The engine's `Guide`, made of the rules that its config names."""
 
-    def __init__(self, slot: Slot, config: DecodingConfig) -> None:
-        self._slot, context = slot, slot.context
-        self.repair = Repair(slot.control.fault, slot.closers, len(slot.window.typed), slot.closed_at)
-        rules = (make(slot) for name, make in RULES.items() if name in config.rules)
-        self._rules = [*filter(None, rules), self.repair.rule_out]
-        scorers = ((name, make(slot)) for name, make in SCORERS.items() if name in config.scorers)
-        self._scorers = {name: scorer for name, scorer in scorers if scorer}
-        self._next_line = next(filter(None, map(str.strip, context.after.split("\n"))), "")
+    def __init__(self, situation: Situation, control: Control, config: DecodingConfig) -> None:
+        self._gap, self._matches, self._endings = situation.gap, situation.matches, situation.endings
+        self.ends_spans = situation.endings.learnt
+        self._control, self._lines = control, config.lines
+        made = (make(situation) for name, make in RULES.items() if name in config.rules)
+        self.rules: list[Rule] = [*filter(None, made)]
+        self._next_lines = [*filter(str.strip, self._gap.context.after[:600].split("\n")[1:])][:2]
 
-    @property
-    def constraints(self) -> Constraints:
-        slot, window = self._slot, self._slot.window
-        return Constraints(
-            window.lead, self, slot.closers, slot.vocabulary.banned, window.typed, slot.closed_at
+    def reweigh(self, tokens: Branch, probabilities: Probabilities) -> None:
+        for rule in self.rules:
+            rule(tokens, probabilities)
+
+    def closing(self, tokens: Branch, probabilities: Probabilities) -> float:
+        ends = (
+            self._endings.of_a_line
+            if self._lines == 1 or self._gap.shape == "head"
+            else self._endings.of_a_block
         )
+        chance = float(probabilities[ends].sum())
+        probabilities[self._endings.banned] = 0
+        if self._lines == 1:
+            probabilities[ends] = 0
+        return chance
 
-    def reweigh(self, tokens: Sequence[int], probabilities: Probabilities, unseen: int = 0) -> None:
-        for rule in self._rules:
-            rule(tokens, probabilities, unseen)
+    def copy(self, tokens: Branch) -> Sequence[Guess]:
+        return self._matches.copy(self._gap.lead + tokens)
 
-    def draft(self, tokens: Sequence[int]) -> Sequence[int]:
-        slot, vocabulary = self._slot, self._slot.vocabulary
-        line = slot.copy_prior.draft(tokens)
-        if not vocabulary.spell([*slot.window.lead, *tokens][-1:]).endswith(b"\n"):
-            return line
-        # The prior knows nothing of indentation. Of a block's later lines, the neighbours do not either.
-        if vocabulary.spell(tokens).strip():
-            return []
-        return [*vocabulary.encode(hints_in(slot.context).indent + "x")[:-1], *line]
+    def gist(self, tokens: Branch) -> Hashable:
+        return _LAYOUT.sub(b"", self._gap.vocabulary.spell(tokens).replace(b"'", b'"'))
 
-    def enough(self, tokens: Sequence[int]) -> bool:
-        slot, tail = self._slot, tokens[-_LOOP_TOKENS:]
+    def enough(self, tokens: Branch) -> bool:
+        if tokens and not self._gap.vocabulary.pieces[tokens[-1]]:  # a mask has guessed the end token
+            return True
+        tail = tokens[-_LOOP_TOKENS:]
         if len(tail) == _LOOP_TOKENS and any(tail[period:] == tail[:-period] for period in range(1, 7)):
             return True
-        if not slot.context.multiline or b"\n" not in slot.vocabulary.spell(tokens[-3:]):
-            return False
-        text = slot.new_text(tokens)
-        # A model that has not learnt to end a span shows the end by writing what follows.
-        joined = not slot.adapted and self._next_line in filter(None, map(str.strip, text.split("\n")[1:-1]))
-        return joined or slot.control.enough(text)
+        text, rest = self._gap.text(tokens), self._gap.rest_of_line
+        if rest and (rest if len(rest) > 3 else rest + "\n") in text[1:]:
+            return True
+        return "\n" in text and self.end_of(text) is not None
 
-    def penalty(self, tokens: Sequence[int]) -> float:
-        return sum(scorer(self._slot.new_text(tokens)) for scorer in self._scorers.values())
+    def end_of(self, text: str) -> int | None:
+        """Where a fill ends, if it is too long, leaves its block, or runs into what follows."""
+        gap, start = self._gap, len(text) - len(text.lstrip()) if self._lines > 1 else 0
+        if gap.context.multiline and self._control.enough(text):
+            return len(text[: text.rindex("\n")].rstrip()) if "\n" in text else None
+        first = (gap.own_line + text[:start]).rpartition("\n")[2] + text[start:]
+        if (
+            gap.shape == "block"
+            and len(first) > 20
+            and first.startswith(f"{''.join(self._next_lines[:1])}\n")
+        ):
+            return start
+        breaks = [*re.finditer(r"\s*\n([ \t]*)(.*)", text[start:])]
+        for number, found in enumerate(breaks, 1):
+            if number >= self._lines or self._leaves(found, len(first) - len(first.lstrip())):
+                return start + found.start()
+            # Where nothing says that more is missing, a line that was begun is only finished.
+            begun = (
+                gap.context.extent is Extent.GAP
+                and gap.own_line.strip()
+                and text[: start + found.start()].strip()
+            )
+            if (
+                begun
+                and self._control.fault(text[: start + found.start()].removesuffix(gap.rest_of_line)) is None
+            ):
+                return start + found.start()
+            # One such line may be a true repeat, as of `}`; then the ranking has the last word.
+            written = [each[1] + each[2] for each in breaks[number - 1 : -1]]
+            telling = gap.shape != "block" or len("".join(written[:1]).strip()) > 8
+            if written and written[: 1 if telling else 2] == self._next_lines[: 1 if telling else 2]:
+                return start + found.start()
+        return None
 
-    def final_penalty(self, fill: str) -> float:
-        return sum(scorer(fill) for name, scorer in self._scorers.items() if name not in ONLY_IN_SEARCH)
+    def _leaves(self, line_break: re.Match[str], indent: int) -> bool:
+        """Where nobody asked for a block, a paragraph is the most. A gap's block ends with its definition."""
+        outdented = line_break[2][:1] not in ("", ")", "]", "}") and len(line_break[1]) < indent
+        if not self._gap.context.multiline:
+            return outdented or line_break[0].count("\n") > 1
+        return outdented and not line_break[1] and not "".join(self._next_lines)[:1].isspace()

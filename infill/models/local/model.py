@@ -1,80 +1,115 @@
-"""A bidirectional checkpoint on this machine, behind the text-level interface."""
+"""The networks on this machine, behind the text-level interface. For each request it picks a denoiser and a
+verifier, and has them read their contexts."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from pathlib import Path
 
-from engine.backends import memory
-from engine.backends.loading import load_backend
-from engine.checkpoints import adapter
-from engine.checkpoints.download import Checkpoint
-from engine.decoding.layout import MODERNBERT, OTHER_FAMILIES, Rows
-from engine.decoding.passes import Passes
 from engine.steps import Steps
-from infill.models.context import Context
+from infill.models.context import Context, Kind
 from infill.models.interface import Control, Likelihood, Proposal
-from infill.models.local.canonical import canonical_context
-from infill.models.local.config import DecodingConfig
-from infill.models.local.copying.matching import Matching
-from infill.models.local.effort import configure
-from infill.models.local.encodings import Encodings
-from infill.models.local.judging import likelihoods
-from infill.models.local.search import in_time, search
-from infill.models.local.slot import Slot
-from infill.models.local.vocabulary import Vocabulary
+from infill.models.local import ranking
+from infill.models.local.canonical import canonical, canonical_context
+from infill.models.local.config import DecodingConfig, configure
+from infill.models.local.deferred import Deferred
+from infill.models.local.gap import Gap
+from infill.models.local.network import Network
+from infill.models.local.reading import CachedReading, Purpose
+from infill.models.local.search import GapSearch, Observer
+from infill.models.local.verifying import Pace, VerifierReading
 
 
 class LocalModel:
-    @memory.loading()
     def __init__(
         self,
-        checkpoint: Checkpoint,
-        adapter_name: str,
-        device: object,
-        *,
-        contexts: int = 2,
-        plain: bool = False,
+        quick: Network,
+        description: str,
+        filler: Deferred[Network] | None = None,
+        verifier: Deferred[Network] | None = None,
     ) -> None:
-        """`plain` chooses the reference path: full precision, and no cache."""
-        chosen = adapter.choose(adapter_name, checkpoint)
-        self.vocabulary = vocabulary = Vocabulary(checkpoint)
-        backend, runs_on = load_backend(checkpoint, chosen, vocabulary.end, str(device), plain=plain)
-        self.passes, self.matching = Passes(backend), Matching(vocabulary)
-        bare = MODERNBERT if checkpoint.family.layers == "modernbert" else OTHER_FAMILIES
-        self.layout = chosen.layout if chosen else bare
+        """`quick` denoises while someone types, and `filler` what they wait for."""
+        self.quick, self.description, self._filler, self._verifier = quick, description, filler, verifier
+        self._pace = Pace()
         self.adjust: Callable[[DecodingConfig], DecodingConfig] = lambda config: config
-        """Has the last word on each request's config. An ablation switches a part off with it."""
-        self._adapted, self._elastic = chosen is not None, vocabulary.special.expand is not None
-        self._encodings = Encodings(self.passes, vocabulary, self.layout, contexts)
-        named = (
-            "no" if chosen is None else "the shipped" if adapter_name == "auto" else Path(adapter_name).name
-        )
-        self.description = f"{checkpoint.name}, {named} adapter, {runs_on}"
-
-    def prepare(self, context: Context, control: Control) -> Steps[bool]:
-        yield
-        yield from self.read(context, replace(control, stale=False))
-        return True
+        """For ablations."""
+        self.observe: Observer = lambda name, texts, features: None
 
     def propose(self, context: Context, control: Control) -> Steps[Proposal]:
-        if not (read := (yield from self.read(context, control))):
-            return Proposal([], 0)
-        return (yield from search(self.passes, *read))
+        network = yield from self._denoiser(context, control)
+        gap, config = self.situate(network, context, control)
+        larger = yield from self._lend_verifier(network, gap, config, control)
+        with (
+            network.reader.lend(gap, config, _purpose(gap), stale=control.stale) as reading,
+            larger as checked,
+        ):
+            if not (yield from reading.read(control.in_time)):
+                return Proposal([], 0, reading.tokens)
+            verifier = VerifierReading(checked, control, self._pace) if checked else None
+            search = GapSearch(network, reading, verifier, gap, control, config, self.observe)
+            candidates = yield from search.run()
+        return Proposal(candidates, search.denoiser.passes, reading.tokens)
+
+    def prepare(self, context: Context, control: Control) -> Steps[bool]:
+        network = yield from self._denoiser(context, control)
+        gap, config = self.situate(network, context, control)
+        control = replace(control, stale=context.kind is Kind.AUTOMATIC)
+        with network.reader.lend(gap, config, _purpose(gap), stale=control.stale) as reading:
+            yield from reading.read(control.in_time)
+            # The verifier's short context is worth more than the rest of the denoiser's long one.
+            with (yield from self._lend_verifier(network, gap, config, control, idle=True)) as checked:
+                if checked:
+                    yield from checked.read_ahead(control.in_time)
+            yield from reading.read_ahead(control.in_time)
+        return True
 
     def judge(self, context: Context, control: Control, fills: Sequence[str]) -> Steps[list[Likelihood]]:
-        # An elastic model predicts only in a hole of the span's own size.
-        if not fills or self._elastic or not (read := (yield from self.read(context, control))):
-            return []
-        return (yield from likelihoods(self.passes, *read[:2], fills))
+        network = self.quick
+        gap, config = self.situate(network, context, control)
+        config = DecodingConfig(context_tokens=config.context_tokens, max_tokens=256)
+        # Where the fills' own spelling is not the model's, only their totals are exact.
+        texts = [canonical(gap.own_line + fill)[len(gap.own_line) :] for fill in fills]
 
-    def read(self, context: Context, control: Control) -> Steps[tuple[Rows, Slot, DecodingConfig] | None]:
-        """All that comes before the first pass. None if the deadline passes first; what was read is kept."""
-        if context.open_ended and not (self._adapted or self._elastic):
-            context = replace(context, multiline=False)  # it has not learnt where to stop
-        config = self.adjust(configure(context, control, adapted=self._adapted, elastic=self._elastic))
-        context = canonical_context(context)
-        window, encoding = self._encodings.find(context, config.context_tokens, stale=control.stale)
-        if not (hole := (yield from encoding.read(lambda: in_time(control)))):
-            return None
-        rows = self._encodings.rows(hole, window.lead, stale=control.stale)
-        return rows, Slot(context, control, window, self.vocabulary, self.matching, self._adapted), config
+        def whatever_the_time() -> bool:
+            return control.in_time() or True
+
+        with network.reader.lend(gap, config, "judging", stale=False) as reading:
+            yield from reading.read(whatever_the_time)
+            found = yield from ranking.judge(
+                reading.judging(),
+                gap,
+                texts,
+                network.reader.judged_tokens,
+                network.endings,
+                whatever_the_time,
+            )
+        return [
+            replace(each.likelihood, tokens=tuple((min(at, len(fill)), log) for at, log in each.tokens))
+            for each, fill in zip(found, fills, strict=True)
+        ]
+
+    def situate(self, network: Network, context: Context, control: Control) -> tuple[Gap, DecodingConfig]:
+        gap = Gap.of(canonical_context(context), control, network.vocabulary)
+        config = network.reader.suited(configure(gap, control), gap, control.effort)
+        return gap, self.adjust(
+            replace(config, context_tokens=control.context_tokens or config.context_tokens)
+        )
+
+    def _denoiser(self, context: Context, control: Control) -> Steps[Network]:
+        if self._filler and context.kind in (Kind.INVOKED, Kind.FILL) and control.effort != "fast":
+            return (yield from self._filler.get(context.kind, control)) or self.quick
+        return self.quick
+
+    def _lend_verifier(
+        self, denoiser: Network, gap: Gap, config: DecodingConfig, control: Control, *, idle: bool = False
+    ) -> Steps[AbstractContextManager[CachedReading | None]]:
+        """It lends None if the denoiser is to be its own judge. After a key it does not wait for a load."""
+        network = None
+        if self._verifier and config.verifier_tokens:
+            network = yield from self._verifier.get(gap.context.kind, control, wait=idle or not control.stale)
+        if network is None or network is denoiser:
+            return nullcontext()
+        return network.reader.lend(gap, config, "verifying", stale=control.stale)
+
+
+def _purpose(gap: Gap) -> Purpose:
+    return "typing" if gap.shape == "head" else "filling"

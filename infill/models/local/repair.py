@@ -13,15 +13,9 @@ _CHECKED = 6
 class Repair:
     """For one request."""
 
-    def __init__(
-        self,
-        fault: Callable[[str], int | None],
-        closers: Sequence[int],
-        healed: int,
-        closed_at: Callable[[Sequence[int]], int | None] = lambda tokens: None,
-    ) -> None:
-        """The first `healed` tokens of a beam spell what was typed. The rest is as in `Constraints`."""
-        self._fault, self._closers, self._healed, self._closed_at = fault, closers, healed, closed_at
+    def __init__(self, fault: Callable[[str], int | None], closers: Sequence[int], healed: int) -> None:
+        """`closers` are the tokens that end a span. The first `healed` of a beam spell what was typed."""
+        self._fault, self._closers, self._healed = fault, closers, healed
         self._tried: list[Beam] = []
         self._ruled_out: dict[tuple[int, ...], list[int]] = {}
         """The tokens that may not follow each start."""
@@ -37,25 +31,23 @@ class Repair:
                 return self._remasked(beam, candidate, at)
         return []
 
-    def rule_out(self, tokens: Sequence[int], probabilities: Probabilities, unseen: int) -> None:
+    def rule_out(self, tokens: Sequence[int], probabilities: Probabilities) -> None:
         """The rule that keeps a repair from making the same mistake again."""
         probabilities[self._ruled_out.get(tuple(tokens), [])] = 0
 
     def _remasked(self, beam: Beam, failed: Candidate, fault: int) -> list[Beam]:
-        """Rule out the token at the fault. Then try both: mend just that spot, and redo all from there."""
-        tokens = beam.known
+        """Rule out the token at the fault. Then mask all from there."""
+        tokens = beam.tokens
         healed = len(tokens) - len(failed.heads)
         at = healed + sum(length <= fault for length, _ in failed.heads)
-        if at == self._closed_at(tokens):  # the fill ended too soon, and its last token did that
-            at -= 1
         self._ruled_out.setdefault(tokens[:at], []).extend(tokens[at : at + 1] or self._closers)
         first = min(len(tokens), max(healed, self._healed))
         if at < first:
             return [Beam()]
-        starts = [beam.head(at), *([beam.remasked(at, at + 2)] if beam.done and at + 2 < len(tokens) else [])]
+        starts = [beam.remasked(at)]
         # The parser often notices late, so the least sure token before the fault is a suspect too.
         if at > first:
             doubted = min(range(first, at), key=beam.chances.__getitem__)
             self._ruled_out.setdefault(tokens[:doubted], []).append(tokens[doubted])
-            starts.append(beam.head(doubted))
+            starts.append(beam.remasked(doubted))
         return starts

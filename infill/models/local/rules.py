@@ -3,77 +3,144 @@
 Each function looks at one request, and gives its rule, or None if that has no bearing there.
 """
 
-from collections.abc import Callable, Sequence
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.backends.interface import Probabilities
-from infill.models.local.slot import Slot
+from engine.decoding.canvas import Branch
+from infill.models.local.copy_prior import Matches
+from infill.models.local.endings import Endings
+from infill.models.local.fitted import FittedModel
+from infill.models.local.gap import Gap
+from infill.models.local.hints import undefined_below
 
-LogitRule = Callable[[Sequence[int], Probabilities, int], None]
-"""As `Guide.reweigh`."""
+if TYPE_CHECKING:
+    from infill.models.local.network import Network
 
-
-def copy_prior(slot: Slot) -> LogitRule:
-    return slot.copy_prior.reweigh
-
-
-def one_line_end(slot: Slot) -> LogitRule | None:
-    """`;` with one line break and with two are the same fill, so they must not split its probability."""
-    if not slot.joined:
-        return None
-    tokens_of = list(slot.joined.values())
-    every, firsts = np.concatenate(tokens_of), [tokens[0] for tokens in tokens_of]
-    starts = np.cumsum([0, *map(len, tokens_of[:-1])])
-
-    def rule(tokens: Sequence[int], p: Probabilities, unseen: int) -> None:
-        if len(slot.vocabulary.spell(tokens)) >= slot.typed:  # while healing, the breaks may be typed ones
-            sums, p[every] = np.add.reduceat(p[every], starts), 0
-            p[firsts] = sums
-
-    return rule
+Rule = Callable[[Branch, Probabilities], None]
+_WORD = re.compile(r"[\w$]*")
+_NEEDED_SHARE, _NEEDED_GAIN, _MOST_NEEDED = 0.3, 5, 3
+_LISTED_GAIN = 100
+_LISTED_ODDS = {True: 3, False: 1000}
+"""The least odds of the listed names, under a gate and without. A language's server may be behind, or the
+name about to be defined, but someone who asks wants one of those that exist."""
 
 
-def no_blank_line(slot: Slot) -> LogitRule | None:
-    """Blank lines are common in code, but nobody marks one to be filled and wants it left so."""
+@dataclass(frozen=True)
+class Situation:
+    gap: Gap
+    matches: Matches
+    endings: Endings
+    copy_weights: FittedModel
 
-    def rule(tokens: Sequence[int], p: Probabilities, unseen: int) -> None:
-        if len(spelled := slot.vocabulary.spell(tokens)) >= slot.typed and not spelled.strip():
-            p[slot.closers] *= 0.01
-
-    return None if slot.context.unfinished or _own_line(slot).strip() else rule
-
-
-def end_at_suffix(slot: Slot) -> LogitRule | None:
-    """To write what follows on the line mostly means that the gap is filled."""
-    rest_of_line, left = slot.context.after.partition("\n")[0], 0.1
-    if not rest_of_line.strip():
-        return None
-    following = slot.vocabulary.encode(rest_of_line[:40])[0]
-
-    def rule(tokens: Sequence[int], p: Probabilities, unseen: int) -> None:
-        likely = p[following] > left * p.sum()
-        if likely and slot.new_bytes(tokens) and slot.control.fault(slot.new_text(tokens)) is None:
-            p[slot.vocabulary.end] += p[following] * (1 - left)
-            p[following] *= left
-
-    return rule
+    @classmethod
+    def of(cls, gap: Gap, network: "Network") -> "Situation":
+        return cls(gap, Matches(network.copying, gap.context), network.endings, network.fitted["copy prior"])
 
 
-def no_empty_value(slot: Slot) -> LogitRule | None:
-    """A line that ends at its `=` elsewhere was left unfinished, however well it matches."""
-
-    def rule(tokens: Sequence[int], p: Probabilities, unseen: int) -> None:
-        if not slot.new_bytes(tokens).strip():
-            p[slot.closers] *= 1e-5
-
-    return rule if _own_line(slot).endswith("=") and slot.context.before.endswith("=") else None
+def copy_prior(situation: Situation) -> Rule | None:
+    lead, matches, weights = situation.gap.lead, situation.matches, situation.copy_weights
+    return lambda tokens, p: matches.reweigh(lead + tokens, p, weights)
 
 
-RULES: dict[str, Callable[[Slot], LogitRule | None]] = {
-    rule.__name__: rule for rule in (copy_prior, one_line_end, no_blank_line, end_at_suffix, no_empty_value)
+def known_names(situation: Situation) -> Rule | None:
+    """The word at the cursor becomes one of the names that the language's own server lists."""
+    gap, vocabulary = situation.gap, situation.gap.vocabulary
+    word = _first_word(gap.own_line[:-200:-1])[::-1]
+    names = sorted(name for name in gap.context.names if name.startswith(word))
+
+    def fits(text: str) -> bool:
+        start = _first_word(text)
+        found = "".join(names[bisect_left(names, start) :][:1])
+        return found.startswith(start) if start == text else found == start
+
+    def rule(tokens: Branch, p: Probabilities) -> None:
+        spelled = vocabulary.spell(tokens)
+        if _first_word(text := word + gap.text(tokens)) != text:
+            return
+        begun = [name for name in names if name.startswith(text)][:40]
+        stem = len(spelled) - gap.typed + len(word.encode())
+        spellings = (
+            vocabulary.encode(name.encode()[max(stem, 0) :].decode(errors="ignore"))[:1] for name in begun
+        )
+        candidates = {*np.flatnonzero(p > 1e-4).tolist(), *(token for each in spellings for token in each)}
+        allowed = [token for token in candidates if fits(word + gap.text((*tokens, token)))]
+        if listed := float(p[allowed].sum()):
+            odds = _LISTED_ODDS[gap.shape == "head"]
+            p[allowed] *= max(_LISTED_GAIN, min(1e30, odds * float(p.sum()) / listed))
+
+    return rule if names else None
+
+
+def needed_names(situation: Situation) -> Rule | None:
+    """A name that the code below uses, and nothing defines, is mostly what the gap is for. It gets a share of
+    each line's start, and is raised elsewhere, so that the ranking has such fills to choose from."""
+    gap, vocabulary = situation.gap, situation.gap.vocabulary
+    needed = sorted(undefined_below(gap.context)) if gap.shape in ("line", "block") else []
+    needed += ["return"] * (gap.shape in ("line", "block") and gap.ends_a_function)
+
+    def rule(tokens: Branch, p: Probabilities) -> None:
+        text, line = gap.text(tokens), vocabulary.spell(gap.lead + tokens).rpartition(b"\n")[2]
+        space = " " * bool(line)
+        firsts = [vocabulary.encode(space + name)[0] for name in needed if name not in text]
+        if firsts:
+            total, own = p.sum(), p[firsts]
+            least = 0 if line.strip() or not line else _NEEDED_SHARE * total / len(firsts)
+            p[firsts] = np.maximum(own, np.clip(own * _NEEDED_GAIN, least, total / len(firsts)))
+
+    return rule if 0 < len(needed) <= _MOST_NEEDED else None
+
+
+def no_blank_line(situation: Situation) -> Rule | None:
+    """Blank lines are common in code, but nobody asks for one."""
+    gap = situation.gap
+    breaks = np.array([*gap.vocabulary.line_breaks, gap.vocabulary.end])
+
+    def rule(tokens: Branch, p: Probabilities) -> None:
+        if len(gap.vocabulary.spell(tokens)) >= gap.typed and not gap.text(tokens).strip():
+            p[breaks] *= 0.01
+
+    return None if gap.shape == "head" or gap.own_line.strip() or gap.rest_of_line else rule
+
+
+def no_more_prose(situation: Situation) -> Rule | None:
+    """Someone who asks for a body after a comment or a docstring wants code."""
+    gap = situation.gap
+
+    def rule(tokens: Branch, p: Probabilities) -> None:
+        if not gap.text(tokens).strip():
+            for start in (b"#", b"//", b"/*", b'"""'):
+                p[gap.vocabulary.extending(start)] *= 0.01
+                p[gap.vocabulary.extending(b" " + start)] *= 0.01
+
+    return rule if gap.shape == "body" and gap.described else None
+
+
+def one_line_end(situation: Situation) -> Rule | None:
+    """Some vocabularies have `;` with one line break and with two. In a fill of one line they are the same,
+    so they must not split its probability."""
+    gap, joined = situation.gap, situation.endings.joined
+
+    def rule(tokens: Branch, p: Probabilities) -> None:
+        if len(gap.vocabulary.spell(tokens)) >= gap.typed:  # while healing, the breaks may be typed ones
+            every = np.concatenate(joined)
+            sums, p[every] = np.add.reduceat(p[every], np.cumsum([0, *map(len, joined[:-1])])), 0
+            p[[each[0] for each in joined]] = sums
+
+    return rule if joined and not gap.may_break else None
+
+
+RULES: dict[str, Callable[[Situation], Rule | None]] = {
+    rule.__name__: rule
+    for rule in (copy_prior, one_line_end, needed_names, known_names, no_blank_line, no_more_prose)
 }
 
 
-def _own_line(slot: Slot) -> str:
-    return slot.context.before.rpartition("\n")[2] + slot.context.after.partition("\n")[0]
+def _first_word(text: str) -> str:
+    found = _WORD.match(text)
+    return found[0] if found else ""

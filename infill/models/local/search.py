@@ -1,59 +1,164 @@
-"""One request's decoding: denoise, rank, and repair until a candidate parses."""
+"""One request's decoding, from the first pass to the candidates."""
 
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from engine.decoding.denoiser import Denoiser
-from engine.decoding.elastic import ElasticDenoiser
-from engine.decoding.layout import Rows
-from engine.decoding.passes import Passes
-from engine.decoding.span import Beam
-from engine.errors import Stopped
+from engine.decoding.span import Beam, longest
+from engine.decoding.verifier import Verifier
 from engine.steps import Steps
-from infill.models.interface import Candidate, Control, Proposal
-from infill.models.local.candidates import Speller
+from infill.models.interface import Candidate, Control
+from infill.models.local import cutting, ranking
 from infill.models.local.config import DecodingConfig
-from infill.models.local.guide import TextGuide
-from infill.models.local.slot import Slot
+from infill.models.local.fitted import Features
+from infill.models.local.gap import Gap
+from infill.models.local.guide import GapGuide
+from infill.models.local.network import Network
+from infill.models.local.ranking import Fill
+from infill.models.local.reading import CachedReading
+from infill.models.local.repair import Repair
+from infill.models.local.rules import Situation
+from infill.models.local.tracing import Tracer
+from infill.models.local.verifying import VerifierReading
 
-Ranked = list[tuple[Beam, Candidate]]
-
-
-def search(passes: Passes, rows: Rows, slot: Slot, config: DecodingConfig) -> Steps[Proposal]:
-    control, special, window = slot.control, slot.vocabulary.special, slot.window
-    guide = TextGuide(slot, config)
-    speller = Speller(slot.vocabulary, slot.typed, one_line=not slot.context.multiline)
-    if control.max_tokens:
-        config = replace(config, max_tokens=min(config.max_tokens, control.max_tokens + len(window.typed)))
-    kind = Denoiser if special.expand is None else ElasticDenoiser
-    denoiser = kind(passes, special, rows, guide.constraints, config)
-
-    def go_on() -> bool:
-        return in_time(control) and denoiser.passes != control.steps
-
-    def watch(beam: Beam) -> None:
-        if control.trace:
-            control.trace(denoiser.passes, speller.pieces(beam))
-
-    def rank(beams: list[Beam], earlier: Ranked) -> Ranked:
-        found, gate = list(earlier), control.min_confidence
-        # If none can pass the gate, one is kept to say so.
-        for beam in [beam for beam in beams if speller.may_reach(beam, gate)] or beams[:1]:
-            if candidate := speller.candidate(beam, whole_words=gate > 0):
-                score = candidate.score - guide.final_penalty(candidate.text)
-                found.append((beam, replace(candidate, score=score)))
-        return sorted(found, key=lambda pair: -pair[1].score)
-
-    ranked = rank((yield from denoiser.run(go_on, watch)), [])
-    for _ in range(config.repairs):
-        if not (starts := guide.repair.starts(ranked)):
-            break
-        ranked = rank((yield from denoiser.run(go_on, watch, starts)), ranked)
-    candidates = [candidate for _, candidate in ranked]
-    return Proposal(candidates, denoiser.passes, len(window.tokens) + len(window.lead))
+Observer = Callable[[str, Sequence[str], Features], None]
+"""For fitting. It gets a fitted model's name, the texts that it is about to score, and their features."""
+_HEADS_TRIED = 4
+_UNJUDGED = 8
 
 
-def in_time(control: Control) -> bool:
-    """Asked before each step of work. Raises `Stopped` if the answer is no longer wanted."""
-    if control.stop():
-        raise Stopped
-    return not control.overdue()
+class GapSearch:
+    def __init__(
+        self,
+        network: Network,
+        reading: CachedReading,
+        verifier: VerifierReading | None,
+        gap: Gap,
+        control: Control,
+        config: DecodingConfig,
+        observe: Observer,
+    ) -> None:
+        """The verifier checks a lone beam as it grows. Of several, it ranks the fills."""
+        self._judge = verifier.reading if verifier else reading
+        self._gap, self._control, self._config, self._observe = gap, control, config, observe
+        self._endings, self._fitted = network.endings, network.fitted
+        self._guide = GapGuide(Situation.of(gap, network), control, config)
+        self._tracer = Tracer(gap, control.trace) if control.trace else None
+        self.denoiser = Denoiser(
+            reading.canvas,
+            gap.lead,
+            gap.healed,
+            self._guide,
+            config,
+            verifier=Verifier(verifier, config.verifier_weight) if verifier and config.width == 1 else None,
+            watch=self._tracer.show if self._tracer else None,
+        )
+
+    def run(self) -> Steps[list[Candidate]]:
+        beams = yield from self.denoiser.run(self._control.in_time)
+        if self._gap.shape == "head" and self._control.min_confidence > 0:
+            return self._cut(beams)
+        fills = yield from self._repaired(beams)
+        if self._gap.shape in ("head", "body"):
+            return self._longest_first(fills)
+        return (yield from self._ranked(fills))
+
+    def _cut(self, beams: list[Beam]) -> list[Candidate]:
+        """The head that is expected to save most, of those that pass the gate and are sound."""
+        gap, control = self._gap, self._control
+        if not beams:
+            return []
+        beam = longest(beams)
+        end = self._guide.end_of(gap.text(beam.tokens))
+        if found := [*cutting.heads_of(beam, gap, self.denoiser.beliefs, end, self._endings)]:
+            self._observe(
+                "head confidence", [each.text for each in found], features := cutting.features(found, gap)
+            )
+            confidence = self._fitted["head confidence"].chances(features, len(found))
+            keys = np.array([each.keys for each in found], float)
+            worth = cutting.worth(keys, confidence, control.min_confidence)
+            for at in np.argsort(-worth, kind="stable")[:_HEADS_TRIED]:
+                if worth[at] > 0 and control.fault(found[at].text) is None:
+                    return [self._candidate(found[at].text, beam, 0.0, float(confidence[at]))]
+        return [Candidate(gap.text(beam.tokens), confidence=0.0)]  # which says why there is nothing
+
+    def _repaired(self, beams: list[Beam]) -> Steps[list[Fill]]:
+        gap = self._gap
+        repair = Repair(self._control.fault, self._endings.of_a_line.tolist(), len(gap.healed))
+        self._guide.rules.append(repair.rule_out)
+        fills = ranking.fills_of(beams, gap, self._guide)
+        for _ in range(self._config.repairs):
+            tried = [
+                (each.beam, self._candidate(each.text, each.beam, 0, None, whole=True))
+                for each in self._likely(fills)
+            ]
+            if not (starts := repair.starts(tried)):
+                break
+            for together in [starts] if self._config.width > 1 else [[each] for each in starts]:
+                beams += yield from self.denoiser.run(self._control.in_time, together)
+            fills = ranking.fills_of(beams, gap, self._guide)
+        return fills
+
+    def _likely(self, fills: list[Fill]) -> list[Fill]:
+        return ranking.shortlist(fills, _UNJUDGED, lambda text: True)
+
+    def _longest_first(self, fills: list[Fill]) -> list[Candidate]:
+        """Someone who asks for a body wants all of it. Its first lines are the alternatives."""
+        fills = [each for each in fills if (each.beam.closing or 1) > 0.3] or fills
+        whole = {
+            each.text for each in fills if not any(other.text.startswith(each.text + "\n") for other in fills)
+        }
+        fills.sort(
+            key=lambda each: (
+                each.text not in whole,
+                each.log_probability / -(len(each.text) + 1) if each.text in whole else -len(each.text),
+            )
+        )
+        return self._candidates(fills[:_UNJUDGED], [], in_order=True)
+
+    def _ranked(self, fills: list[Fill]) -> Steps[list[Candidate]]:
+        config, gap = self._config, self._gap
+        if not (gap.own_line.strip() or gap.rest_of_line):  # nobody asks for a blank line
+            fills = [fill for fill in fills if fill.text.strip()]
+        chosen = ranking.shortlist(
+            fills, config.judged or _UNJUDGED, lambda text: self._control.fault(text) is None
+        )
+        judgements = []
+        in_time = self._control.in_time
+        if config.judged and len(chosen) > 1 and (yield from self._judge.read(in_time)):
+            texts = [fill.text for fill in chosen]
+            judgements = yield from ranking.judge(
+                self._judge.judging(), gap, texts, config.judged_tokens, self._endings, in_time
+            )
+        candidates = self._candidates(
+            chosen[: len(judgements) or None] or self._likely(fills) or fills[:1], judgements
+        )
+        if self._tracer and judgements:
+            self._tracer.show_ranking([each.text for each in candidates])
+        return candidates
+
+    def _candidates(
+        self, fills: list[Fill], judgements: Sequence[ranking.Judgement], *, in_order: bool = False
+    ) -> list[Candidate]:
+        if not fills:
+            return []
+        texts, features = [fill.text for fill in fills], ranking.features(fills, judgements, self._gap)
+        self._observe("ranking", texts, features)
+        scores = self._fitted["ranking"](features, len(fills))
+        confidence = self._fitted["fill confidence"].chances(
+            ranking.confidence_features(features, scores), len(fills)
+        )
+        scores = -np.arange(len(fills), dtype=float) if in_order else scores
+        return [
+            self._candidate(fills[at].text, fills[at].beam, float(scores[at]), float(confidence[at]))
+            for at in np.argsort(-scores, kind="stable")
+        ]
+
+    def _candidate(
+        self, text: str, beam: Beam, score: float, confidence: float | None, *, whole: bool = False
+    ) -> Candidate:
+        """The search has made its own cut, so no token's end is offered as another."""
+        lengths = (len(self._gap.text(beam.tokens[:count])) for count in range(1, len(beam.tokens) + 1))
+        ends = tuple((length, 0.0) for length in lengths if length and (whole or length <= len(text)))
+        return Candidate(text, score, confidence, ends)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.checkpoints.download import Checkpoint, named_token
-from engine.decoding.layout import Special
+from engine.decoding.bidirectional.layout import Special
 from engine.errors import MidfillError
 from infill.models.local.token_tables import token_tables
 from infill.text.surrogates import without_surrogates
@@ -77,7 +77,3 @@ class Vocabulary:
             breaks = [token for token in self.line_breaks if b"\n" in self.pieces[token][len(typed) :]]
             self._spaces[typed] = tokens[~np.isin(tokens, breaks)]
         return self._spaces[typed]
-
-    def starting_with(self, typed: bytes) -> list[int]:
-        found: list[int] = self.on_the_line(typed).tolist()
-        return found

@@ -1,14 +1,14 @@
 """The Arm builds against torch. run.sh runs this, since it needs qemu. It shows nothing about speed."""
 
 import pytest
+import torch
 
 from engine.backends.causal_loading import CausalWeights
 from engine.backends.native import build, team
-from engine.backends.native.modernbert import NativeModernBert
+from engine.backends.pytorch.linear import Packed, quantize
 from tests.engine.arm.emulator import EmulatedLibrary
-from tests.engine.backends.test_kernel import assert_mostly_close, predictions
 from tests.engine.causal_models import SAMPLE, random_adapter, tiny_causal
-from tests.engine.test_llama import canvas, distance
+from tests.engine.test_llama import distance, predicted
 
 # The second processor lacks the dot-product instructions.
 BUILDS = {"neon": (build.TUNED["aarch64"], "neoverse-n1"), "portable": (build.PORTABLE, "cortex-a53")}
@@ -34,15 +34,15 @@ def on_arm(library, monkeypatch):
     return run
 
 
-def test_modernbert_gives_what_torch_gives(on_arm, checkpoint, network):
-    kernel = NativeModernBert(checkpoint, None, 2)
-    assert_mostly_close(on_arm(lambda: predictions(kernel)), predictions(network))
+def test_a_product_is_the_very_same(on_arm):
+    torch.manual_seed(0)
+    product, x = Packed(**quantize(torch.randn(80, 144))), torch.randn(37, 144)
+    torch.testing.assert_close(on_arm(lambda: product(x)), product(x))
 
 
 def test_a_causal_model_gives_what_torch_gives(on_arm, tmp_path):
     def predict(**how):
-        backend = weights.backend("cpu", adapter, **how)
-        return backend.run([canvas(backend)])[0]
+        return predicted(weights.backend("cpu", adapter, **how))
 
     checkpoint, _ = tiny_causal(tmp_path)
     weights, adapter = CausalWeights(checkpoint, SAMPLE), random_adapter(checkpoint)

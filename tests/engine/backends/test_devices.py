@@ -2,8 +2,9 @@ import pytest
 import torch
 
 from engine.backends import devices
-from engine.backends.loading import load_backend
+from engine.checkpoints import download
 from engine.errors import MidfillError
+from infill import Completer
 
 
 def test_auto_uses_the_cpu_if_torch_has_no_code_for_the_card(monkeypatch):
@@ -25,10 +26,8 @@ def test_auto_uses_a_card_that_works(monkeypatch):
 
 def test_without_torch_one_line_says_how_to_add_it(checkpoint, monkeypatch):
     monkeypatch.setattr(devices, "has_torch", lambda: False)
-    assert load_backend(checkpoint, None, 2, devices.choose("auto", 0))[1].startswith("cpu, int8")
-    for needs in (
-        lambda: devices.choose("mps", 0),
-        lambda: load_backend(checkpoint, None, 2, "cpu", plain=True),
-    ):
+    assert devices.choose("auto", 0) == "cpu"
+    monkeypatch.setattr(download, "WEIGHTS", "never asked for")
+    for needs in (lambda: devices.choose("mps", 0), lambda: Completer(checkpoint.name)):
         with pytest.raises(MidfillError, match=r"^[^\n]* needs torch.*`python3 install.py`[^\n]*$"):
             needs()

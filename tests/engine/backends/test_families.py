@@ -19,6 +19,7 @@ from midfill.cli import main
 from tests.engine.reference import CPU, logits, some_tokens
 from tests.engine.tiny import BOS, EOS, save_as, tiny_decoder
 
+pytestmark = pytest.mark.slow
 OPEN = [name for name, p in PRESETS.items() if p.family.layers != "modernbert" and not p.family.causal]
 
 
@@ -86,6 +87,7 @@ def test_the_llama_layers_on_real_weights():
         ({"model_type": "sdar"}, "block-causal"),
         ({"model_type": "llada2_moe"}, "block-causal"),
         ({"model_type": "bert"}, "no family"),
+        ({"model_type": "Dream", "rope_scaling": {"type": "linear", "factor": 4}}, "sets rope_scaling"),
     ],
 )
 def test_what_cannot_fill_a_middle_is_refused_with_the_reason(config, reason, tmp_path):

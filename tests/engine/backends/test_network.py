@@ -10,7 +10,7 @@ from engine.backends.pytorch import devices
 from engine.backends.pytorch.linear import Dense, Int8, quantize
 from engine.backends.pytorch.loading import Loader
 from engine.checkpoints import download
-from engine.decoding.layout import BY_FORMAT, MODERNBERT, Rows
+from engine.decoding.bidirectional.layout import BY_FORMAT, MODERNBERT, Rows
 from infill.models.local.vocabulary import Vocabulary
 from tests.engine.reference import CPU, encode, logits, some_tokens, whole
 from tests.engine.tiny import tiny_checkpoint

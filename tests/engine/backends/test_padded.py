@@ -8,7 +8,7 @@ import torch
 from engine.backends.interface import Hole
 from engine.backends.pytorch.loading import Loader
 from engine.backends.pytorch.padded import Padded, cuda_graph
-from engine.decoding.layout import MODERNBERT, Rows
+from engine.decoding.bidirectional.layout import MODERNBERT, Rows
 from tests.engine.reference import encode, some_tokens
 from tests.engine.tiny import tiny_checkpoint
 

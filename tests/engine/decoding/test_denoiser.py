@@ -1,218 +1,265 @@
-"""The decoding loop, against a stand-in network that knows one sentence."""
+"""The denoising loop in both layouts, on stand-in networks that count, and check what each row sees."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
+from engine.backends.causal import Outputs, Role
 from engine.backends.interface import Hole
 from engine.backends.pytorch.loading import Loader
-from engine.backends.pytorch.uncached import Uncached
-from engine.decoding.config import BeamConfig
-from engine.decoding.denoiser import Constraints, Denoiser
-from engine.decoding.layout import BY_FORMAT, MODERNBERT, Rows, Special
-from engine.decoding.passes import Passes
-from engine.decoding.span import Beam, Prediction, successors
+from engine.decoding.bidirectional.canvas import HoleCanvas
+from engine.decoding.bidirectional.layout import BY_FORMAT, MODERNBERT, Rows, Special
+from engine.decoding.bidirectional.passes import Passes
+from engine.decoding.canvas import Ask
+from engine.decoding.causal import layout
+from engine.decoding.causal.context import CachedContext, CausalNetwork
+from engine.decoding.config import DenoisingConfig
+from engine.decoding.denoiser import Denoiser
+from engine.decoding.masks import Guess
+from engine.decoding.span import longest
+from engine.decoding.verifier import Verifier
 from engine.steps import finish
 from tests.engine.tiny import tiny_checkpoint
+from tests.engine.uncached import Uncached
 
-SPECIAL = Special(end=2, mask=1)
-END, NEWLINE = 2, 3
+SIZE, END, MASK = 64, 0, 63
+TEXT = tuple(range(2, 14))
 
 
-class Guide:
-    def __init__(self, proposal=()):
-        self.proposal = list(proposal)
+class Counting:
+    """After n comes n + 1, and the end after 13. `unsure` has the chance of the masks that guess so many
+    tokens ahead, and `astray` names one that is wrong. After a token in `turns` comes another."""
 
-    def reweigh(self, tokens, probabilities, unseen=0):
+    def __init__(self, *, astray=0, unsure=None, turns=None, sure=0.95):
+        self.astray, self.unsure, self.turns, self.sure = astray, unsure or {}, turns or {}, sure
+        self.passes = []
+
+    def following(self, last, ahead):
+        token = self.turns.get(last, last + 1) + ahead + (ahead == self.astray > 0)
+        chance = self.unsure.get(ahead, self.sure)
+        p = np.full(SIZE, (1 - chance) / SIZE, np.float32)
+        p[token if token <= 13 else END] += chance
+        return p
+
+
+class Causal(Counting):
+    def cache(self, slots):
+        return {0: (0, 0, Role.PLAIN)}
+
+    def run(self, canvases):
+        self.passes.append([token for each in canvases for token in each.tokens.tolist()])
+        return [self._run(each) for each in canvases]
+
+    def _run(self, canvas):
+        rows = zip(canvas.positions, canvas.tokens, canvas.roles, strict=True)
+        canvas.cache.update(zip(canvas.slots, rows, strict=True))
+        out = np.zeros((len(canvas.wanted), SIZE), np.float32)
+        for p, row in zip(out, canvas.wanted, strict=True):
+            seen = sorted(canvas.cache[slot] for slot in np.flatnonzero(canvas.visible[row]))
+            assert len({each[0] for each in seen}) == len(seen), "a row sees another branch"
+            position, last, _ = [each for each in seen if each[2] != Role.MASK][-1]
+            p[:] = self.following(last, canvas.positions[row] - position)
+        return Outputs(out, out)
+
+    def context(self):
+        context = CachedContext(CausalNetwork(self), layout.BY_FORMAT[4].regions(400), 128, Role.TEXT)
+        context.adopt({"above": [40] * 100, "below": [41] * 20})
+        finish(context.read(lambda: True))
+        self.passes.clear()
+        return context
+
+    def canvas(self):
+        self.kept = self.context()
+        return self.kept.tree
+
+
+class Bidirectional(Counting):
+    def predict(self, canvases, wanted):
+        ((canvas,), (rows,)) = canvases, wanted
+        self.passes.append(canvas.tokens)
+        out = []
+        for row in rows:
+            seen = sorted(
+                (canvas.offsets[at], canvas.tokens[at]) for at in np.flatnonzero(canvas.visible[row])
+            )
+            first = [token for _, token in seen].index(MASK)
+            out.append(self.following(seen[first - 1][1], canvas.offsets[row] - first))
+        return np.stack(out), [None]
+
+    def canvas(self):
+        return HoleCanvas(Passes(self), Rows(Hole([], 0, 3), MODERNBERT), Special(END, MASK))
+
+
+class Silent:
+    def __init__(self, copied=()):
+        self.copied = copied
+
+    def reweigh(self, span, p):
         pass
 
-    def draft(self, tokens):
-        return self.proposal[len(tokens) :] if self.proposal[: len(tokens)] == list(tokens) else []
+    def closing(self, span, p):
+        chance, p[END] = float(p[END]), 0
+        return chance
 
-    def enough(self, tokens):
-        return False
+    def copy(self, span):
+        return [] if span else [Guess(token, 0.9) for token in self.copied]
 
-    def penalty(self, tokens):
-        return 0
+    def gist(self, span):
+        return span
 
-
-class Scripted(Denoiser):
-    """`script(offset, distance)` gives {token: probability} for a mask that far from the block's start."""
-
-    def __init__(self, script, policy, **task):
-        task = {"lead": [], "guide": Guide(), "closers": [END, NEWLINE], "banned": [0, 1, END], **task}
-        super().__init__(None, SPECIAL, Rows(Hole([], 0, 3), MODERNBERT), Constraints(**task), policy)
-        self.script = script
-
-    def _predict_rows(self, rows):
-        yield
-        self.passes += 1
-        canvas = self._rows.canvas()
-        offsets = canvas.offsets[-len(canvas.tokens) :]
-        logits = torch.full((len(rows), 64), -40.0)
-        for i, row in enumerate(rows):
-            for token, chance in self.script(offsets[row], 10 - canvas.reach[row]).items():
-                logits[i, token] = math.log(chance)
-        self._rows.clear()
-        return logits.softmax(1).numpy()
+    def enough(self, span):
+        return END in span
 
 
-def sentence(tokens, far=0.95):
-    """Sure of the next token, and `far` sure of those after it."""
+class Checking:
+    def __init__(self, network, passes=99):
+        self.network, self.canvas, self.left = network, network.canvas(), passes
 
-    def script(offset, distance):
-        chance = far if distance else 0.95
-        rest = dict.fromkeys(range(54, 64), (1 - chance) / 10)
-        return {**rest, tokens[offset] if offset < len(tokens) else NEWLINE: chance}
-
-    return script
-
-
-def best(denoiser, **options):
-    return finish(denoiser.run(lambda: True, **options))[0]
+    def check(self, branch, predictions):
+        if allowed := self.left > 0:
+            yield from self.canvas.predict([Ask(branch, predictions)])
+        self.left -= 1
+        return allowed
 
 
-@pytest.mark.parametrize("tokens", [(), (10,), tuple(range(10, 21))])
-def test_it_finds_the_length_and_commits_several_tokens_a_pass(tokens):
-    denoiser = Scripted(sentence(tokens), BeamConfig(masks=4))
-    span = best(denoiser)
-    assert (span.tokens, span.done) == (tokens, True)
-    assert denoiser.passes == len(tokens) // 4 + 1
+def denoise(canvas, guide=None, healed=(), checker=None, watch=None, **config):
+    verifier = checker and Verifier(checker, 0.6)
+    config = DenoisingConfig(places=1, **config)
+    denoiser = Denoiser(canvas, (1,), healed, guide or Silent(), config, verifier=verifier, watch=watch)
+    return longest(finish(denoiser.run(lambda: True))), denoiser.passes
 
 
-def test_unsure_tokens_wait_for_a_later_pass():
-    denoiser = Scripted(sentence((10, 11, 12), far=0.1), BeamConfig())
-    assert best(denoiser).tokens == (10, 11, 12)
-    assert denoiser.passes == 4
+@pytest.fixture(params=[Causal, Bidirectional])
+def family(request):
+    return request.param
 
 
-def test_a_remasked_token_is_denoised_again_between_its_neighbours():
-    wrong = Beam((10, 40, 41, 13), (1.0,) * 4, closing=1.0)
-    span = best(Scripted(sentence((10, 11, 12, 50)), BeamConfig()), starts=[wrong.remasked(1, 3)])
-    assert (span.tokens, span.done) == ((10, 11, 12, 13), True)
+def run(network, *more, **config):
+    return denoise(network.canvas(), *more, **config)
 
 
-def test_a_right_draft_is_verified_in_one_pass_and_a_wrong_one_is_left():
-    tokens = (10, 11, 12, 13, 14)
-    right = Scripted(sentence(tokens, far=0.1), BeamConfig(), guide=Guide(tokens))
-    assert (best(right).tokens, right.passes) == (tokens, 1)
-    assert (
-        best(Scripted(sentence(tokens, far=0.1), BeamConfig(), guide=Guide((10, 11, 30, 31)))).tokens
-        == tokens
-    )
+@pytest.mark.parametrize(("astray", "most"), [(0, 4), (2, 9)])
+def test_masks_save_passes_and_change_nothing(family, astray, most):
+    plain, slow = run(family(), masks=0)
+    beam, passes = run(family(astray=astray))
+    assert beam.tokens == plain.tokens == TEXT and beam.done
+    assert passes <= most < slow == len(TEXT) + 1
 
 
-def test_healing_keeps_to_what_was_typed():
-    def script(offset, distance):
-        return {40: 0.9, 11: 0.08, 10: 0.02} if offset == 0 else {NEWLINE: 1.0}
-
-    span = best(Scripted(script, BeamConfig(), typed=[(10, [11, 12])]))
-    assert span.tokens == (11,)
-    assert span.chances[0] == pytest.approx(0.8)
+def test_several_beams_draft_too(family):
+    assert run(family(), width=3)[1] < run(family(), width=3, masks=0)[1]
 
 
-def test_banned_tokens_are_never_written():
-    span = best(Scripted(lambda offset, _: {END: 1.0} if offset else {1: 0.9, 10: 0.1}, BeamConfig()))
-    assert span.tokens == (10,)
+def test_a_sure_mask_is_unmasked_before_an_unsure_one_to_its_left():
+    network = Causal(unsure={1: 0.1, 2: 0.95, 3: 0.1, 4: 0.1})
+    assert run(network)[0].tokens == TEXT
+    assert network.passes[:2] == [[1, -1, -2, -3, -4], [2, -1, 4, -3, -4]]
 
 
-def test_stopping_returns_what_there_is():
-    denoiser = Scripted(sentence(tuple(range(10, 30))), BeamConfig(masks=4))
-    span = finish(denoiser.run(lambda: denoiser.passes < 2))[0]
-    assert (len(span.tokens), span.done) == (8, False)
+def test_a_wrong_copy_is_left_where_it_goes_wrong(family):
+    beam, passes = run(family(), Silent((2, 3, 4, 5, 30, 31)), masks=0)
+    assert (beam.tokens, passes) == (TEXT, 9)
 
 
-def test_a_span_that_never_closes_is_capped_and_an_unlikely_one_given_up():
-    def script(offset, distance):
-        return {10: 0.5, 11: 0.3, 12: 0.2}
-
-    assert len(best(Scripted(script, BeamConfig(max_tokens=9, draft=0))).tokens) == 9
-    # A third token would fall below the floor, which the second pass already foresees.
-    assert best(unlikely := Scripted(script, BeamConfig(floor=0.2, draft=0))).chances == (0.5, 0.5)
-    assert unlikely.passes == 2
+def test_sure_guesses_are_committed_unchecked_only_above_the_threshold(family):
+    assert run(family(astray=2), commit_threshold=0.9, draft=0)[0].tokens != TEXT
+    assert run(family(astray=2), commit_threshold=0.99, draft=0)[0].tokens == TEXT
 
 
-def test_the_alternatives_to_the_committed_token_are_offered():
-    p = np.array([0, 0, 0.1, 0, 0.6, 0.3], dtype=np.float32)
-    spans = successors(Beam(), [(0, Prediction(p, END))], 0.9, 3)
-    assert {(span.tokens, span.done) for span in spans} == {((4,), False), ((5,), False), ((), True)}
+def test_with_few_steps_the_whole_span_comes_back_less_sure(family):
+    network = {"unsure": dict.fromkeys(range(1, 9), 0.7)}
+    few, passes = run(family(**network), steps=2, masks=8, draft_threshold=0.01, block_threshold=0.05)
+    many, _ = run(family(**network))
+    assert (few.tokens, few.done, passes) == (TEXT, True, 2)
+    assert few.log_probability < many.log_probability - 0.5
 
 
-@pytest.mark.parametrize("layout", [BY_FORMAT[1], replace(MODERNBERT, live=99)])
-def test_the_cached_path_decodes_as_the_plain_one_does(tmp_path, layout):
-    network = Loader(tiny_checkpoint(tmp_path)[0], torch.device("cpu"), "fp32").network(None, END)
+def test_a_span_is_capped_and_an_unlikely_one_given_up(family):
+    assert run(family(), max_tokens=5)[0].tokens == TEXT[:5]
+    assert run(family(sure=0.6), floor=0.3)[0].tokens == TEXT[:3]
+
+
+def test_healing_keeps_to_what_was_typed(family):
+    class Preferring(Silent):
+        def reweigh(self, span, p):
+            p[11] *= 1 if span else 4
+
+    beam, _ = run(family(), Preferring(), [(10, np.array([11]))])
+    assert beam.tokens == (11, 12, 13)
+    assert beam.chances[0] == pytest.approx(0.8)
+
+
+def test_the_verifier_checks_a_whole_draft_in_one_pass():
+    checker = Checking(Causal())
+    beam, _ = run(Causal(), checker=checker)
+    assert (beam.tokens, checker.network.passes) == (TEXT, [[1, *TEXT]])
+
+
+def test_what_the_verifier_refuses_is_masked_and_denoised_again():
+    frames = []
+    beam, passes = run(Causal(), checker=Checking(Causal(turns={5: 11})), watch=frames.append)
+    assert (beam.tokens, len(frames)) == ((2, 3, 4, 5, 11, 12, 13), passes)
+    verdict = next(frame for frame in frames if (2, "kept") in frame)
+    assert verdict[3:5] + verdict[-1:] == [(5, "kept"), (6, "refused"), (11, "committed")]
+
+
+def test_without_time_for_the_verifier_the_denoiser_finishes_alone():
+    checker = Checking(Causal(turns={5: 11}), passes=0)
+    beam, _ = run(Causal(sure=0.7), checker=checker)
+    assert (beam.tokens, beam.done, checker.network.passes) == (TEXT, True, [])
+
+
+@pytest.mark.parametrize("masks", [0, 2, 4])
+def test_a_trace_has_only_the_masks_that_were_computed(masks):
+    frames = []
+    run(Causal(unsure={2: 0.1, 4: 0.1}), watch=frames.append, masks=masks)
+    assert frames[0] == [(2, "committed"), (3, "guessed"), None, (5, "guessed"), None][: 1 + masks]
+
+
+def test_a_key_inside_a_token_needs_no_pass():
+    context = Causal().context()
+    denoise(context.tree)
+    beam, passes = denoise(context.tree, healed=[(50, np.array([2, 20])), (51, np.array([21]))])
+    assert (beam.tokens, passes) == (TEXT, 0)
+
+
+def test_what_was_read_is_kept_and_a_new_line_is_read_in_the_canvas_pass():
+    context = (network := Causal()).context()
+    context.adopt({"above": [40] * 100 + [42] * 7, "below": [41] * 20})
+    assert finish(context.read(lambda: False))
+    denoise(context.tree, steps=1, masks=0)
+    assert network.passes == [[42] * 7 + [1]]
+
+
+def test_a_pass_that_was_given_up_leaves_no_trace():
+    context = Causal().context()
+    steps = Denoiser(context.tree, (1,), (), Silent(), DenoisingConfig()).run(lambda: True)
+    next(steps)
+    steps.close()
+    assert denoise(context.tree)[0].tokens == TEXT
+
+
+@pytest.mark.parametrize("change", [{"width": 0}, {"commit_threshold": 2}, {"masks": -1}])
+def test_a_config_is_checked_when_it_is_built(change):
+    with pytest.raises(ValueError, match=next(iter(change))):
+        DenoisingConfig(**change)
+
+
+@pytest.mark.parametrize("rows", [BY_FORMAT[1], replace(MODERNBERT, live=99)])
+def test_a_cached_context_decodes_as_the_plain_network_does(tmp_path, rows):
+    network = Loader(tiny_checkpoint(tmp_path)[0], torch.device("cpu"), "fp32").network(None, 2)
     context = [0, *range(5, 25), 1, 1, 1, *range(30, 45), 2]
-    task = Constraints([7, 8], Guide(), [END, NEWLINE], [0, 1, END])
-    policy = BeamConfig(width=3, margin=6, head_start=-4.5, max_tokens=8)
 
     def decode(backend):
-        rows = Rows(finish(backend.encode(context, 21, 24)), layout)
-        return finish(Denoiser(Passes(backend), SPECIAL, rows, task, policy).run(lambda: True))
+        canvas = HoleCanvas(
+            Passes(backend), Rows(finish(backend.encode(context, 21, 24)), rows), Special(2, 1)
+        )
+        config = DenoisingConfig(width=3, margin=6, max_tokens=8)
+        return finish(Denoiser(canvas, (7, 8), (), Silent(), config).run(lambda: True))
 
     cached, plain = decode(network), decode(Uncached(network))
     assert len(cached) > 1
-    assert [span.tokens for span in cached] == [span.tokens for span in plain]
+    assert [beam.tokens for beam in cached] == [beam.tokens for beam in plain]
     assert cached[0].chances == pytest.approx(plain[0].chances, rel=1e-3)
-
-
-def test_a_long_draft_after_a_wrong_turn_does_not_overtake_the_right_span():
-    def script(offset, distance):
-        return {10: 0.9, 20: 0.1} if offset == 0 else {30 + offset: 1.0} if offset < 7 else {NEWLINE: 1.0}
-
-    guide = Guide((20, 31, 32, 33, 34, 35))
-    assert best(Scripted(script, BeamConfig(masks=1), guide=guide)).tokens[0] == 10
-
-
-def test_later_masks_wait_when_the_guide_has_overruled_the_model():
-    class Contrary(Guide):
-        def reweigh(self, tokens, probabilities, unseen=0):
-            probabilities[20] *= 1e4
-
-    def script(offset, distance):
-        return {10: 0.99, 20: 0.01} if offset == 0 else {END: 1.0} if distance or offset > 1 else {21: 1.0}
-
-    assert best(Scripted(script, BeamConfig(), guide=Contrary())).tokens == (20, 21)
-
-
-def test_where_the_model_turns_off_a_draft_the_same_pass_goes_on():
-    script = sentence((10, 11, 12))
-    denoiser = Scripted(script, BeamConfig(), guide=Guide((10, 30, 31)))
-    assert (best(denoiser).tokens, denoiser.passes) == ((10, 11, 12), 1)
-
-
-@pytest.mark.parametrize(("patience", "found"), [(0, [(10,)]), (2, [(10,), (11, 12)])])
-def test_a_dropped_beam_is_taken_up_when_the_guide_penalizes_the_leader(patience, found):
-    class Objecting(Guide):
-        def penalty(self, tokens):
-            return 5 * (tokens[:1] == (10,))
-
-    class Branching(Scripted):
-        def _predict(self, span, at, p, before):
-            p[:] = 0
-            for token, chance in {(): {10: 0.8, 11: 0.2}, (11,): {12: 1}}.get(
-                tuple(before), {END: 1}
-            ).items():
-                p[token] = chance
-            return super()._predict(span, at, p, before)
-
-    denoiser = Branching(sentence(()), BeamConfig(patience=patience), guide=Objecting())
-    assert [span.tokens for span in finish(denoiser.run(lambda: True))] == found
-
-
-def test_a_span_can_go_on_past_an_end_that_a_later_mask_was_sure_of():
-    class WantsTwo(Guide):
-        def penalty(self, tokens):
-            return 5 * (len(tokens) < 2)
-
-    def script(offset, distance):
-        return [{10: 1.0}, {END: 0.9, 11: 0.1}, {END: 1.0}][min(offset, 2)]
-
-    def closed(guide):
-        denoiser = Scripted(script, BeamConfig(), guide=guide)
-        return [span.tokens for span in finish(denoiser.run(lambda: True))], denoiser.passes
-
-    assert closed(Guide()) == ([(10,)], 1)
-    assert closed(WantsTwo()) == ([(10,), (10, 11)], 2)

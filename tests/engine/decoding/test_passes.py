@@ -6,8 +6,8 @@ import torch
 
 from engine.backends.interface import Hole
 from engine.backends.pytorch.network import Network
-from engine.decoding.layout import MODERNBERT, Rows
-from engine.decoding.passes import Encoding, Passes
+from engine.decoding.bidirectional.layout import MODERNBERT, Rows
+from engine.decoding.bidirectional.passes import Encoding, Passes
 from engine.steps import finish, in_turn
 from tests.engine.reference import encode, some_tokens
 

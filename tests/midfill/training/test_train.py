@@ -11,18 +11,18 @@ from safetensors.torch import save_file
 
 from engine.checkpoints import adapter, download
 from engine.checkpoints.families import PRESETS
-from engine.decoding.layout import MODERNBERT
-from engine.training.causal import CausalExample
+from engine.decoding.bidirectional.layout import MODERNBERT
+from engine.decoding.causal.layout import BY_FORMAT
 from infill import Completer, MidfillError, Request
 from infill.models.local.vocabulary import Vocabulary
 from midfill.cli import main
-from midfill.training import corpus, run
-from midfill.training.causal_examples import add_gaps
+from midfill.training import causal_examples, corpus, run
 from midfill.training.corpus import Excerpt
 from midfill.training.modernbert_examples import cut
 from tests.engine.causal_models import tiny_causal
 from tests.engine.tiny import tiny_checkpoint
 
+pytestmark = pytest.mark.slow
 CODE = "".join(f"def double_{n}(x):\n    y = x * 2\n    return y\n\n" for n in range(8))
 
 
@@ -159,13 +159,15 @@ def test_a_causal_model_is_converted_and_its_adapter_names_it(kind, project, tmp
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_causal_lesson_goes_on_from_what_it_sees_and_never_sees_itself(model, seed):
-    vocabulary, example = Vocabulary(model), CausalExample([], [])
-    lines = [f"value_{n} = {n}\n" for n in range(100, 130)]
-    add_gaps(example, Excerpt(lines, [True] * 30, 10), vocabulary, random.Random(seed))
-    assert len(example.lessons) > 2
-    for lesson in example.lessons:
-        *seen, above = (vocabulary.spell(example.segments[at].tokens[:n]).decode() for at, n in lesson.sees)
-        text = vocabulary.spell(lesson.tokens).decode()
+def test_a_causal_gap_goes_on_from_what_it_sees_and_never_sees_itself(model, seed):
+    vocabulary, lines = Vocabulary(model), [f"value_{n} = {n}\n" for n in range(100, 130)]
+    example = causal_examples.cut(
+        Excerpt(lines, [True] * 30, 10), vocabulary, BY_FORMAT[4], random.Random(seed)
+    )
+    assert len(example.gaps) > 2
+    shared = [token for each in example.shared for token in each.tokens]
+    for gap in example.gaps:
+        parts = shared[: gap.seen], gap.canvas.tokens, gap.below.tokens, example.further.tokens
+        above, text, *others = (vocabulary.spell(each).decode() for each in parts)
         assert above + text in "".join(lines)
-        assert text.split("\n")[1] + "\n" not in "|".join([*seen, above])
+        assert text.split("\n")[1] + "\n" not in "|".join([above, *others])

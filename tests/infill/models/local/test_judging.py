@@ -28,7 +28,8 @@ def test_the_right_fill_is_likeliest_and_an_unfinished_one_pays_at_its_closing(p
 
 def test_a_word_that_is_half_typed_is_judged_as_one_token(pipeline):
     (rest,) = judge(pipeline, ABOVE + "width * hei", ["ght"])
-    assert len(rest.tokens) == 1 and rest.tokens[0][1] > -0.3
+    (whole,) = judge(pipeline, ABOVE + "width *", [" height"])
+    assert len(rest.tokens) == 1 and rest.tokens[0][1] > whole.tokens[0][1] - 0.3
 
 
 def test_lengths_count_the_characters_of_the_fill_as_given(pipeline):

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from engine.backends.interface import Hole
-from engine.checkpoints import download
 from engine.checkpoints.families import PRESETS
 from engine.steps import finish
 from infill.models.context import Context
 from infill.models.interface import Control
-from infill.models.local import model as local
+from infill.models.loading import load_model
+from infill.models.local.bidirectional import reader
 from tests.engine.tiny import save_as, tiny_decoder
 
 DOCUMENT = "let a;\nfor x in xs:\n  a.slice()\n  f(x);\n\nend\n"
@@ -47,15 +47,15 @@ class ByHeart:
 def model(request, tmp_path_factory):
     name = save_as(request.param, tiny_decoder(request.param), tmp_path_factory.mktemp("model"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(local, "load_backend", lambda *_, **__: (ByHeart(), "by heart"))
-        found = local.LocalModel(download.cached(name), "none", "cpu")
-    found.passes.backend.learn(found.vocabulary)
+        patch.setattr(reader, "load_backend", lambda *_, **__: (ByHeart(), "by heart"))
+        found = load_model(name, adapter="none", device="cpu")
+    found.quick.reader.backend.learn(found.quick.vocabulary)
     return found
 
 
 def gap(left, fill):
     before, _, after = DOCUMENT.partition(left + fill)
-    return Context(before + left, after, False)
+    return Context(before + left, after)
 
 
 @pytest.mark.parametrize(
@@ -74,8 +74,7 @@ def test_a_line_keeps_its_last_punctuation_and_loses_its_break(model, left, fill
 
 
 def test_a_fill_is_judged_with_the_break_that_its_last_token_would_have(model):
-    found = finish(model.judge(gap("  a.", "slice()"), CONTROL, ["slice()", "slice"]))
-    if model.vocabulary.special.expand is None:
-        assert found[0].total == pytest.approx(0, abs=0.01) and found[1].total < -5
-    else:
-        assert found == []
+    # An elastic model would write an end token there, since the break stands right after its hole.
+    left, fill = ("let ", "a;") if model.quick.reader.ends_spans else ("  a.", "slice()")
+    found = finish(model.judge(gap(left, fill), CONTROL, [fill, fill.rstrip("();")]))
+    assert found[0].total == pytest.approx(0, abs=0.01) and found[1].total < -5

@@ -3,13 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.checkpoints import download
-from engine.decoding.layout import MODERNBERT
+from engine.decoding.bidirectional.layout import MODERNBERT
 from infill import Snippet
 from infill.models.context import Context
-from infill.models.local import window as windows
-from infill.models.local.copying.hints import hints_in
-from infill.models.local.copying.matching import Matching
-from infill.models.local.copying.prior import CopyPrior
+from infill.models.interface import Control
+from infill.models.local.bidirectional import window as windows
+from infill.models.local.gap import Gap
 from infill.models.local.vocabulary import Vocabulary
 
 
@@ -18,13 +17,17 @@ def vocabulary():
     return Vocabulary(download.fetch("base", lambda *_: None))
 
 
-def fit(*arguments):
-    return windows.fit(*arguments, MODERNBERT)
+def gap(context, vocabulary):
+    return Gap.of(context, Control("fast", None, None, 1, 0.0, lambda _: None, bool, bool, bool), vocabulary)
+
+
+def fit(context, budget, vocabulary):
+    return windows.fit(gap(context, vocabulary), budget, MODERNBERT)
 
 
 def context(text, **more):
     before, after = text.split("‸")
-    return Context(before, after, False, **more)
+    return Context(before, after, **more)
 
 
 def shown(window, vocabulary):
@@ -48,8 +51,9 @@ def test_control_and_placeholder_tokens_cannot_be_written(vocabulary):
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.text(st.sampled_from(list("ab_ \t\n(.é\u0301😀秒")), max_size=30))
 def test_the_window_spells_exactly_what_is_left_of_the_cursor(vocabulary, before):
-    window = fit(Context(before, "\n", False), 256, vocabulary)
-    tokens = [*window.tokens[: window.hole[0]], *window.lead, *(token for token, _ in window.typed)]
+    found = gap(Context(before, "\n"), vocabulary)
+    window = windows.fit(found, 256, MODERNBERT)
+    tokens = [*window.tokens[: window.hole[0]], *found.lead, *(token for token, _ in found.healed)]
     assert vocabulary.spell(tokens).decode() == before
 
 
@@ -64,7 +68,7 @@ def test_the_window_spells_exactly_what_is_left_of_the_cursor(vocabulary, before
     ],
 )
 def test_a_half_typed_token_can_be_spelled_again(vocabulary, text, wanted):
-    typed = fit(context(text), 256, vocabulary).typed
+    typed = gap(context(text), vocabulary).healed
     assert wanted in [vocabulary.pieces[token] for _, rivals in typed for token in rivals]
 
 
@@ -93,14 +97,6 @@ def test_imports_and_signatures_above_the_window_come_along_once(vocabulary):
     seen = shown(fit(context(text, outline=outline), 200, vocabulary), vocabulary)
     assert seen.startswith("import zlib\ndef pack(data):\n")
     assert seen.count("def inner") == 1
-
-
-def test_a_draft_continues_a_line_that_has_stood_before_at_any_indent(vocabulary):
-    related = (Snippet("other.py", "if ok:\n        log.warning(reason, code)\n"),)
-    around = context("x = 1\n‸", related=related)
-    drafts = CopyPrior(Matching(vocabulary), around, hints_in(around), vocabulary.encode("x = 1\n"))
-    assert vocabulary.spell(drafts.draft(vocabulary.encode("log.warning("))) == b"reason, code)"
-    assert drafts.draft(vocabulary.encode("print(")) == []
 
 
 def test_the_model_reads_the_first_two_snippets_that_do_not_change_with_each_key(vocabulary):

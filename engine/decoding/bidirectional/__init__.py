@@ -1,0 +1,1 @@
+"""The layout of the families that attend in both directions."""

@@ -1,0 +1,1 @@
+"""The layout of a causal backbone whose adapter has taught it masks."""

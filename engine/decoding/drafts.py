@@ -1,0 +1,97 @@
+"""What a pass computes after a beam: a draft to check, and blocks of masks to denoise.
+
+    beam      return self
+    draft                 . name          guessed by the last block, or copied from elsewhere
+    block                        ░ ░ ) ░  `)` was sure enough to be unmasked before its turn
+
+On a CPU every row costs time, so each must be likely to be of use.
+"""
+
+from collections.abc import Container, Iterator
+
+from engine.decoding.canvas import Ask, Block, Branch, Canvas
+from engine.decoding.config import DenoisingConfig
+from engine.decoding.masks import Guess, Mask
+from engine.decoding.span import Guide, Span
+
+_AFTER_A_SURPRISE = 0.75
+"""What a guess is worth when its block expected other tokens before it."""
+
+
+class Drafts:
+    def __init__(self, canvas: Canvas, lead: Branch, guide: Guide, config: DenoisingConfig) -> None:
+        self._canvas, self._lead, self._guide, self._config = canvas, lead, guide, config
+
+    def asks(self, span: Span, chance: float, first: Container[int] | None = None) -> list[Ask]:
+        """`chance` is that the span will go on past its next token, which must be among `first`."""
+        config, asks, draft = self._config, [], list[int]()
+        room = min(config.draft, config.max_tokens - len(span) - 1)
+        guesses = self._chain(span)
+        while True:
+            guess = next(guesses, None) if len(draft) < room else None
+            guess = guess if guess and (draft or first is None or guess.token in first) else None
+            accepted = chance * guess.chance if guess else 0
+            ends = guess is not None and self._guide.enough((*span, *draft, guess.token))
+            goes_on = guess is not None and not ends and accepted >= config.draft_threshold
+            stops_here = chance - accepted * (goes_on or ends)
+            block = self._block((*span, *draft)) if chance and stops_here >= config.block_threshold else ()
+            if block or not goes_on:
+                asks.append(Ask((*self._lead, *span, *draft), 1 + len(draft), block))
+            if not (guess and goes_on):
+                return asks
+            draft.append(guess.token)
+            chance = accepted
+
+    def mask(self, span: Span, ahead: int = 0) -> tuple[Mask, float] | None:
+        """The latest mask that stood so many places after the span's end, and how far to trust it."""
+        branch = self._lead + span
+        for back in range(min(self._config.masks, len(branch)) + 1):
+            masks = self._canvas.masks(branch[: len(branch) - back])
+            if back + ahead < len(masks) and (found := masks[back + ahead]):
+                since = zip(masks, branch[len(branch) - back :], strict=False)
+                if all(each is None or each.expected(token) for each, token in since):
+                    return found, 1.0
+                return (found, _AFTER_A_SURPRISE) if found.sees_the_token_before and not ahead else None
+        return None
+
+    def guess(self, span: Span) -> Guess | None:
+        """The masks', for the next token."""
+        if not (span and (found := self.mask(span))):
+            return None
+        token, chance = found[0].guess(span[-1])
+        return Guess(token, chance * found[1])
+
+    def _chain(self, span: Span) -> Iterator[Guess]:
+        """Each guess supposes those before it."""
+        copied: list[Guess] = []
+        while True:
+            copied = copied or ([*self._guide.copy(span)] if self._config.copies else [])
+            guess = _combined(self.guess(span), copied[0] if copied else None)
+            if not guess:
+                return
+            yield guess
+            span, copied = (
+                (*span, guess.token),
+                copied[1:] if copied and copied[0].token == guess.token else [],
+            )
+
+    def _block(self, span: Span) -> Block:
+        def slot(ahead: int) -> int | None:
+            found = self.mask(span, ahead) if ahead else None
+            return (
+                found[0].best.token
+                if found and found[0].best.chance > self._config.unmask_threshold
+                else None
+            )
+
+        return tuple(map(slot, range(self._config.masks)))
+
+
+def _combined(a: Guess | None, b: Guess | None) -> Guess | None:
+    """As if the two erred independently."""
+    if not (a and b):
+        return a or b
+    if a.token == b.token:
+        return Guess(a.token, 1 - (1 - a.chance) * (1 - b.chance))
+    a, b = (a, b) if a.chance > b.chance else (b, a)
+    return Guess(a.token, a.chance * (1 - b.chance) / max(1 - a.chance * b.chance, 1e-6))

@@ -1,0 +1,86 @@
+"""What a pass predicted for one mask."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.backends.interface import Probabilities
+from engine.decoding.causal.markov_head import CANDIDATES, Floats, MarkovHead
+
+_NEGLIGIBLE = 1e-4
+_EXPECTED = 0.25
+"""Of the likeliest token's probability."""
+
+
+class Guess(NamedTuple):
+    token: int
+    chance: float
+
+
+def likeliest(p: Probabilities, count: int) -> list[Guess]:
+    """In order, and none that is impossible."""
+    tokens = _top(p, count) if count > 1 else [int(p.argmax())] if len(p) else []
+    return [Guess(int(token), float(p[token])) for token in tokens if p[token] > 0]
+
+
+class Mask:
+    def __init__(self, probabilities: Probabilities, head: tuple[MarkovHead, Floats] | None = None) -> None:
+        """`head` is the adapter's, with the mask's last hidden state."""
+        self._probabilities, self._head = probabilities, head
+        self._after: dict[int, Probabilities] = {}
+
+    @property
+    def sees_the_token_before(self) -> bool:
+        return self._head is not None
+
+    @cached_property
+    def best(self) -> Guess:
+        """Whatever the masks before it become."""
+        return Guess(token := int(self._probabilities.argmax()), float(self._probabilities[token]))
+
+    def expected(self, token: int) -> bool:
+        """If not, the later masks of its block had another text in mind."""
+        return float(self._probabilities[token]) >= _EXPECTED * self.best.chance
+
+    def guess(self, previous: int) -> Guess:
+        if not self._head:
+            return self.best
+        chances = self._chances(previous)
+        return Guess(int(self._candidates[at := chances.argmax()]), float(chances[at]))
+
+    def probabilities(self, previous: int) -> Probabilities:
+        """A copy."""
+        p = self._probabilities.copy()
+        if self._head:
+            chances = self._chances(previous)
+            p *= max(1 - chances.sum(), 1e-6) / self._others
+            p[self._candidates] = chances
+        return p
+
+    def _chances(self, previous: int) -> Probabilities:
+        if previous not in self._after:
+            assert self._head
+            weights = self._probabilities[self._candidates] * self._head[0].gains(self._read, previous)
+            self._after[previous] = weights / (weights.sum() + self._others)
+        return self._after[previous]
+
+    @cached_property
+    def _candidates(self) -> NDArray[np.intp]:
+        return _top(self._probabilities, CANDIDATES)
+
+    @cached_property
+    def _others(self) -> float:
+        return max(1 - float(self._probabilities[self._candidates].sum()), _NEGLIGIBLE)
+
+    @cached_property
+    def _read(self) -> tuple[Floats, Floats]:
+        assert self._head
+        return self._head[0].read(self._head[1], self._candidates)
+
+
+def _top(p: Probabilities, count: int) -> NDArray[np.intp]:
+    likely = np.flatnonzero(p >= p.max(initial=0) * _NEGLIGIBLE)  # far quicker than ranking them all
+    top: NDArray[np.intp] = likely[np.argsort(-p[likely], kind="stable")[:count]]
+    return top

@@ -1,0 +1,43 @@
+"""A larger backbone that checks a whole draft in one pass.
+
+It reads only the last lines above the gap, since reading is most of its cost. So it does not overrule the
+denoiser, which sees the code below and the project: their logits are averaged.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from engine.backends.interface import Probabilities
+from engine.decoding.canvas import Branch, Canvas
+from engine.steps import Steps
+
+_NEGLIGIBLE, _TINY = 1e-6, np.float32(1e-12)
+
+
+class Checker(Protocol):
+    @property
+    def canvas(self) -> Canvas: ...
+
+    def check(self, branch: Branch, predictions: int) -> Steps[bool]:
+        """One pass, as for an `Ask`. False if there is no time for it."""
+
+
+@dataclass(frozen=True)
+class Verifier:
+    checker: Checker
+    weight: float
+    """Its share in the average."""
+
+    def mixed(self, branch: Branch, raw: Probabilities, guided: Probabilities) -> Probabilities | None:
+        """From the denoiser's probabilities, before and after the guide's rules, which keep their effect.
+
+        None unless it has checked the token after `branch`.
+        """
+        if (own := self.checker.canvas.probabilities(branch)) is None:
+            return None
+        likely = np.flatnonzero((guided > _NEGLIGIBLE) | (own > _NEGLIGIBLE))
+        product = np.zeros_like(guided)
+        product[likely] = guided[likely] * ((own[likely] + _TINY) / (raw[likely] + _TINY)) ** self.weight
+        return product / max(product.sum(), np.float32(1e-30))

@@ -1,0 +1,1 @@
+"""What a bidirectional model reads of a request, and the contexts that it keeps."""

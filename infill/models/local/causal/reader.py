@@ -1,0 +1,84 @@
+"""A causal backbone, and the last few contexts that it has read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from engine.backends.causal import Role
+from engine.backends.causal_loading import CausalWeights
+from engine.checkpoints.adapter import Adapter
+from engine.checkpoints.download import Checkpoint
+from engine.decoding.causal import layout, markov_head
+from engine.decoding.causal.context import CachedContext, CausalNetwork
+from infill.models.local.causal import prompt
+from infill.models.local.causal.contexts import CausalReading, fresh
+from infill.models.local.config import DecodingConfig
+from infill.models.local.gap import Gap
+from infill.models.local.reading import Purpose
+from infill.models.local.vocabulary import Vocabulary
+from infill.request import Effort
+
+_SPARE_ROWS = 448
+"""Of the canvas, for the cursor's line, for masks and for ranking."""
+
+
+class CausalReader:
+    """A `Reader`. With no adapter it is the plain backbone, left to right: no masks, and no code below."""
+
+    ends_spans, judged_tokens = False, 16
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        adapter: Adapter | None,
+        vocabulary: Vocabulary,
+        device: str,
+        contexts: int,
+    ) -> None:
+        self.backend = CausalWeights(checkpoint, prompt.sample(vocabulary)).backend(device, adapter)
+        self.description, self._contexts = self.backend.description, contexts
+        tensors = adapter.tensors if adapter else {}
+        has_head = markov_head.TENSORS[0] in tensors
+        head = markov_head.MarkovHead(tensors, self.backend.embedding) if has_head else None
+        self._network = CausalNetwork(self.backend, head)
+        self._layout = layout.BY_FORMAT[adapter.version] if adapter else layout.BACKBONE
+        self._masks = len(tensors.get("masks", ()))
+        self._idle: dict[Purpose, list[CausalReading]] = {}
+        """One that is in use is not lent to another request."""
+
+    def suited(self, config: DecodingConfig, gap: Gap, effort: Effort) -> DecodingConfig:
+        unmask_threshold = config.unmask_threshold if self._layout.partly_unmasked else 1.0
+        return replace(config, masks=min(config.masks, self._masks), unmask_threshold=unmask_threshold)
+
+    @contextmanager
+    def lend(
+        self, gap: Gap, config: DecodingConfig, purpose: Purpose, *, stale: bool
+    ) -> Iterator[CausalReading]:
+        own = {"verifying": layout.VERIFIER, "judging": layout.BACKBONE}.get(purpose, self._layout)
+        role = Role.TEXT if own is self._layout else Role.PLAIN
+        tokens = config.verifier_tokens if purpose == "verifying" else config.context_tokens
+        regions, share = dict(own.regions(tokens)), int(tokens * own.shares["above"])
+        if not config.below:
+            regions["below"] = range(0)
+        rows, idle = _SPARE_ROWS + config.width * config.max_tokens, self._idle.setdefault(purpose, [])
+        fitting = [
+            each for each in idle if each.cached.regions == regions and each.cached.canvas_rows >= rows
+        ]
+        reading = next((each for each in reversed(fitting) if stale and each.follow(gap)), None)
+        if not reading:
+            above, plan = fresh(gap, regions, share, short=stale)
+            nearest = min((each.cached for each in fitting), key=lambda each: each.lacks(plan), default=None)
+            unrelated = not nearest or nearest.lacks(plan) > 0.8 * sum(map(len, plan.values()))
+            if not nearest or (unrelated and len(idle) < self._contexts):
+                nearest = CachedContext(self._network, regions, rows, role)
+            reading = CausalReading(nearest, gap, share, stale, above, "", above == gap.above)
+            nearest.adopt(plan)
+        if stale:
+            reading.cached.tree.keep([gap.lead], and_beyond=True)
+        else:
+            reading.cached.forget_canvas()
+        idle[:] = [each for each in idle if each.cached is not reading.cached]
+        try:
+            yield reading
+        finally:
+            idle[:] = [*idle, reading][-1 if purpose == "judging" else -self._contexts :]

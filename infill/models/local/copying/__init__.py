@@ -1,1 +1,0 @@
-"""The copy prior: code repeats itself, so what followed the same tokens before is likelier now."""
