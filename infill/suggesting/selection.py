@@ -1,7 +1,7 @@
 """From a model's candidates to the suggestions that are offered."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -12,6 +12,7 @@ from infill.models.interface import Candidate
 from infill.names.fitting import Names
 from infill.request import Request, Suggestion
 from infill.suggesting.gate import trusted_heads
+from infill.suggesting.invented import Inventions
 from infill.syntax.blocks import is_header
 from infill.syntax.lexing import unmatched
 
@@ -39,6 +40,7 @@ class Selector:
         self._request, self._site = request, site
         self._names = Names(site.checker, request.related, request.names)
         self.context = replace(context, names=context.names or self._names.expected())
+        self._inventions = Inventions(context)
         self._vetted: dict[tuple[str, bool], Edit | Rejection] = {}
         self._typing = context.unfinished
         self._must_join = not self._typing and bool(context.after.strip())
@@ -68,7 +70,7 @@ class Selector:
         reasons = []
         empty = None
         for candidate in candidates[:_CONSIDERED]:
-            scores = sorted((pick.score for pick in picks.values()), reverse=True)
+            scores = [pick.score for pick in _other_ideas(picks.values())]
             if len(scores) >= self._request.limit and scores[self._request.limit - 1] >= candidate.score:
                 break
             if not candidate.text.strip():
@@ -80,7 +82,7 @@ class Selector:
                 reasons.append(picked)
             else:
                 picks.setdefault((picked.suggestion.text, picked.suggestion.covers), picked)
-        best = sorted(picks.values(), key=lambda pick: -pick.score)[: self._request.limit]
+        best = _other_ideas(picks.values())[: self._request.limit]
         if empty is not None and (not best or self._beats(empty, best[0])):
             return [], NOTHING_MISSING
         if best:
@@ -100,6 +102,11 @@ class Selector:
         if not self._request.min_confidence:
             heads = iter([(candidate.text, candidate.confidence), *heads])
         reason = "it is too unsure"
+        if (invented := self._inventions.first(candidate.text)) is not None:
+            # The lines before one that is made up are of use to someone who types.
+            lines = candidate.text[:invented].rpartition("\n")[0].rstrip() if self._typing else ""
+            heads = iter([(head[: len(lines)], sure) for head, sure in islice(heads, 1) if lines])
+            reason = "it makes up what it could only copy"
         for head, confidence in islice(heads, _HEADS_TRIED):
             edit = self._offer(head, candidate.text)
             if isinstance(edit, Edit):
@@ -183,3 +190,12 @@ class Selector:
 
     def _is_sound_as_it_is(self) -> bool:
         return self._site.check("").status in ("valid", "unchecked")
+
+
+def _other_ideas(picks: Iterable[Pick]) -> list[Pick]:
+    """Best first, without those that are only a shorter cut of a better one."""
+    kept: list[Pick] = []
+    for pick in sorted(picks, key=lambda pick: -pick.score):
+        if not any(better.suggestion.text.startswith(pick.suggestion.text) for better in kept):
+            kept.append(pick)
+    return kept

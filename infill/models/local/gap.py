@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from engine.decoding.canvas import Branch
 from engine.decoding.healing import Healed
+from infill.languages import language_named
 from infill.models.context import Context, Extent, Kind
 from infill.models.interface import Control
 from infill.models.local.vocabulary import Vocabulary
@@ -48,7 +50,7 @@ class Gap:
 
     @classmethod
     def of(cls, context: Context, control: Control, vocabulary: Vocabulary) -> "Gap":
-        above, line = _split(context.before, vocabulary)
+        above, line = _split(_title(context) + context.before, vocabulary)
         lead, healed = _heal(line, vocabulary)
         rest_of_line = context.after.partition("\n")[0].rstrip()
         one_line = context.extent is Extent.LINE or bool(rest_of_line)
@@ -78,6 +80,16 @@ class Gap:
     def text(self, tokens: Branch) -> str:
         """What a span spells beyond what was typed."""
         return self.vocabulary.spell(tokens)[self.typed :].decode(errors="ignore")
+
+
+def _title(context: Context) -> str:
+    """The file's name, as a comment above its first line. A short file may not show its language."""
+    language = language_named(context.language)
+    name = PureWindowsPath(context.path or "").name[:80]
+    if "." not in name and language.extensions:
+        name = f"{name or 'main'}.{language.extensions[0]}"
+    sign = next((each for each in ("//", "#", "--") if re.match(language.line_comment, each + " ")), None)
+    return f"{sign} {name}\n" if context.language and sign and name.isprintable() else ""
 
 
 def _after_prose(before: str) -> bool:
