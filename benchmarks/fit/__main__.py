@@ -131,7 +131,8 @@ def heads(model: LocalModel, args: argparse.Namespace) -> dict[str, Weights]:
     seen: list[tuple[Sequence[str], Features]] = []
     model.quick.fitted["head confidence"] = FittedModel({BIAS: [-30]})
     model.observe = lambda name, texts, features: seen.append((texts, features))
-    pipeline, found = Pipeline(model), []
+    pipeline = Pipeline(model)
+    found: list[tuple[str, dict[int, list[tuple[Sequence[str], Features]]]]] = []
     for run, typist in typists(args, seed=2):
         keys = {}
         if len(found) % 4:  # the others are typed at once, with no verifier and a short context

@@ -13,7 +13,7 @@ from benchmarks.speed import lines, peer, precision
 from infill.models.loading import BETTER, LARGEST, QUICK, load_model
 from infill.models.local.model import LocalModel
 from midfill.bench.figures import table
-from midfill.bench.replay import ALONG, FRESH
+from midfill.bench.replay import ALONG, FRESH, Sample
 from midfill.cli import bench
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -25,7 +25,7 @@ parser.add_argument("--llama-server", default=shutil.which("llama-server"), meta
 parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the peer's converted weights here")
 args = parser.parse_args()
 
-samples = []
+samples: list[Sample] = []
 if args.lines:
     report, samples = bench.measure_typing(args, bench.choose_lines(args, "automatic"), args.lines)
     print(bench.describe(report), end="\n\n", flush=True)

@@ -50,7 +50,9 @@ def run(args: argparse.Namespace) -> int:
         size = (
             f"a download of {larger.download_bytes / 1e9:.1f} GB" if larger.download_bytes else "downloaded"
         )
-        print(f"\nThis machine can carry a larger verifier: --model {larger.model} ({size}).")
+        print(
+            f"{'tip':<7}{'verifier':<12}this machine can carry a larger one: --model {larger.model} ({size})"
+        )
     return Exit.DONE if all(passed) else Exit.PARTLY_DONE
 
 

@@ -34,7 +34,7 @@ class Trace:
             if mark == "committed" and self._committed[: at + 1] != pieces[: at + 1]:
                 marks[at] = "new"
         verified = "kept" in marks or "refused" in marks
-        line = Text.assemble((f"  {'check' if verified else 'pass':>5} {number:>2} |", "dim"))
+        line = Text.assemble((f"{'verify' if verified else 'pass':>6} {number:>2} |", "dim"))
         for mark, run in groupby(zip(marks, pieces, strict=True), lambda pair: pair[0]):
             text = "".join(self._mask if piece is None else self._shown(piece) for _, piece in run)
             coloured = self._console.color_system and not self._console.no_color
@@ -44,7 +44,7 @@ class Trace:
 
     def finish(self, completion: str) -> None:
         """The last pass may have been spent on a candidate that lost, or that was trimmed afterwards."""
-        self._console.print(Text.assemble(("    chosen |", "dim"), (self._shown(completion), "bold")))
+        self._console.print(Text.assemble(("  chosen  |", "dim"), (self._shown(completion), "bold")))
 
     def _shown(self, text: str) -> str:
         return "".join(

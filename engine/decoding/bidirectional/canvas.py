@@ -23,7 +23,8 @@ class HoleCanvas:
     def __init__(self, passes: Passes, rows: Rows, special: Special, written: Branch = ()) -> None:
         """`written` stands in the hole before every branch."""
         self._passes, self._rows, self._special, self._written = passes, rows, special, written
-        self._least = rows.layout.masks
+        self._hole = 0
+        """Of an elastic model: how many tokens it holds, masks included."""
         self._next: dict[Branch, Probabilities] = {}
         self._masks: dict[Branch, list[Mask | None]] = {}
 
@@ -40,14 +41,8 @@ class HoleCanvas:
             for branch, rows in places.items():
                 self._next[branch] = found[rows[0] or 0]
                 self._masks[branch] = [None if row is None else Mask(found[row]) for row in rows]
-            if self._least >= _LARGEST_HOLE:
-                return
-            blocks = {
-                key: block
-                for key, block in blocks.items()
-                if self._next[key].argmax() == self._special.expand
-            }
-            self._least *= 2 if blocks else 1
+            blocks = {key: each for key, each in blocks.items() if self._asks_for_more(key)}
+            self._hole += self._rows.layout.masks * bool(blocks)
 
     def probabilities(self, branch: Branch) -> Probabilities | None:
         return self._next.get(branch)
@@ -59,13 +54,18 @@ class HoleCanvas:
         stems = {branch[:length] for branch in branches for length in range(len(branch) + 1)}
         self._next, self._masks = {stem: p for stem, p in self._next.items() if stem in stems}, {}
 
+    def _asks_for_more(self, branch: Branch) -> bool:
+        room = self._hole - len(self._written) - len(branch)
+        return int(self._next[branch].argmax()) == self._special.expand and room < _LARGEST_HOLE
+
     def _add(self, branch: Branch, block: Block) -> list[int | None]:
         """For each of the block's places, the row that predicts it."""
         special, known, block = self._special, self._written + branch, block or (None,)
+        least = self._rows.layout.masks
         rest = [special.mask if token is None else token for token in block]
-        rest += [special.mask] * (self._least - len(rest))
         if special.expand is None:
-            first = self._rows.block(known, rest).start
+            first = self._rows.block(known, rest + [special.mask] * (least - len(rest))).start
         else:
-            first = self._rows.exact([*known, *rest])[len(known)]
+            self._hole = max(self._hole or len(known) + least, len(known) + len(rest))
+            first = self._rows.exact([*known, *rest, *[special.mask] * self._hole][: self._hole])[len(known)]
         return [first + at - special.shifted if token is None else None for at, token in enumerate(block)]

@@ -90,7 +90,7 @@ def elastic(tmp_path_factory):
     return trained("dreamon", tmp_path_factory.mktemp("dreamon"))
 
 
-@pytest.mark.parametrize("masks", [1, 3], ids=["expands", "deletes"])
+@pytest.mark.parametrize("masks", [1, 7], ids=["expands", "deletes"])
 def test_the_model_sizes_its_own_hole(elastic, masks, monkeypatch):
     change_family(monkeypatch, "dreamon", expand=EXPAND)
     monkeypatch.setattr(layout, "ELASTIC", replace(layout.ELASTIC, masks=masks))

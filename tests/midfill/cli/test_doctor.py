@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
 
+from engine.checkpoints import download
 from infill import MidfillError
 from midfill.cli import options
 
@@ -12,7 +15,7 @@ def test_every_check_is_reported(midfill, model):
     code, out, _ = midfill("doctor")
     found = findings(out)
     assert code == 0
-    assert list(found) == [
+    assert list(found)[:8] == [
         "install",
         "command",
         "packages",
@@ -50,3 +53,12 @@ def test_a_model_that_cannot_load_is_a_finding(midfill, monkeypatch, error):
     assert (code, err) == (1, "")
     assert findings(out)["model"].startswith("FAILED")
     assert findings(out)["model"].endswith(str(error))
+
+
+@pytest.mark.parametrize(("gigabytes", "offered"), [(16, True), (4, False)])
+def test_the_larger_verifier_is_offered_with_its_size_where_it_fits(
+    midfill, model, monkeypatch, gigabytes, offered
+):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=gigabytes * 1e9))
+    monkeypatch.setattr(download, "cached", lambda model: None)
+    assert ("--model smol-xl (a download of 3.4 GB)" in midfill("doctor")[1].decode()) == offered

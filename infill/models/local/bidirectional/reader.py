@@ -84,7 +84,7 @@ class BidirectionalReader:
         if stale and not (entry and entry.encoding.hole):
             for earlier in reversed(self._entries):
                 near = earlier.encoding.hole and (earlier.budget, earlier.after) == (budget, after)
-                if near and (since := _written_since(earlier.above, gap.above)):
+                if near and (since := _written_since(earlier.above, gap.above)) is not None:
                     yield _Reading(self, earlier, tuple(gap.vocabulary.encode(since)), len(gap.lead))
                     return
         encoding = entry.encoding if entry else Encoding(self.passes, window.tokens, *window.hole)
@@ -122,10 +122,10 @@ class _Reading:
         return self.canvas
 
 
-def _written_since(anchor: str, above: str) -> str:
+def _written_since(anchor: str, above: str) -> str | None:
     at = above.rfind(anchor, max(0, len(above) - len(anchor) - _WRITTEN_SINCE))
     # A short anchor is a whole document's start, and must be this one's too.
     if not anchor or at < 0 or (len(anchor) < _ANCHOR and at):
-        return ""
+        return None
     since = above[at + len(anchor) :]
-    return since if len(since.encode(errors="replace")) <= _WRITTEN_SINCE else ""
+    return since if len(since.encode(errors="replace")) <= _WRITTEN_SINCE else None

@@ -28,7 +28,7 @@ def test_a_replaced_context_is_freed_at_once_however_its_request_was_stopped(
         request = Request(f"x = {patience}\ny = ", "\n", automatic=True, steps=5)
         completer.complete(request, stop=lambda: next(asked) >= patience)
         earlier = list(made)
-        completer.complete(Request("z = 1\n", "\n", automatic=True, steps=1))
+        completer.complete(Request(f"z = {patience}\n", "\n", automatic=True, steps=1))
         assert earlier
         assert not any(each() is not None for each in earlier)
     finally:

@@ -75,6 +75,6 @@ def test_a_line_keeps_its_last_punctuation_and_loses_its_break(model, left, fill
 
 def test_a_fill_is_judged_with_the_break_that_its_last_token_would_have(model):
     # An elastic model would write an end token there, since the break stands right after its hole.
-    left, fill = ("let ", "a;") if model.quick.reader.ends_spans else ("  a.", "slice()")
-    found = finish(model.judge(gap(left, fill), CONTROL, [fill, fill.rstrip("();")]))
+    left, fill = ("\n\ne", "nd") if model.quick.reader.ends_spans else ("  a.", "slice()")
+    found = finish(model.judge(gap(left, fill), CONTROL, [fill, fill.rstrip("()d")]))
     assert found[0].total == pytest.approx(0, abs=0.01) and found[1].total < -5
