@@ -52,6 +52,8 @@ class Resolver(Document):
     def _binding(self, word: Occurrence, steps: int) -> Binding | None:
         if not self.has_scopes or steps < 0:
             return None
+        if word.role == "member" and (bodies := self._modules(word, steps)):
+            return self._in_module(word.name, bodies)
         if word.role in ("member", "key") and (owner := self._owner(word, steps)):
             return self._member(owner, word.name, word.namespace)
         if word.role == "keyword":
@@ -79,6 +81,24 @@ class Resolver(Document):
         if first.start not in self._lexical:
             self._lexical[first.start] = Binding(tuple(group))
         return self._lexical[first.start]
+
+    def _modules(self, word: Occurrence, steps: int) -> list[Span]:
+        """For `m::word`, the parts of this file that are the body of `m`."""
+        if relative := self.captures_of(word).get("relative"):
+            around = self.page(word.start).around("body", word.start, word.end)
+            bodies = [*sorted(((each.start, each.end) for each in around), reverse=True), (0, len(self.text))]
+            return bodies[int(relative.suffix) :][:1]
+        receiver = self.at(word.receiver[1]) if word.receiver else None
+        module = self._binding(receiver, steps - 1) if receiver and receiver.role == "name" else None
+        captures = (self.captures_of(each).get("module") for each in module.definitions) if module else ()
+        return [body for each in captures if each and (body := each.span("list"))]
+
+    def _in_module(self, name: str, bodies: list[Span]) -> Binding | None:
+        for start, end in bodies:
+            binding = self._lookup(name, self.scope_at(end - 1) if start else self.file, end - 1, None)
+            if binding and any(start <= word.start < end for word in binding.definitions):
+                return binding
+        return None
 
     def _parameter(self, keyword: Occurrence, steps: int) -> Binding | None:
         """The one that a keyword argument is for."""
@@ -117,7 +137,7 @@ class Resolver(Document):
 
     def _with_overrides(self, owner: _Type, members: _Members, namespace: str | None) -> Binding | None:
         own = {
-            each: [word for word in words if namespace in (None, word.namespace)]
+            each: [word for word in words if namespace in (None, word.namespace) or word.namespace == "any"]
             for each, words in members.definitions.items()
         }
         defining = {each for each in self._lineage(owner) if own.get(each)}

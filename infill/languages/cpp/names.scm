@@ -22,7 +22,7 @@
 (function_definition !type declarator: (function_declarator declarator: (qualified_identifier name: (identifier) @name)))
 (alias_declaration name: (_) @definition.type)
 (concept_definition name: (_) @definition.type)
-(namespace_definition name: (namespace_identifier) @definition.import)
+(namespace_definition name: (namespace_identifier) @definition.import @module body: (_) @list)
 (using_declaration (qualified_identifier scope: (_) @source name: (identifier) @name @definition.import))
 (using_declaration "namespace" [(identifier) (qualified_identifier)] @source) @wildcard
 (for_range_loop declarator: (_) @definition.variable right: (_) @after)

@@ -13,6 +13,10 @@
 (composite_literal
   type: (slice_type element: (_) @receiver @typed @type)
   body: (literal_value (literal_element (literal_value (keyed_element key: (literal_element (identifier) @key))))))
+(composite_literal
+  type: (map_type value: (map_type))
+  body: (literal_value (keyed_element value: (literal_element
+    (literal_value (keyed_element key: (literal_element (identifier) @name)))))))
 
 ; Scopes. A function's body shares the scope of its parameters.
 (function_declaration name: (_) @title @outside) @scope.function
@@ -40,14 +44,17 @@
 (parameter_declaration name: (_) @definition.parameter) @after
 (variadic_parameter_declaration name: (_) @definition.parameter) @after
 ; The types in a signature do not see its parameters.
-(_ parameters: (parameter_list (parameter_declaration name: (_) @definition.parameter)) body: (_) @from)
+(_ (parameter_list (parameter_declaration name: (_) @definition.parameter)) body: (_) @from)
 (type_parameter_declaration name: (_) @definition.parameter)
 (method_declaration receiver: (parameter_list (parameter_declaration type: [
   (generic_type (type_arguments (type_elem (_) @definition.parameter)))
   (pointer_type (generic_type (type_arguments (type_elem (_) @definition.parameter))))])))
 (var_spec name: (identifier) @definition.variable)
 (const_spec name: (identifier) @definition.variable)
-(statement_list (var_declaration (var_spec name: (identifier) @definition.variable) @after))
+(statement_list [
+  (var_declaration (var_spec name: (identifier) @definition.variable) @after)
+  (var_declaration (var_spec_list (var_spec name: (identifier) @definition.variable) @after))
+  (const_declaration (const_spec name: (identifier) @definition.variable) @after)])
 (short_var_declaration left: (expression_list (identifier) @definition.variable)) @after
 (range_clause left: (expression_list (identifier) @definition.variable) ":=") @after
 (receive_statement left: (expression_list (identifier) @definition.variable) ":=") @after
@@ -70,6 +77,7 @@
 (composite_literal type: (_) @type) @typed
 (unary_expression operand: (composite_literal type: (_) @type)) @typed
 (call_expression function: (_) @value) @result
+((call_expression function: (_) @_new arguments: (argument_list . (_) @type)) @typed (#eq? @_new "new"))
 ; An embedded type lends its members.
 (type_spec name: (_) @subtype type: (struct_type (field_declaration_list (field_declaration !name type: (_) @base))))
 (type_spec name: (_) @subtype type: (interface_type (type_elem . (_) @base .)))

@@ -29,7 +29,7 @@
 (constant_declaration declarator: (variable_declarator name: (_) @definition.field))
 (enum_constant name: (_) @definition.field)
 (formal_parameter name: (_) @definition.parameter)
-(record_declaration parameters: (formal_parameters (formal_parameter name: (_) @definition.field)))
+(record_declaration parameters: (formal_parameters (formal_parameter name: (_) @definition.field @namespace.any)))
 (spread_parameter (variable_declarator name: (_) @definition.parameter))
 (lambda_expression parameters: (identifier) @definition.parameter)
 (inferred_parameters (identifier) @definition.parameter)

@@ -42,7 +42,7 @@
 [(assignment_expression left: (_) @definition.variable) (reference_assignment_expression left: (_) @definition.variable)
  (static_variable_declaration name: (_) @definition.variable) (catch_clause name: (_) @definition.variable)
  (foreach_statement "as" . (_) @definition.variable)]
-[(list_literal (_) @part) (by_ref (_) @part) (pair (_) @part)]
+[(list_literal (_) @part) (by_ref (_) @part) (pair (_) @part) (subscript_expression . (variable_name) @part)]
 ((member_access_expression object: (_) @_this name: (name) @part) (#eq? @_this "$this"))
 
 ; Imports

@@ -35,6 +35,7 @@
 ((token_tree "{") @definition.variable (#set! words "\\b(?:let|for) ([a-z0-9_ ,()]+?)(?: in | =|:)"))
 ((attribute arguments: (_) @other) (#set! words "\\b([a-z_]\\w*)"))
 ((token_tree [(string_literal) (raw_string_literal)] @name) (#set! words "\\{\\{|\\{([A-Za-z_]\\w*)[:}]"))
+((token_tree (string_literal) @name) (#set! words "\\{[^{}]*[:.<>^0]([a-z_]\\w*)[$]"))
 
 ; Namespaces. A field and a method may share a name, as may a module and a variable.
 (scoped_identifier path: (identifier) @namespace.type)
@@ -63,7 +64,9 @@
 (impl_item type: (_) @title) @scope.class
 (enum_variant name: (_) @title body: (field_declaration_list) @scope.class)
 (type_item name: (_) @outside type_parameters: (_)) @scope.block
-(mod_item body: (_) @scope.block)
+(mod_item name: (_) @module body: (_) @list @scope.block @body)
+[(scoped_identifier path: (self) name: (_) @relative.0) (scoped_type_identifier path: (self) name: (_) @relative.0)
+ (scoped_identifier path: (super) name: (_) @relative.1) (scoped_type_identifier path: (super) name: (_) @relative.1)]
 [(block) (match_arm) (if_expression) (while_expression) (for_expression) (function_type)] @scope.block
 
 ; Definitions. In a pattern, a name with a capital is a constant or a variant.

@@ -25,7 +25,7 @@
 (interface_declaration name: (_) @definition.type)
 (enum_declaration name: (_) @definition.type)
 (type_alias_declaration name: (_) @definition.type)
-(internal_module name: (identifier) @definition.variable)
+(internal_module name: (identifier) @definition.variable @module body: (_) @list)
 (function_signature name: (_) @definition.function)
 (method_signature name: (_) @definition.function)
 (abstract_method_signature name: (_) @definition.function)

@@ -38,6 +38,9 @@ def test_a_scope_reaches_across_pages():
         ("typescript", "import { x } from 'a';", "x as y", "y as x"),
         ("typescript", "export { x };", "y as x", "x as y"),
         ("python", "from a import x", "x as y", "y as x"),
+        ("rust", "fn f() { S { x } }", "x: y", "y: x"),
+        ("ruby", "f(x:)", "x: y", "y: x"),
+        ("csharp", "var a = new { x };", "x = y", "y = x"),
         ("python", "f({x})", "y", "y"),
     ],
 )
@@ -84,6 +87,16 @@ def test_an_owner_is_known_by_name_in_a_file_that_does_not_define_it():
         ("python", "class f:\n    def __init__(self, a): f(1); f()", "+-"),
         ("javascript", "const f = ({ a, b }, c = 1, ...d) => 1; f(); f(1); f(1, 2, 3, 4);", "-++"),
         ("typescript", "function f(this: A, a: B<C, D>, b?: E) {} f(); f(1 /* c */); f(1, 2, 3);", "-+-"),
+        ("go", "func f(a, b int, c ...int) { f(1); f(1, 2); f(1, 2, 3, 4); f(g()) }", "-+++"),
+        ("rust", "impl S { fn f(&self, (a, b): P) { self.f(); self.f(p); } }", "-+"),
+        ("java", "class f { f(int a, int... b) { new f(); new f(1, 2, 3); } }", "-+"),
+        ("c", "int *f(void) { f(); f(1); }", "+-"),
+        ("cpp", "void A::f(int a, int b = 1) { f(); f(1); f(1, 2, 3); }", "-+-"),
+        ("csharp", "class A { void f(int a, int b = 1) { f(b: 1); f(b: 1, a: 2); } }", "-+"),
+        ("php", "<?php function f($a, $b = 1) { f(b: 1); f(1); f(...$c); }", "-++"),
+        ("ruby", "def f(a, b:, &c)\n  f(1, 2)\n  f(1, b: 2, &c)\nend", "-+"),
+        ("lua", "local function f(a, b) f(1); f(1, 2, 3) end", "+-"),
+        ("kotlin", "fun f(a: Int, b: Int = 1) {\n  f(b = 1)\n  f(1)\n}", "-+"),
     ],
 )
 def test_which_calls_fit_a_signature(language, code, fits):

@@ -31,6 +31,7 @@ CASES = {
         ("é = 'ü😀'\ndef f(x):\n    return é, x", "aa"),
     ],
     "javascript": [
+        ("class A { #x; static x; f() { this.#x; A.x; } }", "aa"),
         ("let x; { const x = 1; f(x); } f(x);", "abba"),
         ("function f() { g(x); { var x; } } g(x);", "aa-"),
         ("x(); function x() {} const f = function x() { x(); };", "aabb"),
@@ -43,6 +44,7 @@ CASES = {
         ("const x = 1; const a = <x x={x}>x</x>;", "a--a--"),
     ],
     "typescript": [
+        ("namespace N { export const x = 1; } let x; f(N.x);", "aba"),
         ("function f<x>(a: x): x {} let b: x;", "aaa-"),
         ("interface A { x: number } function f(a: A, b: B) { return a.x + b.x; }", "aa-"),
         ("class A { constructor(private x: number) { f(x); } g() { return this.x; } }", "aaa"),
@@ -51,6 +53,10 @@ CASES = {
     ],
     "tsx": [("const F = ({ x }: P) => <A x={x} />;", "a-a")],
     "go": [
+        ("func f() { g(x); const x = 1 }\nvar x int", "aba"),
+        ("type x struct{}\nfunc (x *x) f() (y x) { return x }", "abaab"),
+        ("const x = 1\nvar m = map[int]map[int]int{1: {x: 2}}", "aa"),
+        ("type A struct{ x int }\ntype B struct{ A }\nfunc f(b *B) { b.x; new(A).x }", "aaa"),
         ("func f() (x int) { x, y := g(); if x := x; y { h(x) }; return x }", "aababa"),
         ("func f() { g(x); x := x }\nvar x = 1", "abaa"),
         ("func f() { for x := range x { switch x := x.(type) { case int: g(x) } } }", "a-bab"),
@@ -62,6 +68,11 @@ CASES = {
         ("func (T) x() {}\nfunc New() *T {}\nfunc f(u U) { t := New(); t.x(); u.x() }", "aa-"),
     ],
     "rust": [
+        (
+            "fn x() {} mod m { fn x() { super::x(); self::x(); } } fn f(x: u8) { m::x(); super::x(); }",
+            "ababcb-",
+        ),
+        ('fn f(x: u8) { format!("{:>x$}", 1); }', "aa"),
         ("fn f(x: u8) { let x = x; let x = x; g(x); }", "abacbc"),
         ("fn f(x: T) { if let Some(x) = x { g(x) } else { g(x) } }", "ababa"),
         ("fn f() { match a { A(x) | B { x } if x => x, C => x } }", "aaaa-"),
@@ -72,6 +83,7 @@ CASES = {
         ("use a::x::{self, y}; fn f(x: u8) -> x::T { x!(x) }", "abaab"),
     ],
     "java": [
+        ("record R(int x) { int f(R r) { return r.x() + x() + x; } }", "aaaa"),
         ("class A { int x; int x() { return x; } void f(int x) { this.x = x + x(); } }", "abacacb"),
         ("class A { int x; void f() { g(x); int x; for (T x : x) g(x -> x); } }", "aabcbdd"),
         ("class A { int x; } class B extends A { int f(A a, C c) { return x + a.x + c.x; } }", "aaa-"),
@@ -85,6 +97,7 @@ CASES = {
         ("int x(void);\n#define F(a) x(a.x)\n#define G(x) x\nint x(void) { return 1; }", "aa-bba"),
     ],
     "cpp": [
+        ("namespace n { int x; } void f() { n::x; std::x; }", "aa-"),
         ("class A { int x; A(int x) : x(x) {} int f(); }; int A::f() { return x + this->x; }", "ababaa"),
         ("class A { void x(); }; void A::x() { x(); } void f(A &a, B b) { a.x(); b.x(); }", "aaaa-"),
         ("template <class x> x f(x a); template <class x> x g(); x b;", "aaabb-"),
@@ -97,6 +110,7 @@ CASES = {
         ("class x {} class A { x x { get; } int F() => x.Y; }", "aabb"),
     ],
     "php": [
+        ("<?php function f() { $x[] = 1; return $x; }", "aa"),
         ('<?php function a($y) { $x = x($y); return "$x x"; } function b() { $x = 1; }', "a-a-b"),
         ("<?php $x = 1; function a() { return $x; } function b() { global $x; $x = 2; }", "a-aa"),
         (
