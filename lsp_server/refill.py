@@ -1,4 +1,4 @@
-"""`midfill.refill`: a likelier text for the selection, if there is one."""
+"""`midfill.refill`: the likeliest other versions of the selection."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,6 @@ COMMAND = "midfill.refill"
 class Selection:
     document: types.VersionedTextDocumentIdentifier
     range: types.Range
-    alternatives: bool
 
 
 def read_selection(arguments: Sequence[Any] | None) -> Selection:
@@ -29,7 +28,6 @@ def read_selection(arguments: Sequence[Any] | None) -> Selection:
         return Selection(
             structure(argument["textDocument"], types.VersionedTextDocumentIdentifier),
             structure(argument["range"], types.Range),
-            argument.get("alternatives") is True,
         )
     except Exception:
         wanted = "{textDocument: {uri, version}, range}"
@@ -37,22 +35,18 @@ def read_selection(arguments: Sequence[Any] | None) -> Selection:
 
 
 def refilled(asker: Asker, selection: Selection) -> Steps[dict[str, object] | None]:
-    """A `WorkspaceEdit`. Code that looks right is replaced by itself."""
+    """A `WorkspaceEdit` with the best, and all of them as `alternatives`."""
     document = asker.document
     offsets = _hole(document.text, *map(document.offset, document.span(selection.range)))
     start, end = map(document.point_at, offsets)
     old = document.between(start, end)
     request = asker.request(start, end, automatic=False, may_cover=False)
-    found = yield from refill(
-        asker.pipeline, request, without_surrogates(old), asker.stop, alternatives=selection.alternatives
-    )
-    stays = found.looks_right and not selection.alternatives
-    if not (stays or found.fills):
+    found = yield from refill(asker.pipeline, request, without_surrogates(old), asker.stop, alternatives=True)
+    if not found.fills:
         return None
-    edit = types.TextEdit(document.range(start, end), old if stays else found.fills[0])
+    edit = types.TextEdit(document.range(start, end), found.fills[0])
     versioned = types.OptionalVersionedTextDocumentIdentifier(uri=document.uri, version=document.version)
-    reply: dict[str, object] = {"documentChanges": [types.TextDocumentEdit(versioned, [edit])]}
-    return reply | {"alternatives": found.fills} if selection.alternatives else reply
+    return {"documentChanges": [types.TextDocumentEdit(versioned, [edit])], "alternatives": found.fills}
 
 
 def _hole(text: str, start: int, end: int) -> tuple[int, int]:

@@ -42,22 +42,21 @@ def test_the_selection_is_filled_again_by_its_shape(client, model, marked, resul
     )
 
 
-def test_the_old_code_stays_unless_a_fill_is_likelier(client, model):
+def test_another_version_comes_even_if_the_old_code_is_likelier(client, model):
     model.suggestions, model.likeliest = [suggestion("a  + b"), suggestion("a - b")], "a - b"
     assert refilled(client, "x = «a + b»") == "x = a - b"
     model.likeliest = "a + b"
-    assert refilled(client, "x = «a + b»") == "x = a + b"
+    assert refilled(client, "x = «a + b»") == "x = a - b"
     model.suggestions = []
     assert refilled(client, "x = «»") is None
 
 
-def test_alternatives_to_code_that_looks_right_come_on_request(client, model):
+def test_the_alternatives_come_with_the_best(client, model):
     model.suggestions = [suggestion("a + b"), suggestion("max(a, b)")]
     client.open(URI, "x = a + b")
     argument = {
         "textDocument": {"uri": URI, "version": 1},
         "range": span((0, 4), (0, 9)),
-        "alternatives": True,
     }
     params = {"command": "midfill.refill", "arguments": [argument]}
     result = client.answer(client.request("workspace/executeCommand", params))["result"]

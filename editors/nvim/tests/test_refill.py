@@ -75,14 +75,10 @@ def test_an_edit_meanwhile_cancels_the_request(editor, server):
     assert editor.screen() == ["b"]
 
 
-def test_code_that_looks_right_gets_alternatives_only_on_request(editor, server):
+def test_the_alternatives_are_stepped_through(editor, server):
     editor.open("a\nb\n")
     editor.keys("V<M-Bslash>")
-    assert "alternatives" not in reply(server, "a")
-    assert editor.notices() == ["Midfill: this code looks right; <M-]> for alternatives"]
-    assert editor.screen() == ["a", "b"]
-    editor.keys("<M-]>")
-    assert reply(server, "x", alternatives=["x", "y"])["alternatives"]
+    reply(server, "x", alternatives=["x", "y"])
     assert editor.screen()[1:3] == ["x", "(1/2) Enter applies this, Esc discards it"]
     editor.keys("<M-]><CR>")
     assert editor.saved() == "y\nb\n"

@@ -76,6 +76,7 @@ export function activate(context: ExtensionContext): void {
     "midfill.previewAllEdits": () => previewAllEdits(server, preview),
     "midfill.refillSelection": () => refillSelection(server, preview),
     "midfill.applyRefill": () => preview.apply(),
+    "midfill.stepRefill": (by) => preview.step(by === -1 ? -1 : 1),
     "midfill.discardRefill": () => preview.close(),
     "midfill.toggle": toggle,
     "midfill.toggleLanguage": async () => {

@@ -26,6 +26,8 @@ interface Change {
   edit: WorkspaceEdit;
   /** Whether the text is still what the edit was made for. */
   holds(): boolean;
+  /** Shows another version in its place. */
+  step?(by: number): Promise<void>;
 }
 
 export class Preview implements TextDocumentContentProvider {
@@ -48,6 +50,10 @@ export class Preview implements TextDocumentContentProvider {
     const title = `${change.title}: Tab applies, Esc discards`;
     // As a preview tab it could take the place of the file itself.
     await commands.executeCommand("vscode.diff", ...sides, title, { preview: false });
+  }
+
+  async step(by: number): Promise<void> {
+    await this.change?.step?.(by);
   }
 
   async apply(): Promise<void> {

@@ -14,8 +14,6 @@ import { cancellably } from "./progress";
 import type { Server } from "./server";
 import { isSupported } from "./settings";
 
-const ALTERNATIVES = "Show Alternatives";
-
 interface Target {
   document: TextDocument;
   version: number;
@@ -35,40 +33,32 @@ export async function refillSelection(server: Server, preview: Preview): Promise
   }
   const { document, selection } = editor;
   const target = { document, selection, version: document.version };
-  const fills = await ask(server, target, false);
-  if (!fills) return;
-  if (fills.texts[0] !== document.getText(fills.range)) return show(preview, target, fills);
-  // Not awaited: the message may be left standing.
-  void window.showInformationMessage("Midfill: This code looks right.", ALTERNATIVES).then(async (choice) => {
-    const others = choice && (await ask(server, target, true));
-    if (others) await show(preview, target, others);
-  });
+  const fills = await ask(server, target);
+  if (fills) await show(preview, target, fills, 0);
 }
 
-async function show(preview: Preview, target: Target, { range, texts }: Fills): Promise<void> {
-  const entries = texts.map((text) => ({ label: text.replace(/\r?\n\s*/g, " ⏎ "), text }));
-  const chosen =
-    entries.length > 1 ? await window.showQuickPick(entries, { title: "Alternatives" }) : entries[0];
-  if (!chosen) return;
+async function show(preview: Preview, target: Target, fills: Fills, index: number): Promise<void> {
+  const { range, texts } = fills;
+  const text = texts[index] ?? "";
+  const count = texts.length > 1 ? ` (${index + 1}/${texts.length}, Alt+] for the next)` : "";
   const { document } = target;
   const before = document.getText();
   const edit = new WorkspaceEdit();
-  edit.replace(document.uri, range, chosen.text);
+  edit.replace(document.uri, range, text);
   await preview.open({
-    title: `Refill ${posix.basename(document.uri.path)}`,
+    title: `Refill ${posix.basename(document.uri.path)}${count}`,
     source: document,
     before,
     after:
-      before.slice(0, document.offsetAt(range.start)) +
-      chosen.text +
-      before.slice(document.offsetAt(range.end)),
+      before.slice(0, document.offsetAt(range.start)) + text + before.slice(document.offsetAt(range.end)),
     edit,
     holds: () => holds(target),
+    step: (by) => show(preview, target, fills, (index + by + texts.length) % texts.length),
   });
 }
 
 /** Undefined once the user has been told why there are none. */
-async function ask(server: Server, target: Target, alternatives: boolean): Promise<Fills | undefined> {
+async function ask(server: Server, target: Target): Promise<Fills | undefined> {
   return cancellably("refilling", async (token) => {
     const client = await server.demand();
     if (!client) return undefined;
@@ -76,7 +66,6 @@ async function ask(server: Server, target: Target, alternatives: boolean): Promi
     const argument = {
       textDocument: { uri: convert.asUri(target.document.uri), version: target.version },
       range: convert.asRange(target.selection),
-      ...(alternatives && { alternatives }),
     };
     try {
       const params = { command: "midfill.refill", arguments: [argument] };
@@ -86,7 +75,7 @@ async function ask(server: Server, target: Target, alternatives: boolean): Promi
       const change = reply?.documentChanges?.[0];
       const edit = TextDocumentEdit.is(change) ? change.edits[0] : undefined;
       if (!edit || !("newText" in edit)) {
-        return tell(`Found no ${alternatives ? "alternative" : "fill"} for this selection.`);
+        return tell("Found no other version of this selection.");
       }
       const range = client.protocol2CodeConverter.asRange(edit.range);
       return { range, texts: reply?.alternatives ?? [edit.newText] };

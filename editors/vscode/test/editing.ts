@@ -1,6 +1,7 @@
 // The cases are easy for any weights, and most compare the file with what was offered, whatever that was.
 
 import assert from "node:assert/strict";
+import { totalmem } from "node:os";
 import { between, EASY, HEAD, row, scenario, suggest, TAIL, TYPED, user } from "./session";
 import { CURSOR, PREVIEW } from "./user";
 import { until } from "./workbench";
@@ -18,11 +19,15 @@ export function editingScenarios(): void {
     assert.equal(await user.save(), offered);
   });
 
-  scenario("the menu counts what was shown and accepted", async () => {
+  scenario("the menu counts what was shown and accepted, and offers a larger model", async () => {
     await user.indicator.click();
     await user.page
       .locator(".quick-input-title", { hasText: /[1-9]\d* shown, 1 accepted, median \d+ ms/ })
       .waitFor();
+    const larger = user.page.locator(".quick-input-list .label-name", {
+      hasText: /^Use smol-xl \(.*download/,
+    });
+    if (totalmem() > 8e9) await larger.waitFor();
   });
 
   scenario("a word is accepted, then the rest of the line", async () => {
@@ -114,14 +119,15 @@ export function editingScenarios(): void {
     assert.equal(await user.save(), `${head}zzz${tail}`);
   });
 
-  scenario("code that looks right is left alone, and gets alternatives on request", async () => {
+  scenario("a refill of sound code gives other versions, one after another", async () => {
     const head = `${HEAD}total = total `;
     await user.open("right.py", `${head}${CURSOR}+ price(fig)${TAIL}`);
     await user.press("Shift+ArrowRight", "Alt+\\");
-    await user.answer(/looks right/, "Show Alternatives");
-    const choice = user.page.locator(".quick-input-title", { hasText: "Alternatives" });
-    await choice.or(user.page.locator(PREVIEW)).waitFor();
-    if (await choice.isVisible()) await user.press("Enter");
+    const version = (number: number) => user.page.locator(".tab.active", { hasText: `(${number}/` });
+    await version(1).waitFor();
+    await user.page.locator(PREVIEW).waitFor();
+    await user.press("Alt+]");
+    await version(2).waitFor();
     await user.page.locator(PREVIEW).waitFor();
     await user.press("Tab");
     assert.notEqual(between(await user.save(), head, ` price(fig)${TAIL}`), "+");

@@ -20,7 +20,6 @@ local loan = Loan.new("n")
 ---@field selection integer[] The arguments of `refill`.
 ---@field edit? lsp.TextEdit
 ---@field encoding? string
----@field differs? boolean A change is on show.
 ---@field alternatives? string[]
 ---@field index? integer Of the alternative in `edit`.
 local job ---@type midfill.Refill?
@@ -58,7 +57,7 @@ function M.accept()
   local ready = job
   if
     not ready
-    or not ready.differs
+    or not ready.edit
     or ready.buf ~= vim.api.nvim_get_current_buf()
     or not config.is_editable(0)
   then
@@ -77,31 +76,29 @@ local function on_key(by)
   end
 end
 
---- Shows the chosen fill as a diff, or says that the code looks right if that would change nothing.
+--- Shows the chosen fill as a diff.
 local function show()
   local keys = config.options.keys
   vim.api.nvim_buf_clear_namespace(job.buf, namespace, 0, -1)
-  local count = job.alternatives and ("(%d/%d) "):format(job.index, #job.alternatives) or ""
+  job.edit.newText = job.alternatives[job.index]
+  local count = #job.alternatives > 1 and ("(%d/%d) "):format(job.index, #job.alternatives) or ""
   local note = count .. "Enter applies this, Esc discards it"
-  local reach = diff.draw_lines(job.buf, namespace, { job.edit }, job.encoding, note)
-  loan:give_back()
-  local bindings = { { "<Esc>", M.dismiss }, { keys.next, on_key(1) }, { keys.previous, on_key(-1) } }
-  job.differs = reach ~= nil
-  if not reach then
-    status.notify(
-      "this code looks right" .. (keys.next and ("; %s for alternatives"):format(keys.next) or "")
-    )
-    return loan:take(bindings)
-  end
+  local reach = diff.draw_lines(job.buf, namespace, { job.edit }, job.encoding, note) or 0
   if reach - vim.fn.line(".") > ghost.room_below() then
     vim.cmd.normal({ "zz", bang = true })
   end
-  loan:take(vim.list_extend(bindings, { { "<CR>", M.accept }, { keys.accept, M.accept } }))
+  loan:give_back()
+  loan:take({
+    { "<CR>", M.accept },
+    { keys.accept, M.accept },
+    { "<Esc>", M.dismiss },
+    { keys.next, on_key(1) },
+    { keys.previous, on_key(-1) },
+  })
 end
 
-local function ask(alternatives)
+local function ask()
   local buf, start_row, start_col, end_row, end_col = job.buf, unpack(job.selection)
-  job.differs = false
   local function mark(note)
     vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
     vim.api.nvim_buf_set_extmark(buf, namespace, start_row, start_col, {
@@ -119,43 +116,34 @@ local function ask(alternatives)
       ["end"] = Slot.position(client, line_at(buf, end_row), end_row, end_col),
     }
     local document = { uri = vim.uri_from_bufnr(buf), version = vim.lsp.util.buf_versions[buf] }
-    local argument = { textDocument = document, range = range, alternatives = alternatives }
+    local argument = { textDocument = document, range = range }
     return { command = "midfill.refill", arguments = { argument } }
   end, function(problem, result, client)
     local change = result and result.documentChanges[1]
     if is_stale() then
       problem = "the text changed, so it was not refilled"
     elseif change then
-      local shown = job.edit and job.edit.newText
       job.edit, job.encoding = change.edits[1], client.offset_encoding
-      if alternatives then
-        job.alternatives, job.index = result.alternatives or { job.edit.newText }, 0
-        -- The first may be the one that the user has just passed over.
-        return M.cycle(job.alternatives[1] == shown and 2 or 1)
-      end
+      job.alternatives, job.index = result.alternatives or { job.edit.newText }, 1
       return show()
     end
     M.dismiss()
-    status.notify(problem or (alternatives and "no alternative" or "no fill for this selection"))
+    status.notify(problem or "no fill for this selection")
   end)
   slot:count_seconds(function(seconds)
     return is_stale() or mark(status.progress("refilling", seconds, "<Esc>"))
   end)
 end
 
---- Moves through the alternatives, which the first call asks for.
+--- Moves through the alternatives.
 ---@return boolean taken
 function M.cycle(by)
   M.dismiss_if_stale()
   if not job or not job.edit then
     return false
-  elseif job.alternatives then
-    job.index = (job.index - 1 + by) % #job.alternatives + 1
-    job.edit.newText = job.alternatives[job.index]
-    show()
-  elseif not slot:is_pending() then
-    ask(true)
   end
+  job.index = (job.index - 1 + by) % #job.alternatives + 1
+  show()
   return true
 end
 
