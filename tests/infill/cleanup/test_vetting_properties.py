@@ -5,12 +5,15 @@ import json
 import re
 import warnings
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from tree_sitter import Parser
 
 from infill.cleanup.vetting import Edit, Site
 from infill.syntax import Parsers, load_grammar
+
+pytestmark = pytest.mark.slow
 
 DOCUMENTS = {
     "python": '''import os
