@@ -33,6 +33,8 @@ class Modules:
     """How far a top-level name is seen without an import."""
     open_types: bool = False
     """Whether other files can add members to a type."""
+    traits: bool = False
+    """Whether a type's bases are traits, which do not stand in for a method of its own that is gone."""
     closed: bool = False
     """Whether each name that is not built in has a definition or an import that Midfill can see."""
 

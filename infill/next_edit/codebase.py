@@ -134,7 +134,7 @@ class Codebase:
 
     def _imported(self, code: Code, binding: Binding, steps: int) -> Found:
         word = binding.definitions[0]
-        names_a_part = word.defines == "import" and word.source and _keeps_name(code, word)
+        names_a_part = word.defines == "import" and word.source and keeps_name(code, word)
         if not names_a_part or len(binding.definitions) > 1:
             return None
         return self.exported(code, word.source, word.name, steps)
@@ -246,7 +246,7 @@ def signatures_of(definition: Definition) -> list[Signature]:
     ]
 
 
-def _keeps_name(code: Code, imported: Occurrence) -> bool:
+def keeps_name(code: Code, imported: Occurrence) -> bool:
     """Whether an import takes one name out of a module, and is not the module or an alias."""
     return bool(imported.shorthand) or code.text[imported.start - 1] in ".\\"
 

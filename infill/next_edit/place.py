@@ -24,10 +24,11 @@ class Place:
     end: int
     text: str
     evidence: Mapping[str, float] = field(default_factory=dict)
-    """Named signs for it or against it. weights.json says what each is worth, but for these three:
+    """Named signs for it or against it. weights.json says what each is worth, but for these:
 
     `sure`: the last edit plainly left it undone. `broken`: the code there cannot work as it is.
-    `proven`: it is broken, and the code itself says that this mends it."""
+    `proven`: it is broken, and the code itself says that this mends it.
+    `unconfirmed`: it may be something else of the same name, so it is listed but never offered."""
     cursor: int | None = None
     """As in `NextEdit`."""
     pieces: tuple["Place", ...] = ()
@@ -105,3 +106,10 @@ class Rule(ABC):
 
     def taught_at(self, code: Code, line: int) -> bool:
         return any(edit.key == code.key and edit.line <= line < edit.end for edit in self.edits)
+
+
+class Renaming(Rule):
+    reason = "rename"
+    is_piece = True
+    old: str
+    new: str

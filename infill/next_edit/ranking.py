@@ -55,7 +55,9 @@ def ranked(rules: Sequence[Rule], code: Code, moment: Moment) -> Steps[list[Plac
     for rule in rules:
         if rule.applies_to(code):
             yield
-            found = [each.narrowed() for each in rule.places(code, near)]
+            found = [
+                each.narrowed() for each in rule.places(code, near) if "unconfirmed" not in each.evidence
+            ]
             for place in _in_context(rule, found, code, moment):
                 by_line[place.line].append(place)
     return [place for same_line in by_line.values() for place in _joined(same_line)]

@@ -70,7 +70,7 @@ def _candidates(rules: Sequence[Rule], code: Code, moment: Moment) -> Iterator[P
     """The surest first."""
     by_name = [rule for rule in rules if rule.reason in _BY_NAME]
     places = [place for rule in by_name if rule.applies_to(code) for place in rule.places(code, 0)]
-    plain = [place for place in places if place.evidence.get("broken") or place.evidence.get("sure")]
+    plain = [place for place in places if any(map(place.evidence.get, ("broken", "sure", "unconfirmed")))]
     yield from sorted(plain, key=lambda place: not place.evidence.get("proven"))
     # One example is no pattern, once its author has stopped.
     repeated = [rule for rule in rules if rule.reason not in _BY_NAME and len(rule.edits) > 1]

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 TOKEN = re.compile(r"\w+|\S")
 WORD = re.compile(r"[^\W\d]\w*")
+ASSIGNS = re.compile(r"\s*(:[^=\n]*)?=(?!=)")
+"""What follows a name that is given a value."""
 LITERAL = re.compile(r"\d[\w.]*|[Tt]rue|[Ff]alse")
 
 

@@ -1,42 +1,36 @@
-"""A name was changed: the other uses of the same binding.
+"""A name was changed: the other uses of the same binding."""
 
-To see what the old name meant, it is put back wherever the user has changed it. In that restored code, the
-uses that resolve to the same definition are the ones to follow.
-"""
-
-import bisect
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from infill.languages import Occurrence
 from infill.languages.modules import modules_of
 from infill.next_edit.changes import Swap, swaps
 from infill.next_edit.code import Code, is_prose
-from infill.next_edit.codebase import MISSING, Codebase, Definition
+from infill.next_edit.codebase import MISSING, Codebase, Definition, keeps_name
 from infill.next_edit.edit import Edit
-from infill.next_edit.place import Place, Rule
+from infill.next_edit.finders import block_renames
+from infill.next_edit.place import Place, Renaming
+from infill.next_edit.restoring import Restored, Spot
 from infill.next_edit.spelling import parts, respell
-from infill.next_edit.tokens import WORD, likeness, tokens
+from infill.next_edit.tokens import ASSIGNS, WORD, likeness
 from infill.syntax.lexing import depth
 
-_ASSIGNS = re.compile(r"\s*(:[^=\n]*)?=(?!=)")
 
-
-def learn(edits: Sequence[Edit], codebase: Codebase) -> Iterator["Renaming"]:
+def learn(edits: Sequence[Edit], codebase: Codebase) -> Iterator[Renaming]:
     by_names: defaultdict[tuple[str, str], list[Swap]] = defaultdict(list)
     for swap in (swap for edit in edits for swap in swaps(edit)):
         by_names[swap.old, swap.new].append(swap)
     for made in by_names.values():
-        restored = _Restored(made, edits, codebase)
-        by_definition: defaultdict[Definition, list[_Spot]] = defaultdict(list)
+        restored = Restored(made, edits, codebase)
+        by_definition: defaultdict[Definition, list[Spot]] = defaultdict(list)
         for spot in restored.spots:
             code = restored.codebase.documents[spot.swap.edit.key]
             word = code.analysis.at(spot.restored)
             if not code.analysis.has_scopes:
-                yield from _unscoped(spot.swap, codebase.documents[code.key], spot.start)
+                yield from block_renames.learn(spot.swap, codebase.documents[code.key], spot.start)
             elif word and isinstance(found := restored.codebase.resolve(code, word), Definition):
                 by_definition[found].append(spot)
             elif word and word.defines == "import":
@@ -55,74 +49,8 @@ def learn(edits: Sequence[Edit], codebase: Codebase) -> Iterator["Renaming"]:
                         yield rename
 
 
-@dataclass(frozen=True)
-class _Spot:
-    """Where the user has changed the name."""
-
-    swap: Swap
-    start: int
-    restored: int
-    """Its offset in the restored code."""
-
-
-class _Restored:
-    """The code with one old name put back, and the way from its offsets to those of the code as it is."""
-
-    def __init__(self, made: Sequence[Swap], edits: Sequence[Edit], actual: Codebase) -> None:
-        self.old, self.new, self.edits, self.actual = made[0].old, made[0].new, edits, actual
-        self._growth = len(self.new) - len(self.old)
-        self._starts: defaultdict[str, list[int]] = defaultdict(list)
-        self.spots: list[_Spot] = []
-        located = {(swap.edit.key, start): swap for swap in made if (start := self._locate(swap)) is not None}
-        for (key, start), swap in sorted(located.items(), key=lambda item: item[0]):
-            self._starts[key].append(start - self._growth * len(self._starts[key]))
-            self.spots.append(_Spot(swap, start, self._starts[key][-1]))
-        self.codebase = actual.with_documents(
-            {
-                key: actual.documents[key].with_changes(
-                    (start, start + len(self.new), self.old) for its, start in located if its == key
-                )
-                for key in self._starts
-            }
-        )
-
-    def is_changed(self, key: str, word: Occurrence) -> bool:
-        return word.start in self._starts.get(key, ())
-
-    def now(self, key: str, word: Occurrence) -> Occurrence:
-        """A word of the restored code, in the code as it is."""
-        start = word.start + self._growth * bisect.bisect_left(self._starts.get(key, []), word.start)
-        return self.actual.documents[key].analysis.at(start) or word
-
-    def is_newly_written(self, code: Code, word: Occurrence) -> bool:
-        """Whether the user wrote the old name there, or kept it on a line that they changed."""
-        line = code.line_at(word.start)
-        return any(
-            edit.key == code.key
-            and edit.line <= line < edit.end
-            and self.old not in tokens(" ".join(edit.old))
-            for edit in self.edits
-        )
-
-    def _locate(self, swap: Swap) -> int | None:
-        """Its line may have changed again since."""
-        code = self.actual.documents[swap.edit.key]
-        near = [word.start for word in code.named(self.new) if code.line_at(word.start) == swap.line]
-        wanted = code.starts[swap.line] + swap.column if near else 0
-        if code.holds(swap.edit):
-            return wanted if wanted in near else None
-        return min(near, key=lambda start: abs(start - wanted), default=None)
-
-
-class Renaming(Rule):
-    reason = "rename"
-    is_piece = True
-    old: str
-    new: str
-
-
 class Rename(Renaming):
-    def __init__(self, restored: _Restored, definition: Definition, spots: Sequence[_Spot]) -> None:
+    def __init__(self, restored: Restored, definition: Definition, spots: Sequence[Spot]) -> None:
         self.old, self.new = restored.old, restored.new
         self._restored, self._definition, self._spots = restored, definition, spots
         self._key = definition.code.key
@@ -218,25 +146,62 @@ class Rename(Renaming):
             broken = True
         else:
             found = self._restored.actual.resolve(code, word)
+            if found is None and self._definition.first.role == "member" and not word.source:
+                # A base from a library may have the old name too, but then the user would have changed no use.
+                if modules_of(code.language).traits or len(self._spots) > len(self._definition.words):
+                    found = MISSING
             if found is not MISSING and (
                 code.key != self._key or self._restored.is_newly_written(code, word)
             ):
                 return {"bound": 1} if found is None else {}
             broken = found is MISSING
         is_sound = not any(each.analysis.has_errors() for each in (code, self._definition.code))
-        proven = broken and is_sound and (self._is_plain or len(self._spots) > 1)
+        goes_on = len(self._spots) > 1
+        # To import another name is to use another thing, which may have to be used in another way.
+        is_other = self._definition.first.defines == "import" and keeps_name(
+            self._definition.code, self._definition.first
+        )
+        is_akin = not is_other or bool(set(parts(self.old)) & set(parts(self.new)))
         return {
             "bound": 1,
-            "sure": self._is_plain or len(self._spots) > 1,
+            "sure": goes_on or (self._is_plain and is_akin),
             "broken": broken,
-            "proven": proven,
+            "proven": broken and is_sound and (goes_on or (self._is_plain and not is_other)),
         }
+
+    def _at_unknown_receiver(self, code: Code, word: Occurrence) -> dict[str, float]:
+        """It is followed where the user has changed it on that very receiver. Else it is only pointed out."""
+        if self._kept or word.role != "member" or word.defines or not word.receiver:
+            return {}
+        if self._restored.codebase.resolve(code, word) is not None:
+            return {}
+        if _receiver(code, word) in self._receivers:
+            return {"bound": 1, "sure": 1, "broken": 1, "proven": not code.analysis.has_errors()}
+        return {"unconfirmed": 1} if len(parts(self.old)) > 1 and self._is_defined_nowhere else {}
+
+    @cached_property
+    def _receivers(self) -> set[object]:
+        documents = self._restored.codebase.documents
+        made = ((documents[spot.swap.edit.key], spot.restored) for spot in self._restored.spots)
+        return {
+            _receiver(code, word) for code, at in made if (word := code.analysis.at(at)) and word.receiver
+        }
+
+    @cached_property
+    def _is_defined_nowhere(self) -> bool:
+        actual = self._restored.actual
+        files = actual.holding([self.old], actual.documents[self._key])
+        return not any(
+            word.defines and word.role == "member" for code in files for word in code.named(self.old)
+        )
 
     def _related(self, code: Code, word: Occurrence) -> tuple[str, dict[str, float]]:
         """A word that is no use of the member, yet has to follow it: a shorthand's key, or an override."""
         codebase, definition = self._restored.codebase, self._definition
-        if definition.first.role != "member" or not (owner := code.analysis.owner(word)):
+        if definition.first.role != "member":
             return "", {}
+        if not (owner := code.analysis.owner(word)):
+            return self.new, self._at_unknown_receiver(code, word)
         if word.shorthand and codebase.member(code, owner, word) == definition:
             now = self._restored.now(code.key, word)
             is_gone = (
@@ -364,6 +329,13 @@ class Rename(Renaming):
         )
 
 
+def _receiver(code: Code, member: Occurrence) -> object:
+    """Equal for the same expression of the same variable."""
+    span = member.receiver or (0, 0)
+    head = code.analysis.at(span[0])
+    return code.key, code.analysis.text_of(span), head and code.analysis.binding(head)
+
+
 def _is_twin(word: Occurrence, first: Occurrence) -> bool:
     """Whether it is a whole second definition, and not an assignment or an override."""
     return word.defines not in ("variable", "field") and (
@@ -374,39 +346,6 @@ def _is_twin(word: Occurrence, first: Occurrence) -> bool:
 def _always_precedes(code: Code, assignment: Occurrence, use: Occurrence) -> bool:
     first, last = code.line_at(assignment.start), code.line_at(use.start)
     if first >= last:
-        return (
-            first == last and assignment.start < use.start and not _ASSIGNS.match(code.text, assignment.end)
-        )
+        return first == last and assignment.start < use.start and not ASSIGNS.match(code.text, assignment.end)
     between = (line for line in code.lines[first + 1 : last + 1] if line.strip())
     return all(depth(line) >= depth(code.lines[first]) for line in between)
-
-
-def _unscoped(swap: Swap, code: Code, start: int) -> Iterator["Renaming"]:
-    """Without scopes, only this is plain: a name is first assigned in an indented block, and read below."""
-    indent, end = depth(code.lines[swap.line]), start + len(swap.new)
-
-    def is_outside(line: int) -> bool:
-        return bool(code.lines[line].strip()) and depth(code.lines[line]) < indent
-
-    first = next(filter(is_outside, range(swap.line, -1, -1)), 0)
-    stop = next(filter(is_outside, range(swap.line, len(code.lines))), len(code.lines))
-    above = [word for name in (swap.old, swap.new) for word in code.named(name) if word.start < start]
-    is_first = all(word.start < code.starts[first] for word in above)
-    if indent and swap.is_plain and is_first and _ASSIGNS.match(code.text, end):
-        yield _BlockRename(swap, code, range(code.starts[swap.line + 1], code.starts[stop]))
-
-
-class _BlockRename(Renaming):
-    def __init__(self, swap: Swap, code: Code, block: range) -> None:
-        self.edits, self.old, self.new, self._block = [swap.edit], swap.old, swap.new, block
-        self._is_taken = any(word.defines for word in code.named(swap.new) if word.start in block) or any(
-            word.start in block and _ASSIGNS.match(code.text, word.end) for word in code.named(swap.new)
-        )
-
-    def places(self, code: Code, near: int) -> Iterator[Place]:
-        for word in () if self._is_taken else code.named(self.old):
-            is_label = re.match(r"\s*(\(|:|=(?!=))", code.text[word.end : word.end + 8])
-            pair = code.analysis.pair(word.start)
-            may_be_key = pair and code.text[pair.start - 1] == "{" and (word.start, word.end) in pair.items
-            if word.start in self._block and word.role == "name" and not is_label and not may_be_key:
-                yield Place(code, self, word.start, word.end, self.new, {"rename": 1, "local": 1, "sure": 1})

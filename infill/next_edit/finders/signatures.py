@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from infill.languages import Call, Parameter, Signature
+from infill.languages import Parameter, Signature
 from infill.next_edit.arguments import Arguments, counterparts
 from infill.next_edit.code import Code
 from infill.next_edit.codebase import Codebase, Definition, signatures_of
 from infill.next_edit.edit import Edit
 from infill.next_edit.place import Place, Rule
 from infill.next_edit.spelling import carry, parts
-from infill.next_edit.tokens import WORD, differing, tokens
+from infill.next_edit.tokens import WORD, differing
 
 _MAX_LINES = 30
 _HOLE = "\0"
@@ -210,20 +210,11 @@ def _touches(edit: Edit, there: Arguments) -> bool:
 
 
 def _fits(value: str, example: Arguments, there: Arguments) -> bool:
-    """Whether each variable in a value is defined at a call, or is as free there as in the example."""
-    call: Call = example.call
-    words = example.code.analysis.occurrences(call.start, call.end)
-    others = {word.name for word in words if word.role != "name"} - {
-        w.name for w in words if w.role == "name"
-    }
-    in_strings = set(WORD.findall(" ".join(example.items))) - {word.name for word in words}
-    return all(
-        there.code.analysis.lookup(name, there.call.start)
-        or there.code.analysis.is_built_in(name)
-        or (
-            there.code is example.code
-            and name in tokens(" ".join(example.items))
-            and not example.code.analysis.lookup(name, call.start)
-        )
-        for name in set(WORD.findall(value)) - others - in_strings
-    )
+    """Whether each variable in a value is defined at a call, or is a global that the example uses too."""
+    theirs, ours = example.code.analysis, there.code.analysis
+    words = theirs.occurrences(example.call.start, example.call.end)
+    variables = {word.name: theirs.binding(word) for word in words if word.role == "name"}
+    no_variables = set(WORD.findall(" ".join(example.items))) - variables.keys()
+    free = {name for name, binding in variables.items() if not binding and there.code is example.code}
+    names = set(WORD.findall(value)) - no_variables - free
+    return all(ours.lookup(name, there.call.start) or ours.is_built_in(name) for name in names)

@@ -83,6 +83,13 @@ FINISHED = {
     },
 }
 HALF_MADE = {
+    "nothing, for another name that is imported": {
+        "a.py": "from typing import «Generator|Iterable»\n\nrows: Generator[int, None, None]\n"
+    },
+    "a method, on the receiver of the user's example": {
+        "cache.py": CACHE,
+        "a.py": "def f(a, b):\n    a.«get|lookup»(1)\n\n    a.‹get|lookup›(b.get(2))\n\ndef g(a):\n    a.get(3)\n",
+    },
     "imports, aliases, modules and re-exports": {
         "pkg/__init__.py": "from .tools import ‹save|store›\n\n__all__ = ['‹save|store›']\n",
         "pkg/tools.py": "def «save|store»(a):\n    return ‹save|store›(a)\n",
