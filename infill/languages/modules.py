@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 from pathlib import PurePath
 from typing import Literal
@@ -85,14 +85,19 @@ class Modules:
         return re.match(self.own_package, source) if self.own_package else None
 
     def _module(self, file: str) -> _Parts:
-        path = PurePath(file)
-        return _parts(path.parent if re.fullmatch(self.index, path.stem) else path.parent / path.stem)
+        return _module(file, self.index)
 
 
 @cache
 def modules_of(language: str | None) -> Modules:
     file = resources.files(__package__).joinpath(language or "", "modules.toml")
     return Modules(**tomllib.loads(file.read_text("utf-8"))) if file.is_file() else Modules()
+
+
+@lru_cache(maxsize=4096)
+def _module(file: str, index: str) -> _Parts:
+    path = PurePath(file)
+    return _parts(path.parent if re.fullmatch(index, path.stem) else path.parent / path.stem)
 
 
 def _words(source: str) -> list[str]:

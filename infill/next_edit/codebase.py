@@ -1,5 +1,6 @@
 """The files that next edits read, and the definition that a name in one of them stands for."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -14,6 +15,7 @@ Search = Callable[[Sequence[str], Code], Iterable[str]]
 """The keys of the files in one's language that may hold all of some words."""
 _MOST_STEPS = 8
 """Through imports and base types, which can go round in circles."""
+_MAY_DEFINE = re.compile(r"(\t| {0,4})(\w[^=.]*)?")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Codebase:
         self._base: Codebase | None = None
         self._texts: dict[str, str | None] = {}
         self._searches: dict[tuple[object, ...], list[str]] = {}
+        self._reaches: dict[tuple[str, str, str], str | None] = {}
         self._exports: dict[tuple[str, str, str], Found] = {}
 
     def read(self, key: str) -> Code | None:
@@ -69,7 +72,8 @@ class Codebase:
     def with_documents(self, others: Mapping[str, Code]) -> "Codebase":
         """As it would be if some files read otherwise."""
         other = Codebase(self._read, self._search, {**self.documents, **others}.values())
-        other._base, other._texts, other._searches = self, self._texts, self._searches
+        other._base, other._texts = self, self._texts
+        other._searches, other._reaches = self._searches, self._reaches
         return other
 
     def resolve(self, code: Code, word: Occurrence, steps: int = _MOST_STEPS) -> Found:
@@ -143,7 +147,10 @@ class Codebase:
         modules = modules_of(importer.language)
         holding = self.holding([name], importer)
         known = [code for code in self.documents.values() if modules_of(code.language) == modules]
-        reaches = {code: modules.reach(source, importer.key, code.key, self._text) for code in known}
+        for code in known:
+            if (query := (source, importer.key, code.key)) not in self._reaches:
+                self._reaches[query] = modules.reach(*query, self._text)
+        reaches = {code: self._reaches[source, importer.key, code.key] for code in known}
         if same := [code for code, reach in reaches.items() if reach == "is" and code is not importer]:
             module = max(same, key=lambda code: shared_ends(code.key, importer.key)[0])
             if words := [word for word in module.named(name) if word.scope.kind == "file"]:
@@ -168,8 +175,7 @@ class Codebase:
         """What each of its wildcard imports gives."""
         for source in code.analysis.wildcards:
             found = self.exported(code, source, name, steps - 1) if steps else None
-            is_ours = modules_of(code.language).is_relative(source)
-            yield found or (MISSING if is_ours and not _top_level(self.holding([name], code), name) else None)
+            yield found or (MISSING if modules_of(code.language).is_relative(source) else None)
 
     def _free(self, code: Code, word: Occurrence, steps: int) -> Found:
         """A name that its own file does not define."""
@@ -254,6 +260,11 @@ def keeps_name(code: Code, imported: Occurrence) -> bool:
 def _top_level(files: Iterable[Code], name: str) -> list[Definition]:
     found = []
     for code in files:
+        # Parsing is slow, and a top-level definition is hardly ever indented twice.
+        if not any(
+            _MAY_DEFINE.fullmatch(code.text, code.starts[code.line_at(at)], at) for at in code.find(name)
+        ):
+            continue
         own = (word for word in code.named(name) if word.role == "name" and word.scope.kind == "file")
         if words := tuple(word for word in own if word.defines not in (None, "import")):
             found.append(Definition(code, words))

@@ -27,11 +27,8 @@ def learn(swap: Swap, code: Code, start: int) -> Iterator[Renaming]:
 class _BlockRename(Renaming):
     def __init__(self, swap: Swap, code: Code, block: range) -> None:
         self.edits, self.old, self.new, self._block = [swap.edit], swap.old, swap.new, block
-        self._is_taken = any(
-            word.start in block and word.role == "name"
-            for word in code.named(swap.new)
-            if ASSIGNS.match(code.text, word.end)
-        )
+        others = [word for word in code.named(swap.new) if word.start in block]
+        self._is_taken = any(ASSIGNS.match(code.text, word.end) for word in others)
 
     def places(self, code: Code, near: int) -> Iterator[Place]:
         for word in () if self._is_taken else code.named(self.old):

@@ -19,6 +19,8 @@ def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> list[Rule]:
         code = documents[edit.key]
         if max(len(edit.old), len(edit.new)) > _MAX_LINES or not code.holds(edit):
             continue
+        if all(edit.core) and edit.core[0].count(",") == edit.core[1].count(","):
+            continue
         head, _ = differing("\n".join(edit.old), "\n".join(edit.new))
         call = code.analysis.call_at(min(code.starts[edit.line] + head, len(code.text)))
         if not call:

@@ -58,8 +58,8 @@ class Removal(Rule):
         if code.analysis.has_errors():
             return
         for word in code.named(self._name):
-            is_missing = word.role != "keyword" and self._codebase.resolve(code, word) is MISSING
-            if is_missing and self._was_its_use(code, word):
+            is_use = word.role != "keyword" and self._was_its_use(code, word)
+            if is_use and self._codebase.resolve(code, word) is MISSING:
                 yield self._mending(code, word)
 
     def _was_its_use(self, code: Code, word: Occurrence) -> bool:

@@ -9,7 +9,7 @@ from infill.languages import Occurrence
 from infill.languages.modules import modules_of
 from infill.next_edit.changes import Swap, swaps
 from infill.next_edit.code import Code, is_prose
-from infill.next_edit.codebase import MISSING, Codebase, Definition, keeps_name
+from infill.next_edit.codebase import MISSING, Codebase, Definition, Found, keeps_name
 from infill.next_edit.edit import Edit
 from infill.next_edit.finders import block_renames
 from infill.next_edit.place import Place, Renaming
@@ -24,29 +24,44 @@ def learn(edits: Sequence[Edit], codebase: Codebase) -> Iterator[Renaming]:
     for swap in (swap for edit in edits for swap in swaps(edit)):
         by_names[swap.old, swap.new].append(swap)
     for made in by_names.values():
-        restored = Restored(made, edits, codebase)
-        by_definition: defaultdict[Definition, list[Spot]] = defaultdict(list)
-        for spot in restored.spots:
-            code = restored.codebase.documents[spot.swap.edit.key]
-            word = code.analysis.at(spot.restored)
-            if not code.analysis.has_scopes:
-                yield from block_renames.learn(spot.swap, codebase.documents[code.key], spot.start)
-            elif word and isinstance(found := restored.codebase.resolve(code, word), Definition):
-                by_definition[found].append(spot)
-            elif word and word.defines == "import":
-                by_definition[Definition(code, (word,))].append(spot)
-        for definition, spots in by_definition.items():
-            if (rename := Rename(restored, definition, spots)).is_meant:
-                yield rename
-                continue
-            # Another name was imported in its place, so in that file its uses have lost their definition.
-            for spot in spots:
-                code = restored.codebase.documents[spot.swap.edit.key]
-                word = code.analysis.at(spot.restored)
-                if word and word.defines == "import" and code is not definition.code:
-                    own = [each for each in spots if each.swap.edit.key == code.key]
-                    if (rename := Rename(restored, Definition(code, (word,)), own)).is_meant:
-                        yield rename
+        if _may_rename(made, codebase):
+            yield from _renames(Restored(made, edits, codebase))
+
+
+def _may_rename(made: Sequence[Swap], codebase: Codebase) -> bool:
+    """A quick look that spares most swaps a second parse: a definition changed, or two uses lack one."""
+    undefined = 0
+    for swap in made:
+        code = codebase.documents[swap.edit.key]
+        word = code.analysis.at(code.offset(swap.line, swap.column))
+        if not word or word.defines or not code.analysis.has_scopes or not code.holds(swap.edit):
+            return True
+        undefined += len(made) > 1 and not is_prose(word) and not code.analysis.binding(word)
+    return undefined > 1
+
+
+def _renames(restored: Restored) -> Iterator[Renaming]:
+    by_definition: defaultdict[Definition | None, list[Spot]] = defaultdict(list)
+    by_import: defaultdict[Definition, list[Spot]] = defaultdict(list)
+    for spot in restored.spots:
+        code = restored.codebase.documents[spot.swap.edit.key]
+        if not code.analysis.has_scopes:
+            yield from block_renames.learn(spot.swap, restored.actual.documents[code.key], spot.start)
+        elif word := code.analysis.at(spot.restored):
+            found = restored.codebase.resolve(code, word)
+            by_definition[found if isinstance(found, Definition) else None].append(spot)
+            if (binding := code.analysis.binding(word)) and binding.kind == "import":
+                by_import[Definition(code, binding.definitions)].append(spot)
+    explained: list[Spot] = []
+    # If what was imported keeps its name, another is imported in its place, and only that file is concerned.
+    for definition, spots in [*by_definition.items(), *by_import.items()]:
+        if (
+            definition
+            and spots[0] not in explained
+            and (rename := Rename(restored, definition, spots)).is_meant
+        ):
+            explained += spots
+            yield rename
 
 
 class Rename(Renaming):
@@ -135,39 +150,44 @@ class Rename(Renaming):
         return self.new if word.source else word.renamed(self.new)
 
     def _at_use(self, code: Code, word: Occurrence) -> dict[str, float]:
+        definition, goes_on = self._definition, len(self._spots) > 1
+        is_new_code = self._restored.is_newly_written(code, word)
         if self._kept:
             is_cut_off = word.role == "member" and self._restored.actual.resolve(code, word) is MISSING
-            broken = is_cut_off or self._is_half_renamed
-        elif self._definition.is_local and word.role == "name":
-            # A name of a wider scope may be what is meant now. A built-in hardly is, but in new code.
-            is_new_code = self._restored.is_newly_written(code, word)
-            if code.analysis.binding(word) or (is_new_code and code.analysis.is_built_in(self.old)):
-                return {} if is_new_code else {"bound": 1, "sure": self._is_plain}
-            broken = True
+            found: Found = MISSING if is_cut_off or self._is_half_renamed else None
         else:
-            found = self._restored.actual.resolve(code, word)
-            if found is None and self._definition.first.role == "member" and not word.source:
-                # A base from a library may have the old name too, but then the user would have changed no use.
-                if modules_of(code.language).traits or len(self._spots) > len(self._definition.words):
-                    found = MISSING
-            if found is not MISSING and (
-                code.key != self._key or self._restored.is_newly_written(code, word)
-            ):
-                return {"bound": 1} if found is None else {}
-            broken = found is MISSING
-        is_sound = not any(each.analysis.has_errors() for each in (code, self._definition.code))
-        goes_on = len(self._spots) > 1
+            found = self._meaning_now(code, word, is_new_code=is_new_code)
+            if found is not MISSING and (is_new_code or code.key != self._key):
+                return {"bound": 1} if found is None and not is_new_code else {}
         # To import another name is to use another thing, which may have to be used in another way.
-        is_other = self._definition.first.defines == "import" and keeps_name(
-            self._definition.code, self._definition.first
-        )
+        is_other = definition.first.defines == "import" and keeps_name(definition.code, definition.first)
         is_akin = not is_other or bool(set(parts(self.old)) & set(parts(self.new)))
+        is_shown = goes_on or (self._is_plain and not is_other)
         return {
             "bound": 1,
             "sure": goes_on or (self._is_plain and is_akin),
-            "broken": broken,
-            "proven": broken and is_sound and (goes_on or (self._is_plain and not is_other)),
+            "broken": found is MISSING,
+            "proven": found is MISSING and is_shown and self._parses(code),
         }
+
+    def _meaning_now(self, code: Code, word: Occurrence, *, is_new_code: bool) -> Found:
+        """Of the old name, at a place where it meant the definition."""
+        definition = self._definition
+        if definition.is_local and word.role == "name":
+            # A name of a wider scope may be what is meant now. A built-in hardly is, but in new code.
+            is_known = code.analysis.binding(word) or (is_new_code and code.analysis.is_built_in(self.old))
+            return None if is_known else MISSING
+        found = self._restored.actual.resolve(code, word)
+        # A library's base type may have the old name too, but then the user would have changed no use.
+        is_ours = modules_of(code.language).traits or len(self._spots) > len(definition.words)
+        return MISSING if found is None and definition.first.role == "member" and is_ours else found
+
+    def _parses(self, code: Code) -> bool:
+        """Around a syntax error, scopes are guesses."""
+        home, scope = self._definition.code, self._definition.first.scope
+        if self._definition.is_local and code.key == self._key:
+            return not home.analysis.has_errors(scope.start, scope.end)
+        return not home.analysis.has_errors() and not code.analysis.has_errors()
 
     def _at_unknown_receiver(self, code: Code, word: Occurrence) -> dict[str, float]:
         """It is followed where the user has changed it on that very receiver. Else it is only pointed out."""
