@@ -152,19 +152,25 @@ class Codebase:
                 self._reaches[query] = modules.reach(*query, self._text)
         reaches = {code: self._reaches[source, importer.key, code.key] for code in known}
         if same := [code for code, reach in reaches.items() if reach == "is" and code is not importer]:
-            module = max(same, key=lambda code: shared_ends(code.key, importer.key)[0])
-            if words := [word for word in module.named(name) if word.scope.kind == "file"]:
-                # A word that defines nothing may be a key in a list of exports.
-                own = next((word for word in words if word.defines or word.source), None)
-                keys = [word for word in words if word.role in ("key", "imported", "other") or word.shorthand]
-                if own or keys:
-                    return self.resolve(module, own, steps) if own else None
-            if self._has_submodule(module, name):
-                return None
-            return _best(self._starred(module, name, steps))
+            return self._in_module(
+                max(same, key=lambda code: shared_ends(code.key, importer.key)[0]), name, steps
+            )
         if "holds" not in reaches.values():
             return None
         return _only(_top_level([code for code in holding if reaches.get(code)], name))
+
+    def _in_module(self, module: Code, name: str, steps: int) -> Found:
+        words = [word for word in module.named(name) if word.scope.kind == "file"]
+        own = [word for word in words if word.defines or word.source]
+        if modules_of(module.language).shared:  # Java imports a class's static members too.
+            own += [word for word in module.named(name) if word.defines and word.role == "member"]
+        if own:
+            return self.resolve(module, own[0], steps)
+        # A word that defines nothing may be a key in a list of exports.
+        is_key = any(word.role in ("key", "imported", "other") or word.shorthand for word in words)
+        return (
+            None if is_key or self._has_submodule(module, name) else _best(self._starred(module, name, steps))
+        )
 
     def _has_submodule(self, module: Code, name: str) -> bool:
         file = PurePath(module.key)

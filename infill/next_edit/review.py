@@ -1,5 +1,6 @@
 """All that a set of edits has left undone, with nobody at a cursor: what `midfill next` reports."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from engine.steps import finish
@@ -17,6 +18,7 @@ from infill.text.languages import NAMES, from_path
 
 WORTH_A_LOOK = 1.0
 """The log-odds that a repeat needs. Most sets of edits are finished, so it is more than an editor asks."""
+_MADE_FOR_EACH_LEFT = 3
 _BY_NAME = ("rename", "signature", "removal")
 """The rules that go by what names are bound to."""
 
@@ -25,15 +27,14 @@ def missed(edits: Sequence[Edit], codebase: Codebase) -> list[Place]:
     """In the order of the files and their lines. No two overlap, and no model is asked."""
     moment = Moment([edit for edit in edits if codebase.read(edit.key)])
     rules = finish(finders.learn(moment.edits, codebase))
-    files = dict.fromkeys(code for rule in rules for code in _files(rule, codebase))
-    found: list[Place] = []
-    for code in files:
-        chosen: list[Place] = []
-        for place in _candidates(rules, code, moment):
-            if not any(map(place.overlaps, chosen)) and is_safe(place, rules, moment.edits, codebase):
-                chosen.append(place)
-        found += chosen
-    return sorted(found, key=lambda place: (place.code.key, place.start))
+    by_name = [place for rule in rules if rule.reason in _BY_NAME for place in _left_behind(rule, codebase)]
+    by_name.sort(key=lambda place: not place.evidence.get("proven"))
+    chosen: defaultdict[str, list[Place]] = defaultdict(list)
+    for place in by_name + _overlooked(rules, moment, codebase):
+        own = chosen[place.code.key]
+        if not any(map(place.overlaps, own)) and is_safe(place, rules, moment.edits, codebase):
+            own.append(place)
+    return [place for key in sorted(chosen) for place in sorted(chosen[key], key=lambda place: place.start)]
 
 
 def is_followed(path: str) -> bool:
@@ -61,21 +62,26 @@ def is_doubted(pipeline: Pipeline | None, place: Place) -> bool:
     return is_a_guess(place) and finish(judging.doubt(pipeline, place, (), bool)) > WORTH_A_LOOK
 
 
-def _files(rule: Rule, codebase: Codebase) -> list[Code]:
+def _left_behind(rule: Rule, codebase: Codebase) -> Iterator[Place]:
     own = [codebase.documents[edit.key] for edit in rule.edits]
-    return own + codebase.holding(rule.words, own[-1]) if rule.words and rule.reason in _BY_NAME else own
+    for code in dict.fromkeys(own + codebase.holding(rule.words, own[-1]) if rule.words else own):
+        for place in rule.places(code, 0):
+            if any(map(place.evidence.get, ("broken", "sure", "unconfirmed"))):
+                yield place
 
 
-def _candidates(rules: Sequence[Rule], code: Code, moment: Moment) -> Iterator[Place]:
-    """The surest first."""
-    by_name = [rule for rule in rules if rule.reason in _BY_NAME]
-    places = [place for rule in by_name if rule.applies_to(code) for place in rule.places(code, 0)]
-    plain = [place for place in places if any(map(place.evidence.get, ("broken", "sure", "unconfirmed")))]
-    yield from sorted(plain, key=lambda place: not place.evidence.get("proven"))
-    # One example is no pattern, once its author has stopped.
-    repeated = [rule for rule in rules if rule.reason not in _BY_NAME and len(rule.edits) > 1]
-    repeated = [rule for rule in repeated if any(edit.key == code.key for edit in rule.edits)]
-    repeats = [
-        (log_odds({**place.evidence, "sure": 0}), place) for place in finish(ranked(repeated, code, moment))
+def _overlooked(rules: Sequence[Rule], moment: Moment, codebase: Codebase) -> list[Place]:
+    """The few places that lack a change which was made in many. Where many lack it, that was a choice."""
+    repeated = [
+        rule for rule in rules if rule.reason not in _BY_NAME and len(rule.edits) >= _MADE_FOR_EACH_LEFT
     ]
-    yield from (place for odds, place in sorted(repeats, key=lambda pair: -pair[0]) if odds >= WORTH_A_LOOK)
+    places: list[Place] = []
+    for key in dict.fromkeys(edit.key for rule in repeated for edit in rule.edits):
+        own = [rule for rule in repeated if any(edit.key == key for edit in rule.edits)]
+        places += finish(ranked(own, codebase.documents[key], moment))
+    odds = {id(place): log_odds({**place.evidence, "sure": 0}) for place in places}
+    left = Counter(place.rule for place in places if odds[id(place)] > 0)
+    few = (place for place in places if left[place.rule] * _MADE_FOR_EACH_LEFT <= len(place.rule.edits))
+    return sorted(
+        (place for place in few if odds[id(place)] >= WORTH_A_LOOK), key=lambda place: -odds[id(place)]
+    )

@@ -68,8 +68,10 @@ class Removal(Rule):
             return self._before.resolve(code, word) == definition
         shift = len(definition.code.text) - len(code.text) if word.start >= code.starts[edit.line] else 0
         earlier = definition.code.analysis.at(word.start + shift)
-        binding = earlier and earlier.name == word.name and definition.code.analysis.binding(earlier)
-        return bool(binding and binding.definitions == definition.words)
+        binding = definition.code.analysis.binding(earlier) if earlier and earlier.name == word.name else None
+        if not earlier or not binding or binding.definitions != definition.words:
+            return False
+        return self._before.resolve(definition.code, earlier) is not MISSING
 
     def _mending(self, code: Code, word: Occurrence) -> Place:
         """Drops a keyword argument or a statement that is about nothing else. No value is ever guessed."""

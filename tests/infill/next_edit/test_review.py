@@ -88,7 +88,8 @@ HALF_MADE = {
     },
     "a method, on the receiver of the user's example": {
         "cache.py": CACHE,
-        "a.py": "def f(a, b):\n    a.«get|lookup»(1)\n\n    a.‹get|lookup›(b.get(2))\n\ndef g(a):\n    a.get(3)\n",
+        "a.py": "def f(a, b):\n    a.«get|lookup»(1)\n\n    a.‹get|lookup›(b.get(2))\n\n"
+        "def g(a):\n    a.get(3)\n",
     },
     "imports, aliases, modules and re-exports": {
         "pkg/__init__.py": "from .tools import ‹save|store›\n\n__all__ = ['‹save|store›']\n",

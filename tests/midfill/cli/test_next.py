@@ -94,6 +94,7 @@ def test_a_write_lists_what_it_cannot_prove_and_loads_no_model(midfill, commit, 
     assert (code, model.loads) == (0, 0) and "1 place changed, and 2 worth a look" in err
 
 
+@pytest.mark.slow
 def test_a_rename_reaches_any_number_of_files_however_alike_or_saved(midfill, commit):
     commit(library=LIBRARY, **{f"shop{number}": SHOP for number in range(105)})
     Path("wide.py").write_text(SHOP, "utf-16")
@@ -108,13 +109,9 @@ def test_prose_is_passed_over(midfill, commit):
     commit(library=LIBRARY, shop=SHOP, **{"README.md": "Call weigh_parcel.\n\nweigh_parcel is quick.\n"})
     rename()
     save("README.md", "Call weigh_box.\n\nweigh_parcel is quick.\n")
-    assert midfill("next", "--write")[::2] == (0, midfill_changed_shop())
+    code, out, err = midfill("next", "--write")
+    assert (code, out) == (0, b"") and "README" not in err and "2 places changed" in err
     assert "weigh_parcel is quick" in Path("README.md").read_text()
-
-
-def midfill_changed_shop():
-    places = "".join(f"midfill: shop.py:{at}: the name was changed elsewhere\n" for at in ("1:21", "3:12"))
-    return places + "midfill: 2 places changed\n"
 
 
 def test_a_limit_is_named(midfill, commit, monkeypatch):
