@@ -1,5 +1,6 @@
 """`midfill/nextEdit`: the change that follows from the last ones, wherever it is."""
 
+import asyncio
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -10,16 +11,19 @@ from infill.next_edit import Buffer, NextEdit, predict
 from infill.suggesting.pipeline import Pipeline
 from infill.text.plain import BOM, unix_lines
 from infill.text.surrogates import without_surrogates
+from lsp_server import relay
 from lsp_server.configuration import Configuration
 from lsp_server.documents import Document, Point
 from lsp_server.editor import Editor
 from lsp_server.extensions import DismissParams, NextEditParams, OfferedEdit
+from lsp_server.hint_sources import names_in
 from lsp_server.model import ResidentModel
 from lsp_server.requests import report
 from lsp_server.snapshot import Asker
 from lsp_server.workspace import Workspace
 
 _REMEMBERED = 8
+_MOST_QUESTIONS = 8
 
 
 @dataclass
@@ -80,13 +84,37 @@ class NextEdits:
             Asker(snapshot, pipeline, stop).require_allowed()
             buffer = Buffer(document.key, document.readable, document.language)
             line = document.point(params.position).line
+            project, recent = snapshot.project, snapshot.recent
             return predict(
-                pipeline, snapshot.recent, buffer, line, snapshot.project, stop, all_of_a_kind=params.all
+                pipeline,
+                recent,
+                buffer,
+                line,
+                project,
+                stop,
+                all_of_a_kind=params.all,
+                can_confirm=can_confirm,
             )
 
-        self._asked_in = uri
+        self._asked_in, can_confirm = uri, bool(self._editor.can("experimental.midfillRelay"))
         edits = await self._model.run_between_requests(work)
+        if edits and edits[0].is_unconfirmed:
+            edits = (await self._confirmed(edits))[: None if params.all else 1]
         return edits if self._workspace.version(uri) == document.version else []
+
+    async def _confirmed(self, edits: list[NextEdit]) -> list[NextEdit]:
+        """The language's own server knows a receiver's type, and so which members it has now."""
+
+        async def is_renamed(edit: NextEdit, document: Document) -> bool:
+            results = await relay.ask(
+                self._editor, types.TEXT_DOCUMENT_COMPLETION, document, Point(*edit.start)
+            )
+            names = names_in(results or [])
+            return edit.text in names and edit.lines[0][edit.start[1] : edit.end[1]] not in names
+
+        opened = [(edit, its) for edit in edits if (its := self._workspace.document_named(edit.key))]
+        answers = await asyncio.gather(*(is_renamed(*each) for each in opened[:_MOST_QUESTIONS]))
+        return [edit for (edit, _), answer in zip(opened, answers, strict=False) if answer]
 
     def _located(self, edit: NextEdit) -> _Sent | None:
         """None if its document is open, and no longer reads as it did."""

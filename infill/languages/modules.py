@@ -1,14 +1,14 @@
-"""Which file an import means. A language that has imports describes them in its `modules.toml`."""
+"""Which file an import means."""
 
 import os
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from importlib import resources
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Literal
+
+from infill.languages.language import Table
 
 Read = Callable[[str], str | None]
 """The text of the file at a path, if there is one."""
@@ -17,7 +17,9 @@ _SEPARATOR = re.compile(r"[./:\\]+")
 
 
 @dataclass(frozen=True)
-class Modules:
+class Modules(Table):
+    key = "modules"
+
     index: str = ""
     """A pattern for the stem of a file that stands for its folder, such as `__init__`."""
     manifest: str = ""
@@ -86,12 +88,6 @@ class Modules:
 
     def _module(self, file: str) -> _Parts:
         return _module(file, self.index)
-
-
-@cache
-def modules_of(language: str | None) -> Modules:
-    file = resources.files(__package__).joinpath(language or "", "modules.toml")
-    return Modules(**tomllib.loads(file.read_text("utf-8"))) if file.is_file() else Modules()
 
 
 @lru_cache(maxsize=4096)

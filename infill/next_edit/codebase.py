@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import PurePath
 
 from infill.languages import Binding, Occurrence, Signature
-from infill.languages.modules import Read, modules_of
+from infill.languages.modules import Modules, Read
 from infill.next_edit.code import Code
 from infill.next_edit.tokens import WORD, last_word, shared_ends
 
@@ -109,7 +109,7 @@ class Codebase:
         if not home:
             return None
         name = home.first.name
-        others = self.holding([name, word.name], home.code) if modules_of(code.language).open_types else []
+        others = self.holding([name, word.name], home.code) if Modules.of(code.language).open_types else []
         for each in [home.code, *others]:
             for own in each.named(word.name):
                 is_alike = own.defines and own.role != "name" and word.namespace in (own.namespace, "any")
@@ -144,9 +144,9 @@ class Codebase:
         return self.exported(code, word.source, word.name, steps)
 
     def _exported(self, importer: Code, source: str, name: str, steps: int) -> Found:
-        modules = modules_of(importer.language)
+        modules = Modules.of(importer.language)
         holding = self.holding([name], importer)
-        known = [code for code in self.documents.values() if modules_of(code.language) == modules]
+        known = [code for code in self.documents.values() if Modules.of(code.language) == modules]
         for code in known:
             if (query := (source, importer.key, code.key)) not in self._reaches:
                 self._reaches[query] = modules.reach(*query, self._text)
@@ -162,7 +162,7 @@ class Codebase:
     def _in_module(self, module: Code, name: str, steps: int) -> Found:
         words = [word for word in module.named(name) if word.scope.kind == "file"]
         own = [word for word in words if word.defines or word.source]
-        if modules_of(module.language).shared:  # Java imports a class's static members too.
+        if Modules.of(module.language).shared:  # Java imports a class's static members too.
             own += [word for word in module.named(name) if word.defines and word.role == "member"]
         if own:
             return self.resolve(module, own[0], steps)
@@ -181,11 +181,11 @@ class Codebase:
         """What each of its wildcard imports gives."""
         for source in code.analysis.wildcards:
             found = self.exported(code, source, name, steps - 1) if steps else None
-            yield found or (MISSING if modules_of(code.language).is_relative(source) else None)
+            yield found or (MISSING if Modules.of(code.language).is_relative(source) else None)
 
     def _free(self, code: Code, word: Occurrence, steps: int) -> Found:
         """A name that its own file does not define."""
-        modules, analysis = modules_of(code.language), code.analysis
+        modules, analysis = Modules.of(code.language), code.analysis
         if analysis.is_built_in(word.name):
             return None
         found = list(self._starred(code, word.name, steps))
@@ -215,7 +215,7 @@ class Codebase:
         if not (head := WORD.match(path)) or "(" in path:
             return
         binding = code.analysis.lookup(head[0], word.start)
-        if not binding and modules_of(code.language).own_module and path != head[0]:
+        if not binding and Modules.of(code.language).own_module and path != head[0]:
             yield path
         elif binding and binding.kind == "import":
             imported, rest = binding.definitions[0], path[head.end() :]

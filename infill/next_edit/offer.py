@@ -23,5 +23,7 @@ class NextEdit:
     """A tab stop: where in `text` the user has to write a value that Midfill does not know."""
     is_proven: bool = False
     """Whether the edits have provably broken this place, and this is what mends it."""
+    is_unconfirmed: bool = False
+    """It renames a member of an unknown type. That type must have `text`, and lack the old name."""
     remaining: int = 0
     """How many more places like it are known."""

@@ -28,7 +28,7 @@ class Place:
 
     `sure`: the last edit plainly left it undone. `broken`: the code there cannot work as it is.
     `proven`: it is broken, and the code itself says that this mends it.
-    `unconfirmed`: it may be something else of the same name, so it is listed but never offered."""
+    `unconfirmed`: it is a member of an unknown type. `suspect`: and no type of the project has it."""
     cursor: int | None = None
     """As in `NextEdit`."""
     pieces: tuple["Place", ...] = ()

@@ -45,8 +45,12 @@ def predict(
     stop: Stop = bool,
     *,
     all_of_a_kind: bool = False,
+    can_confirm: bool = False,
 ) -> Steps[list[NextEdit]]:
-    """The next edit, if one follows; or that one and then every other that its rule leads to."""
+    """The next edit, if one follows; or that one and then every other that its rule leads to.
+
+    A caller that `can_confirm` a member by its receiver's type may get unconfirmed edits instead.
+    """
     sources = {edit.key for edit in recent.edits}
     quotable = {key for key in sources if project.may_quote(key, buffer.key, buffer.language)}
     edits = [edit for edit in recent.edits if edit.key in quotable]
@@ -71,6 +75,8 @@ def predict(
         if not found:
             reaching = sorted((rule for rule in rules if rule.words), key=moment.age)[:_LATEST_RULES]
             found = yield from choice.best(reaching, _other_files(reaching, here, codebase), moment, most=1)
+        if not found and can_confirm:
+            return _unconfirmed(rules, here, moment, codebase, recent)
         if found and all_of_a_kind:
             rule = found[0][0].rule
             files = [here, *_other_files([rule], here, codebase)]
@@ -78,6 +84,19 @@ def predict(
     except Stopped:
         return []
     return [offer for _, offer in found]
+
+
+def _unconfirmed(
+    rules: Sequence[Rule], here: Code, moment: Moment, codebase: Codebase, recent: Recent
+) -> list[NextEdit]:
+    """Only right after an edit of the rename, so that later keys cause no questions."""
+    latest = [rule for rule in rules if rule.reason == "rename" and rule.words and not moment.age(rule)]
+    files = [here, *_other_files(latest, here, codebase)]
+    places = (place for code in files for rule in latest for place in rule.places(code, moment.line))
+    offers = (
+        replace(place.offer(0.5), is_unconfirmed=True) for place in places if "unconfirmed" in place.evidence
+    )
+    return [offer for offer in offers if not recent.is_dismissed(offer)]
 
 
 def _other_files(rules: Sequence[Rule], here: Code, codebase: Codebase) -> list[Code]:

@@ -66,7 +66,7 @@ def _left_behind(rule: Rule, codebase: Codebase) -> Iterator[Place]:
     own = [codebase.documents[edit.key] for edit in rule.edits]
     for code in dict.fromkeys(own + codebase.holding(rule.words, own[-1]) if rule.words else own):
         for place in rule.places(code, 0):
-            if any(map(place.evidence.get, ("broken", "sure", "unconfirmed"))):
+            if any(map(place.evidence.get, ("broken", "sure", "suspect"))):
                 yield place
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from infill.next_edit import missed
 from infill.next_edit.changes import swaps
@@ -74,7 +75,7 @@ def replay(repository: Repository, commit: Commit, seed: int) -> Counter[str]:
     places = finished.missed()
     altered = any(place.evidence.get("proven") for place in places)
     counts = Counter(finished=1, finished_altered=altered, finished_listed=bool(places))
-    for _, left_out in half_made(finished, random.Random(f"{seed} {commit.sha}")):
+    for _, left_out in islice(half_made(finished, random.Random(f"{seed} {commit.sha}")), _RENAMES_A_COMMIT):
         half = finished.without(left_out)
         written = half.written()
         counts.update(
@@ -88,35 +89,34 @@ def replay(repository: Repository, commit: Commit, seed: int) -> Counter[str]:
 
 
 def half_made(change: Change, dice: random.Random) -> Iterator[tuple[tuple[str, str], list[Edit]]]:
-    """For some of a commit's renames, its two names and some of the hunks that change nothing else."""
+    """For each of a commit's renames, its two names and some of the hunks that change nothing else."""
     hunks: defaultdict[tuple[str, str], list[Edit]] = defaultdict(list)
     for edit in change.edits():
-        for names in {(swap.old, swap.new) for swap in swaps(edit)}:
+        for names in sorted({(swap.old, swap.new) for swap in swaps(edit)}):
             hunks[names].append(edit)
-    renames = [names for names, own in hunks.items() if len(own) > 1 and _is_rename(change, *names, own)]
-    dice.shuffle(renames)
-    taken = 0
-    for names in renames:
-        pure = [edit for edit in hunks[names] if _only_renames(edit, *names, change)]
-        if most := min(len(pure), len(hunks[names]) - 1):
-            yield names, dice.sample(pure, dice.randint(1, most))
-            if (taken := taken + 1) == _RENAMES_A_COMMIT:
-                return
+    for names in dice.sample(list(hunks), len(hunks)):
+        own = hunks[names]
+        if len(own) > 1 and (scopes := _definitions(change, *names, own)):
+            # Names in several scopes are several renames, and each must have begun.
+            kept = {edit for edits in scopes.values() for edit in edits} if len(scopes) > 1 else set()
+            pure = [edit for edit in own if edit not in kept and _only_renames(edit, *names, change)]
+            if most := min(len(pure), len(own) - 1):
+                yield names, dice.sample(pure, dice.randint(1, most))
 
 
-def _is_rename(change: Change, old: str, new: str, hunks: list[Edit]) -> bool:
-    """A definition is among the places, and in their files the old name is gone and the new one is new."""
+def _definitions(change: Change, old: str, new: str, hunks: list[Edit]) -> dict[object, list[Edit]]:
+    """The hunks that rename a definition, by its scope. None, unless `old` is gone and `new` is new."""
     files = {edit.key: Code(edit.key, change.files[edit.key]) for edit in hunks}
-    if any(code.named(old) or Code(key, change.earlier[key] or "").named(new) for key, code in files.items()):
-        return False
-    made = (
-        (files[edit.key], swap)
-        for edit in hunks
-        for swap in swaps(edit)
-        if (swap.old, swap.new) == (old, new)
-    )
-    words = (code.analysis.at(code.starts[swap.line] + swap.column) for code, swap in made)
-    return any(word and word.defines not in (None, "import") for word in words)
+    found: defaultdict[object, list[Edit]] = defaultdict(list)
+    if not any(
+        code.named(old) or Code(key, change.earlier[key] or "").named(new) for key, code in files.items()
+    ):
+        for swap in (swap for edit in hunks for swap in swaps(edit) if (swap.old, swap.new) == (old, new)):
+            code = files[swap.edit.key]
+            word = code.analysis.at(code.offset(swap.line, swap.column))
+            if word and word.defines not in (None, "import"):
+                found[code.key, word.scope].append(swap.edit)
+    return found
 
 
 def _only_renames(edit: Edit, old: str, new: str, change: Change) -> bool:

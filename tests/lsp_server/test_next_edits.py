@@ -5,6 +5,7 @@ import pytest
 from midfill.bench.lsp_client import INVOKED, position
 from tests.lsp_server.editing import ENCODINGS, Typist, applied, configure, flush, position_of
 from tests.lsp_server.fakes import until
+from tests.lsp_server.test_hinting import editor  # noqa: F401
 
 OLD = """def count(s):
     pos‸ = 0
@@ -140,6 +141,18 @@ def test_a_file_that_was_loaded_again_shows_no_intent(client):
     client.change(typist.uri, 2, (0, 0), position_of(typist.text, len(typist.text)), BEGUN.replace("‸", ""))
     typist.version = 2
     assert edits(typist) == []
+
+
+@pytest.mark.parametrize(
+    ("members", "offered"), [(["lookup"], ["lookup"]), (["get", "lookup"], []), ([], [])]
+)
+def test_the_languages_own_server_tells_an_unknown_receivers_type(editor, members, offered):  # noqa: F811
+    text = "class Cache:\n    def get‸(self):\n        pass\n\nopened().get()\n"
+    typist = Typist(editor, text).make(text.replace("get‸", "lookup‸"))
+    number = ask(typist)
+    asked = editor.reply("midfill/relay", [[{"label": name} for name in members]])
+    assert asked["position"] == position((4, 9))
+    assert [edit["text"] for edit in editor.answer(number)["result"]["edits"]] == offered
 
 
 def test_a_checkout_that_changes_one_line_shows_no_intent(client, tmp_path):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from infill.languages import Occurrence
-from infill.languages.modules import modules_of
+from infill.languages.modules import Modules
 from infill.next_edit.changes import Swap, swaps
 from infill.next_edit.code import Code, is_prose
 from infill.next_edit.codebase import MISSING, Codebase, Definition, Found, keeps_name
@@ -179,7 +179,7 @@ class Rename(Renaming):
             return None if is_known else MISSING
         found = self._restored.actual.resolve(code, word)
         # A library's base type may have the old name too, but then the user would have changed no use.
-        is_ours = modules_of(code.language).traits or len(self._spots) > len(definition.words)
+        is_ours = Modules.of(code.language).traits or len(self._spots) > len(definition.words)
         return MISSING if found is None and definition.first.role == "member" and is_ours else found
 
     def _parses(self, code: Code) -> bool:
@@ -190,14 +190,14 @@ class Rename(Renaming):
         return not home.analysis.has_errors() and not code.analysis.has_errors()
 
     def _at_unknown_receiver(self, code: Code, word: Occurrence) -> dict[str, float]:
-        """It is followed where the user has changed it on that very receiver. Else it is only pointed out."""
+        """It is followed where the user has changed it on that very receiver. Else the code cannot tell."""
         if self._kept or word.role != "member" or word.defines or not word.receiver:
             return {}
         if self._restored.codebase.resolve(code, word) is not None:
             return {}
         if _receiver(code, word) in self._receivers:
             return {"bound": 1, "sure": 1, "broken": 1, "proven": not code.analysis.has_errors()}
-        return {"unconfirmed": 1} if len(parts(self.old)) > 1 and self._is_defined_nowhere else {}
+        return {"unconfirmed": 1, "suspect": len(parts(self.old)) > 1 and self._is_defined_nowhere}
 
     @cached_property
     def _receivers(self) -> set[object]:
@@ -328,7 +328,7 @@ class Rename(Renaming):
         definition, code = self._definition, self._definition.code
         if definition.first in self._kept:
             # The new name has no definition, unless that is somewhere out of sight.
-            is_closed = modules_of(code.language).closed and not code.analysis.wildcards
+            is_closed = Modules.of(code.language).closed and not code.analysis.wildcards
             is_missing = all(found is MISSING for found in self._meanings_of_new())
             return is_missing and ((is_closed and definition.first.role != "member") or self._is_novel())
         if definition.first.defines == "field":

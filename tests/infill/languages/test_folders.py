@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+import infill.languages.modules
 import infill.names
 import infill.project  # noqa: F401 - each table's class stands beside the code that reads it
 from infill.languages import Table
