@@ -17,6 +17,8 @@ from lsp_server.offer import Offer
 from lsp_server.workspace import Workspace
 
 _NAMES, _SIGNATURE = types.TEXT_DOCUMENT_COMPLETION, types.TEXT_DOCUMENT_SIGNATURE_HELP
+_MAX_COLUMN = 4000
+"""Further along a line, the code is minified."""
 
 _Spot = tuple[str, tuple[str, ...], str]
 """A place, known by its document, the lines above it and its line up to it."""
@@ -34,6 +36,8 @@ class Hinting:
 
     def follow(self, document: Document, cursor: Point) -> asyncio.Task[list[str]] | None:
         """Asks once for each place. Gives the names for this word, if they are still to come."""
+        if cursor.index > _MAX_COLUMN:
+            return None
         before = document.lines[cursor.line][: cursor.index]
         if at := self._new_place(_SIGNATURE, document, cursor.line, call_start(before)):
             self._editor.spawn(self._fetch_signature(document, at))

@@ -2,7 +2,9 @@
 
 import ast
 import asyncio
+import json
 import re
+import shutil
 
 import pytest
 import pytest_lsp
@@ -10,6 +12,7 @@ from lsprotocol import converters, types
 from pygls.exceptions import JsonRpcRequestCancelled
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
+from engine.checkpoints import download
 from infill.cleanup.vetting import Site
 from infill.syntax import Parsers
 from midfill.bench.lsp_client import MIDFILL
@@ -81,7 +84,19 @@ async def offered(editor, marked, *args):
 
 async def accepted(editor, marked, *args):
     items = await offered(editor, marked, *args)
-    return [applied(marked.replace(CURSOR, ""), plain(item.range), item.insert_text) for item in items]
+    return [applied(marked.replace(CURSOR, ""), plain(item.range), inserted(item)) for item in items]
+
+
+def inserted(item):
+    text = item.insert_text
+    return text if isinstance(text, str) else re.sub(r"\\(.)|\$0", r"\1", text.value)
+
+
+def loads(editor):
+    """Their progress bars. A long fill has one too."""
+    return [
+        reports for reports in editor.progress_reports.values() if reports and reports[0].title == "Midfill"
+    ]
 
 
 @pytest.mark.parametrize(("language", "marked"), [("python", PYTHON), ("typescript", TYPESCRIPT), ("go", GO)])
@@ -99,7 +114,7 @@ async def test_a_valid_suggestion(editor, language, marked):
 async def test_the_load_was_reported_and_automatic_requests_follow(editor):
     assert await offered(editor, PYTHON)
     assert len(await offered(editor, GO, "go", types.InlineCompletionTriggerKind.Automatic)) == 1
-    [reports] = editor.progress_reports.values()
+    [reports] = loads(editor)
     assert (reports[0].kind, reports[-1].kind, reports[-1].message) == ("begin", "end", "Ready")
     assert editor.messages == []
 
@@ -170,8 +185,28 @@ async def test_the_larger_model_is_loaded_for_an_invoked_request_and_then_all_is
     editor.workspace_did_change_configuration(types.DidChangeConfigurationParams(settings))
     assert await offered(editor, PYTHON)
     async with asyncio.timeout(600):
-        while [reports[-1].message for reports in editor.progress_reports.values() if reports] != [
-            "Ready"
-        ] * 2:
+        while [reports[-1].message for reports in loads(editor)] != ["Ready"] * 2:
             await asyncio.sleep(0.1)
     assert "return a * b" in (await accepted(editor, PYTHON))[0]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "cause"),
+    [(None, "absent"), ({}, "damaged|safetensors"), ({"num_hidden_layers": 10**6}, "needs about .* GB")],
+)
+async def test_a_model_that_cannot_load_is_explained_and_the_old_one_goes_on(editor, tmp_path, sizes, cause):
+    folder = tmp_path / ("absent" if sizes is None else "model")
+    if sizes is not None:
+        good = download.cached("smol").folder
+        shutil.copytree(good, folder, ignore=shutil.ignore_patterns("*.safetensors"))
+        (folder / "model.safetensors").write_bytes(b"cut short")
+        config = json.loads((good / "config.json").read_text()) | sizes
+        (folder / "config.json").write_text(json.dumps(config))
+    editor.messages.clear()
+    settings = {"midfill": {**OPTIONS, "model": str(folder), "adapter": "none"}}
+    editor.workspace_did_change_configuration(types.DidChangeConfigurationParams(settings))
+    async with asyncio.timeout(120):
+        while not editor.messages:
+            await asyncio.sleep(0.05)
+    assert re.search(f"({cause}).*Still using the default model", editor.messages[0].message, re.DOTALL)
+    assert await offered(editor, GO, "go", types.InlineCompletionTriggerKind.Automatic)
