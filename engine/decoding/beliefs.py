@@ -30,16 +30,8 @@ class Beliefs:
         if (raw := self._canvas.probabilities(self._lead + span)) is None:
             return self._guided.get(span)
         if span not in self._guided:
-            self._guided[span] = self._reweighed(span, raw.copy())
+            self._guide.reweigh(span, p := raw.copy())
+            self._guided[span] = np.divide(p, max(p.sum(), np.float32(1e-30)), out=p)
         guided = self._guided[span]
         mixed = self._verifier.mixed(self._lead + span, raw, guided) if self._verifier else None
         return guided if mixed is None else self._verified.setdefault(span, mixed)
-
-    def guessed(self, span: Span, mask: Mask) -> Probabilities:
-        """From a mask, which has not seen the span's last tokens."""
-        return self._reweighed(span, mask.probabilities(span[-1]))
-
-    def _reweighed(self, span: Span, p: Probabilities) -> Probabilities:
-        self._guide.reweigh(span, p)
-        p /= max(p.sum(), np.float32(1e-30))
-        return p

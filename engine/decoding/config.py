@@ -12,11 +12,11 @@ class DenoisingConfig:
 
     masks: int = 4
     """In a block."""
-    draft: int = 10
+    draft: int = 14
     """The most guessed tokens that one pass checks."""
     copies: bool = True
     """Whether the guide's copies are drafts, beside the masks' guesses."""
-    draft_threshold: float = 0.3
+    draft_threshold: float = 0.22
     """A guess gets a row if it is this likely to be accepted, with those before it."""
     block_threshold: float = 0.5
     """A block of masks goes wherever the accepted draft is this likely to end."""

@@ -124,7 +124,7 @@ class Denoiser:
         if (p := self.beliefs.get(beam.tokens)) is not None:
             p = p.copy()
         elif beam.tokens and (found := self._drafts.mask(beam.tokens)):
-            p = self.beliefs.guessed(beam.tokens, found[0])
+            p = self._drafts.guessed(beam.tokens, found[0])
         else:
             copied = [beam.grown(guess) for guess in self._guide.copy(beam.tokens)[: self._config.copies]]
             ended += [] if copied else [beam]

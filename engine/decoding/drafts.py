@@ -9,11 +9,16 @@ On a CPU every row costs time, so each must be likely to be of use.
 
 from collections.abc import Container, Iterator
 
+import numpy as np
+
+from engine.backends.interface import Probabilities
 from engine.decoding.canvas import Ask, Block, Branch, Canvas
 from engine.decoding.config import DenoisingConfig
-from engine.decoding.masks import Guess, Mask
+from engine.decoding.masks import Guess, Mask, likeliest
 from engine.decoding.span import Guide, Span
 
+_SURE_COPY = 0.7
+"""For such a one, the masks are not asked."""
 _AFTER_A_SURPRISE = 0.75
 """What a guess is worth when its block expected other tokens before it."""
 
@@ -21,6 +26,7 @@ _AFTER_A_SURPRISE = 0.75
 class Drafts:
     def __init__(self, canvas: Canvas, lead: Branch, guide: Guide, config: DenoisingConfig) -> None:
         self._canvas, self._lead, self._guide, self._config = canvas, lead, guide, config
+        self._guesses: dict[tuple[Span, Mask], Guess | None] = {}
 
     def asks(self, span: Span, chance: float, first: Container[int] | None = None) -> list[Ask]:
         """`chance` is that the span will go on past its next token, which must be among `first`."""
@@ -58,22 +64,27 @@ class Drafts:
         """The masks', for the next token."""
         if not (span and (found := self.mask(span))):
             return None
-        token, chance = found[0].guess(span[-1])
-        return Guess(token, chance * found[1])
+        if (key := (span, found[0])) not in self._guesses:
+            best = likeliest(self.guessed(span, found[0]), 1)
+            self._guesses[key] = Guess(best[0].token, best[0].chance * found[1]) if best else None
+        return self._guesses[key]
+
+    def guessed(self, span: Span, mask: Mask) -> Probabilities:
+        """After the guide's rules, which know the span's last tokens, as the mask did not."""
+        self._guide.reweigh(span, p := mask.probabilities(span[-1]))
+        p /= max(p.sum(), np.float32(1e-30))
+        return p
 
     def _chain(self, span: Span) -> Iterator[Guess]:
         """Each guess supposes those before it."""
         copied: list[Guess] = []
         while True:
             copied = copied or ([*self._guide.copy(span)] if self._config.copies else [])
-            guess = _combined(self.guess(span), copied[0] if copied else None)
-            if not guess:
+            sure = copied and copied[0].chance >= _SURE_COPY
+            if not (guess := copied[0] if sure else self.guess(span) or next(iter(copied), None)):
                 return
             yield guess
-            span, copied = (
-                (*span, guess.token),
-                copied[1:] if copied and copied[0].token == guess.token else [],
-            )
+            span, copied = (*span, guess.token), copied[1:] if copied and copied[0].token == guess.token else []
 
     def _block(self, span: Span) -> Block:
         def slot(ahead: int) -> int | None:
@@ -85,13 +96,3 @@ class Drafts:
             )
 
         return tuple(map(slot, range(self._config.masks)))
-
-
-def _combined(a: Guess | None, b: Guess | None) -> Guess | None:
-    """As if the two erred independently."""
-    if not (a and b):
-        return a or b
-    if a.token == b.token:
-        return Guess(a.token, 1 - (1 - a.chance) * (1 - b.chance))
-    a, b = (a, b) if a.chance > b.chance else (b, a)
-    return Guess(a.token, a.chance * (1 - b.chance) / max(1 - a.chance * b.chance, 1e-6))

@@ -29,7 +29,6 @@ class Mask:
     def __init__(self, probabilities: Probabilities, head: tuple[MarkovHead, Floats] | None = None) -> None:
         """`head` is the adapter's, with the mask's last hidden state."""
         self._probabilities, self._head = probabilities, head
-        self._after: dict[int, Probabilities] = {}
 
     @property
     def sees_the_token_before(self) -> bool:
@@ -44,35 +43,16 @@ class Mask:
         """If not, the later masks of its block had another text in mind."""
         return float(self._probabilities[token]) >= _EXPECTED * self.best.chance
 
-    def guess(self, previous: int) -> Guess:
-        if not self._head:
-            return self.best
-        chances = self._chances(previous)
-        return Guess(int(self._candidates[at := chances.argmax()]), float(chances[at]))
-
     def probabilities(self, previous: int) -> Probabilities:
         """A copy."""
         p = self._probabilities.copy()
         if self._head:
-            chances = self._chances(previous)
-            p *= max(1 - chances.sum(), 1e-6) / self._others
-            p[self._candidates] = chances
-        return p
-
-    def _chances(self, previous: int) -> Probabilities:
-        if previous not in self._after:
-            assert self._head
-            weights = self._probabilities[self._candidates] * self._head[0].gains(self._read, previous)
-            self._after[previous] = weights / (weights.sum() + self._others)
-        return self._after[previous]
+            p[self._candidates] *= self._head[0].gains(self._read, previous)
+        return np.divide(p, p.sum(), out=p)
 
     @cached_property
     def _candidates(self) -> NDArray[np.intp]:
         return _top(self._probabilities, CANDIDATES)
-
-    @cached_property
-    def _others(self) -> float:
-        return max(1 - float(self._probabilities[self._candidates].sum()), _NEGLIGIBLE)
 
     @cached_property
     def _read(self) -> tuple[Floats, Floats]:

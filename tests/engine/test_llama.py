@@ -41,7 +41,7 @@ def canvas(backend, role=Role.TEXT):
     backend.run([segment_rows(cache, 96, TOKENS, 1, 1)])
     seen, asked = np.arange(96) <= len(TOKENS), []
     tree = RowTree(
-        Room(cache, range(64, 96), 46, seen, seen), role, lambda rows: asked.append(rows) or [None], None
+        Room(cache, range(64, 96), 46, seen), role, lambda rows: asked.append(rows) or [None], None
     )
     next(tree.predict(ASKS))
     return asked[0]

@@ -22,8 +22,6 @@ _CHUNK = 64
 _PIGGYBACKED = 32
 """So few unread tokens are not worth a pass of their own, and are read in the canvas's."""
 _BELOW: tuple[Segment, ...] = ("below", "further")
-_FAR: tuple[Segment, ...] = ()
-"""Masks do not see these. They take their lead from the rows of text, and attention is costly."""
 
 
 class CausalNetwork:
@@ -133,7 +131,7 @@ class CachedContext:
 
     def _new_tree(self, role: Role, hidden: Sequence[Segment] = ()) -> RowTree:
         position = self.regions["above"].start + len(self.plan.get("above", ()))
-        room = Room(self._cache, self._canvas_slots, position, self._seen(hidden), self._seen(_FAR))
+        room = Room(self._cache, self._canvas_slots, position, self._seen(hidden))
         context = weakref.proxy(self)  # a cycle would keep the cache alive until the next collection
         return RowTree(
             room, role, lambda canvas: context._run(context.unread(), [canvas]), self._network.head

@@ -40,8 +40,7 @@ class Room:
     position: int
     """Of its first row."""
     seen: NDArray[np.bool_]
-    """The context's slots that its rows of text see."""
-    seen_by_masks: NDArray[np.bool_]
+    """The context's slots that its rows see."""
 
 
 class RowTree:
@@ -82,7 +81,7 @@ class RowTree:
         if not (text or masked):
             return
         tokens, depths, places, seen = zip(*text, *masked, strict=True)
-        visible = np.stack([self._room.seen] * len(text) + [self._room.seen_by_masks] * len(masked))
+        visible = np.tile(self._room.seen, (len(tokens), 1))
         for flags, each in zip(visible, seen, strict=True):
             flags[each] = True
         outputs = yield from self._run(

@@ -18,7 +18,7 @@ _DECAY = 0.8 ** np.arange(_LONGEST)
 _GAP = np.full(2, NOTHING)
 _LIKELY = 4e-3
 _MOST_PLACES = 200
-_LEAST_MATCH, _BREAKING = 2, 1.5
+_LEAST_MATCH, _BREAKING = 2, 0.8
 _COUNTS = np.array([0, 1, 3, 10])
 """Tokens that get no row of their own are weighed together, by whether they occur so often."""
 
