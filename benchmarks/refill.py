@@ -81,12 +81,12 @@ def main() -> None:
     for hole, slip in islice(cases(read_sources(args.folders), args.seed), args.lines):
         line, source = hole.line.strip(), hole.source
         request = Request(hole.prefix + indentation(hole.line), hole.suffix, language=source.language)
-        for name, old in (("left alone", line), ("restored", slip)):
-            new = next(iter(finish(refill(pipeline, request, old)).fills), old)
-            tally[name] += new.split() == line.split()
-            if args.show and new.split() != line.split():
-                print(f"not {name}:\n  true {line}\n  old  {old}\n  new  {new}", flush=True)
-    seconds = (time.perf_counter() - began) / (2 * args.lines)
+        fills = [each.split() for each in finish(refill(pipeline, request, slip))]
+        tally["mended first"] += line.split() in fills[:1]
+        tally["within three"] += line.split() in fills[:3]
+        if args.show and line.split() not in fills[:3]:
+            print(f"true {line}\nslip {slip}\ngot  {[' '.join(each) for each in fills]}\n", flush=True)
+    seconds = (time.perf_counter() - began) / args.lines
     print(f"Of {args.lines} lines: {dict(tally)}; {seconds:.1f} s for each refill")
 
 

@@ -41,12 +41,12 @@ def refilled(asker: Asker, selection: Selection) -> Steps[dict[str, object] | No
     start, end = map(document.point_at, offsets)
     old = document.between(start, end)
     request = asker.request(start, end, automatic=False, may_cover=False)
-    found = yield from refill(asker.pipeline, request, without_surrogates(old), asker.stop, alternatives=True)
-    if not found.fills:
+    fills = yield from refill(asker.pipeline, request, without_surrogates(old), asker.stop)
+    if not fills:
         return None
-    edit = types.TextEdit(document.range(start, end), found.fills[0])
+    edit = types.TextEdit(document.range(start, end), fills[0])
     versioned = types.OptionalVersionedTextDocumentIdentifier(uri=document.uri, version=document.version)
-    return {"documentChanges": [types.TextDocumentEdit(versioned, [edit])], "alternatives": found.fills}
+    return {"documentChanges": [types.TextDocumentEdit(versioned, [edit])], "alternatives": fills}
 
 
 def _hole(text: str, start: int, end: int) -> tuple[int, int]:

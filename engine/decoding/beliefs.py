@@ -4,7 +4,6 @@ import numpy as np
 
 from engine.backends.interface import Probabilities
 from engine.decoding.canvas import Branch, Canvas
-from engine.decoding.masks import Mask
 from engine.decoding.span import Guide, Span
 from engine.decoding.verifier import Verifier
 

@@ -84,7 +84,10 @@ class Drafts:
             if not (guess := copied[0] if sure else self.guess(span) or next(iter(copied), None)):
                 return
             yield guess
-            span, copied = (*span, guess.token), copied[1:] if copied and copied[0].token == guess.token else []
+            span, copied = (
+                (*span, guess.token),
+                copied[1:] if copied and copied[0].token == guess.token else [],
+            )
 
     def _block(self, span: Span) -> Block:
         def slot(ahead: int) -> int | None:

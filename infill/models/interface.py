@@ -37,6 +37,8 @@ class Proposal:
     candidates: list[Candidate]
     passes: int
     context_tokens: int = 0
+    reason: str | None = None
+    """Why there is no candidate."""
 
 
 @dataclass(frozen=True)

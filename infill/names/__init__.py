@@ -3,6 +3,4 @@
 from infill.names.importing import Insertion, imports_for
 from infill.names.undefined import NameCheck, Undefined
 
-Scope = NameCheck
-
-__all__ = ["Insertion", "NameCheck", "Scope", "Undefined", "imports_for"]
+__all__ = ["Insertion", "NameCheck", "Undefined", "imports_for"]

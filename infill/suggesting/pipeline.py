@@ -97,7 +97,7 @@ class _Cursor:
             passes=proposal.passes,
             tokens=picks[0].tokens if picks else 0,
             context_tokens=proposal.context_tokens,
-            reason="the deadline passed" if not picks and control.overdue() else reason,
+            reason="the deadline passed" if not picks and control.overdue() else proposal.reason or reason,
         )
 
     def _selector(self) -> Selector:

@@ -1,21 +1,20 @@
-"""Refill: is there a likelier text for a selection than the one that it holds?
+"""Refill: the likeliest other versions of a selection. It never vouches for the code that is there.
 
-The old code is a candidate like any other, and has a head start: a rival has to gain more likelihood than
-the slip that would have turned it into the old code costs. So the smallest likely change wins, or none does.
+A version is ranked by its likelihood, less the cost of the slip that would have turned it into the old code.
+So the smallest likely change comes first.
 """
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 from engine.errors import Stopped
 from engine.steps import Steps
 from infill.cleanup.vetting import Site
 from infill.models.interface import Likelihood
-from infill.names import Scope
+from infill.names import NameCheck
 from infill.request import Request, Span
 from infill.suggesting.pipeline import Pipeline, Stop
 from infill.syntax import Parsers
@@ -53,27 +52,14 @@ _PLACEHOLDER = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Refill:
-    fills: tuple[str, ...]
-    """Replacements for the old code, best first. It is never among them."""
-    looks_right: bool = False
-    """Nothing is likelier than the old code."""
-
-
-def refill(
-    pipeline: Pipeline, request: Request, old: str, stop: Stop = bool, *, alternatives: bool = False
-) -> Steps[Refill]:
-    """`request` holds the text around `old`. If that looks right, fills come only as `alternatives`."""
+def refill(pipeline: Pipeline, request: Request, old: str, stop: Stop = bool) -> Steps[list[str]]:
+    """`request` holds the text around `old`. The best comes first, and `old` is never among them."""
     line_end = re.search(r"\r\n?|\n", old + request.suffix + request.prefix)
     old = unix_lines(old)
     span: Span = "auto" if not old else "block" if "\n" in old else "line"
     request = replace(request, span=span, automatic=False, may_cover=False, min_confidence=0, names=())
-    found = yield from _Search(pipeline, request, old, stop).run(alternatives=alternatives)
-    fills = found.fills if alternatives or not found.looks_right else ()
-    return replace(
-        found, fills=tuple(fill.replace("\n", line_end[0] if line_end else "\n") for fill in fills)
-    )
+    fills = yield from _Search(pipeline, request, old, stop).run()
+    return [fill.replace("\n", line_end[0] if line_end else "\n") for fill in fills]
 
 
 class _Search:
@@ -83,19 +69,16 @@ class _Search:
         self._site = Site(Parsers(), prefix, suffix, detect(request.language, request.path, prefix[:200]))
         self._nearby = Counter(_TOKEN.findall(prefix[-_NEARBY:]))
         self._tokens = [*_TOKEN.finditer(old)]
-        scope = Scope(self._site.checker, request.related)
+        scope = NameCheck(self._site.checker, request.related)
         self._undefined = {each.name for each in scope.undefined(old) if scope.is_self_contained}
 
-    def run(self, *, alternatives: bool) -> Steps[Refill]:
+    def run(self) -> Steps[list[str]]:
         old = self._old
         worth_keeping = old and not _PLACEHOLDER.fullmatch(old)
         judged = (yield from self._pipeline.judge(self._request, [old], self._stop)) if worth_keeping else []
         if not judged:
-            return Refill(tuple(self._others((yield from self._fills(self._request)))))
+            return self._others((yield from self._fills(self._request)))
         status = self._site.check(old).status
-        if judged[0].total > math.log(0.5) and status != "invalid" and not alternatives:
-            return Refill((), looks_right=True)  # The others together are less likely.
-
         surprises = self._surprises(judged[0])
         fills = yield from self._fills(self._request)
         for index in self._suspects(surprises):
@@ -103,15 +86,14 @@ class _Search:
         sound = ("valid", "unchecked", *[status] * (status != "invalid"))
         fills = [fill for fill in self._others(fills) if self._site.check(fill).status in sound]
         if not fills:
-            return Refill((), looks_right=status != "invalid")
+            return []
 
-        likelihoods = yield from self._pipeline.judge(self._request, [old, *fills], self._stop)
+        likelihoods = yield from self._pipeline.judge(self._request, fills, self._stop)
         gains = {
-            fill: each.total - likelihoods[0].total - self._slip_cost(fill, surprises)
-            for fill, each in zip(fills, likelihoods[1:], strict=True)
+            fill: each.total - self._slip_cost(fill, surprises)
+            for fill, each in zip(fills, likelihoods, strict=True)
         }
-        ranked = sorted(gains, key=lambda fill: -gains[fill])[: max(self._request.limit, _FILLS)]
-        return Refill(tuple(ranked), looks_right=status != "invalid" and gains[ranked[0]] <= 0)
+        return sorted(gains, key=lambda fill: -gains[fill])[: max(self._request.limit, _FILLS)]
 
     def _fills(self, request: Request) -> Steps[list[str]]:
         request = replace(request, limit=max(request.limit, _FILLS))

@@ -8,6 +8,8 @@ from infill.cleanup.vetting import Edit, Site
 from infill.names.fitting import Names
 from infill.request import Request, Suggestion
 
+_SCRAP = 4
+"""A shorter rest may not be worth showing, which vetting decides."""
 _Answer = tuple[Request, Sequence[Suggestion]]
 
 
@@ -51,6 +53,9 @@ def _rests(answer: _Answer, request: Request, site: Site) -> Iterator[Suggestion
             continue
         # The language's own server may have answered since.
         if request.names and Names(site.checker, (), request.names).misnomer(text):
+            continue
+        if not (covered or shown.covers or len(text.strip()) < _SCRAP):
+            yield replace(shown, text=text)  # it makes the very document that was checked
             continue
         edit = site.vet(text, mend=False)
         if isinstance(edit, Edit) and not edit.trimmed:

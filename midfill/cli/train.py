@@ -116,10 +116,14 @@ def run(args: argparse.Namespace) -> int:
             for number, handler in handlers.items():
                 signal.signal(number, handler)
 
-    for name, score in (("before", training.curve[0]), ("after", training.curve[-1])):
+    first, best = training.curve[0], training.best
+    for name, score in (("before", first), ("after", best)):
         figures = f"loss {score['loss']:.3f}  accuracy {score['accuracy']:.1%}"
-        print(f"{name:6}  {figures}  ({score['tokens']} held-out tokens)")
-    print(f"Wrote {output} after {training.steps} windows. Use it with --adapter, or the `adapter` setting.")
+        print(f"{name:6}  {figures}  (window {score['step']}; {score['tokens']} held-out tokens)")
+    if best is first:
+        print(f"Training made nothing better, so {output} holds what it began with. Try a lower --rate.")
+    else:
+        print(f"Wrote the best adapter of {training.steps} windows to {output}. Use it with --adapter.")
     return Exit.INTERRUPTED if interrupted.is_set() else Exit.DONE
 
 

@@ -2,6 +2,7 @@
 
 import random
 import time
+import zlib
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -12,7 +13,7 @@ from typing import Any
 from engine.backends import memory
 from engine.backends.pytorch import devices
 from engine.backends.pytorch.loading import Loader
-from engine.checkpoints import adapter, download
+from engine.checkpoints import adapter, architecture, download
 from engine.checkpoints.families import family_of, preset_of
 from engine.decoding.bidirectional import layout as bidirectional
 from engine.decoding.causal import layout as causal
@@ -27,6 +28,8 @@ from midfill.training.corpus import Corpus, Source
 
 _HELD_OUT_WINDOWS = 20
 _SAVE_SECONDS = 180
+_AGREEMENT_WORTH = 0.03
+"""In loss, of a mask that always agrees with the model. Between equal losses, quicker decoding wins."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ def _trainable(name: str, config: dict[str, Any]) -> None:
         raise MidfillError(
             f"adapters are for ModernBERT and for causal Llama or Qwen2 models, which {name} is not"
         )
+    architecture.shape(name, family_of(name, config, preset_of(name)).layers, config)
 
 
 class Run:
@@ -104,6 +108,7 @@ class Run:
         self._draw, unseen = partial(draw, Corpus(sources, vocabulary)), Corpus(held_out, vocabulary)
         self._output = output
         self._held_out = [draw(unseen, rng=random.Random(number)) for number in range(_HELD_OUT_WINDOWS)]
+        self._held_out_digest = zlib.crc32(repr(self._held_out).encode())
         self._notes: dict[str, Any] = {
             "base": checkpoint.name,
             "seed": recipe.seed,
@@ -122,7 +127,13 @@ class Run:
 
     @property
     def curve(self) -> list[dict[str, Any]]:
-        return list(self._notes["curve"])
+        """The scores on today's held-out windows. A resumed run may have begun with others."""
+        return [each for each in self._notes["curve"] if each.get("held_out") == self._held_out_digest]
+
+    @property
+    def best(self) -> dict[str, Any]:
+        """The score of the adapter in the output file."""
+        return min(self.curve, key=lambda each: each["loss"] - _AGREEMENT_WORTH * sum(each["agreement"]))
 
     def train(self, steps: int, every: int, scored: Callable[[int, Score], None]) -> Generator[None]:
         """Yields after each step. Closing the iterator early loses nothing: it scores and saves."""
@@ -146,14 +157,15 @@ class Run:
         self._save()
         if self.curve[-1]["step"] != self.steps:
             self._score(scored)
-            self._save()
 
     def _score(self, scored: Callable[[int, Score], None]) -> None:
         score = self._trainer.score(self._held_out)
-        self._notes["curve"].append({"step": self.steps, **asdict(score)})
+        self._notes["curve"].append({"step": self.steps, "held_out": self._held_out_digest, **asdict(score)})
+        if self.best is self.curve[-1]:
+            total = self._notes["earlier_steps"] + self.steps
+            self._trainer.adapter({**self._notes, "steps": total}).write(self._output)
+        self._save()
         scored(self.steps, score)
 
     def _save(self) -> None:
         self._trainer.save(state_file(self._output), self._notes)
-        total = self._notes["earlier_steps"] + self.steps
-        self._trainer.adapter({**self._notes, "steps": total}).write(self._output)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from copy import copy
 from symtable import SymbolTable, symtable
 
-from infill.syntax.parsers import TooHard
+from infill.languages.parsers import TooHard
 from infill.syntax.python import parse
 
 _LINES = range(3, 60)

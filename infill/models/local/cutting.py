@@ -36,6 +36,7 @@ class Head:
     first: float
     """That of its first token."""
     ends_line: bool
+    verified: bool
 
     @property
     def keys(self) -> int:
@@ -65,7 +66,15 @@ def heads_of(beam: Beam, gap: Gap, beliefs: Beliefs, end: int | None, endings: E
             gain = 1.0 if p is None else max(1.0, float(p[starting].sum() / max(p[token], 1e-30)))
             offered, own = len(text), min(1.0, chance * gain)
             steps = [*chances[:-1], own]
-            yield Head(text, len(steps), before * own, min(steps), steps[0], following == "\n")
+            yield Head(
+                text,
+                len(steps),
+                before * own,
+                min(steps),
+                steps[0],
+                following == "\n",
+                beliefs.verified(tokens[:at]),
+            )
         before *= chance
 
 
@@ -76,8 +85,14 @@ def _may_end(following: Probabilities | None, endings: Endings) -> bool:
 
 def features(heads: list[Head], gap: Gap) -> Features:
     own = gap.own_line.strip()
+    odds, verified = (
+        log_odds([each.probability for each in heads]),
+        np.array([each.verified for each in heads]),
+    )
     return {
-        "log odds": log_odds([each.probability for each in heads]),
+        "log odds": odds,
+        "verified": verified,
+        "verified log odds": verified * odds,
         "weakest token": log_odds([each.weakest for each in heads]),
         "first token": log_odds([each.first for each in heads]),
         "tokens": np.log([each.tokens for each in heads]),

@@ -16,7 +16,7 @@ class Endings:
         breaks = [token for token in vocabulary.line_breaks if pieces[token].isspace()]
         self.of_a_line = np.array([*breaks, vocabulary.end])
         """They say nothing else."""
-        self.of_a_block = self.of_a_line[-1:] if learnt else self.of_a_line
+        self._indents = np.array([*(len(pieces[token].rpartition(b"\n")[2]) for token in breaks), 0])
         self.of_a_file = [*(token for token in breaks if pieces[token][-1:] == b"\n"), vocabulary.end]
         alike: dict[bytes, list[int]] = {}
         for token in vocabulary.line_breaks:
@@ -24,6 +24,12 @@ class Endings:
         self.joined = [tokens for text, tokens in alike.items() if text and tokens[1:]]
         """Groups of tokens that end a line with the same text."""
         self.banned = np.array(vocabulary.banned)
+
+    def of_a_block(self, indent: int | None) -> NDArray[np.intp]:
+        """Before a line with this indent, if it is known. A break that holds a deeper one goes on."""
+        if self.learnt:
+            return self.of_a_line[-1:]
+        return self.of_a_line if indent is None else self.of_a_line[self._indents <= indent]
 
     @cached_property
     def of_a_word(self) -> NDArray[np.bool_]:

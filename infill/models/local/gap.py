@@ -89,7 +89,9 @@ def _title(context: Context) -> str:
     if "." not in name and language.extensions:
         name = f"{name or 'main'}.{language.extensions[0]}"
     sign = next((each for each in ("//", "#", "--") if re.match(language.line_comment, each + " ")), None)
-    return f"{sign} {language.name} file: {name}\n" if context.language and sign and name.isprintable() else ""
+    return (
+        f"{sign} {language.name} file: {name}\n" if context.language and sign and name.isprintable() else ""
+    )
 
 
 def _after_prose(before: str) -> bool:

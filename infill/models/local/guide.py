@@ -10,6 +10,7 @@ from infill.models.context import Extent
 from infill.models.interface import Control
 from infill.models.local.config import DecodingConfig
 from infill.models.local.rules import RULES, Rule, Situation
+from infill.syntax.lexing import indentation
 
 _LOOP_TOKENS = 18
 _LAYOUT = re.compile(rb"(?<=\S) +(?=\W)|(?<=[^\s\w]) +|\n(?=\n)")
@@ -26,17 +27,17 @@ class GapGuide:
         made = (make(situation) for name, make in RULES.items() if name in config.rules)
         self.rules: list[Rule] = [*filter(None, made)]
         self._next_lines = [*filter(str.strip, self._gap.context.after[:600].split("\n")[1:])][:2]
+        self._closers = self._endings.of_a_line
+        if self._lines > 1 and self._gap.shape != "head":
+            indent = len(indentation("".join(self._next_lines[:1]))) if self._gap.shape == "block" else None
+            self._closers = self._endings.of_a_block(indent)
 
     def reweigh(self, tokens: Branch, probabilities: Probabilities) -> None:
         for rule in self.rules:
             rule(tokens, probabilities)
 
     def closing(self, tokens: Branch, probabilities: Probabilities) -> float:
-        ends = (
-            self._endings.of_a_line
-            if self._lines == 1 or self._gap.shape == "head"
-            else self._endings.of_a_block
-        )
+        ends = self._closers
         chance = float(probabilities[ends].sum())
         probabilities[self._endings.banned] = 0
         if self._lines == 1:

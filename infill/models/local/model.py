@@ -47,7 +47,7 @@ class LocalModel:
             verifier = VerifierReading(checked, control, self._pace) if checked else None
             search = GapSearch(network, reading, verifier, gap, control, config, self.observe)
             candidates = yield from search.run()
-        return Proposal(candidates, search.denoiser.passes, reading.tokens)
+        return Proposal(candidates, search.denoiser.passes, reading.tokens, search.reason)
 
     def prepare(self, context: Context, control: Control) -> Steps[bool]:
         network = yield from self._denoiser(context, control)

@@ -24,9 +24,10 @@ from infill.syntax.blocks import is_header
 _NEAR = 5
 """Tokens of the code below that tell mostly whether the fill joins up, rather than whether it is right."""
 _UNCLOSED = 5.0
+_LIKELY_END = 0.02
 _FURTHEST_BEHIND = 3.0
 """Where someone is typing, more may be missing than a fill gives, so the code below can tell only so much."""
-_LONGEST_FILL = 256
+_LONGEST_FILL = 300
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Fill:
     beam: Beam
     log_probability: float
     """To the denoiser, of its tokens and of an end there."""
+    joins: bool = False
+    """Whether its beam went on into what follows."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ def _endings(beam: Beam, gap: Gap, guide: GapGuide) -> Iterator[Fill]:
         ends = accumulate(len(gap.vocabulary.pieces[token]) for token in beam.tokens)
         count = 1 + sum(each < gap.typed + len(whole[:proof].encode()) for each in ends)
         text = whole[:length] if gap.rest_of_line else whole[:length].rstrip()
-        return Fill(text, beam, beam.remasked(count).log_probability)
+        return Fill(text, beam, beam.remasked(count).log_probability, joins=True)
 
     if joint := gap.rest_of_line[:2] if gap.rest_of_line[:1].isspace() else gap.rest_of_line[:1]:
         yield from (ending(each.start(), each.end()) for each in re.finditer(re.escape(joint), whole[:end]))
@@ -83,13 +86,22 @@ def _endings(beam: Beam, gap: Gap, guide: GapGuide) -> Iterator[Fill]:
         )
 
 
+def has_ended(fill: Fill, most_lines: int) -> bool:
+    """By the model's own choice, and not at a limit."""
+    if fill.joins:
+        return fill.text.strip().count("\n") + 1 < most_lines
+    return (fill.beam.closing or 0) > _LIKELY_END
+
+
 def shortlist(fills: Sequence[Fill], count: int, sound: Callable[[str], bool]) -> list[Fill]:
     """The best of each length in lines, in turn, since a longer fill is always less likely by itself."""
     by_lines: dict[int, list[Fill]] = {}
     for fill in fills:
         by_lines.setdefault(fill.text.strip().count("\n"), []).append(fill)
     # A beam may close anywhere, but is worth judging only where an end was at all likely.
-    groups = [[each for each in group if (each.beam.closing or 1) > 0.02] for group in by_lines.values()]
+    groups = [
+        [each for each in group if (each.beam.closing or 1) > _LIKELY_END] for group in by_lines.values()
+    ]
     ordered = [fill for fill in chain(*zip_longest(*groups)) if fill][: 3 * count]
     chosen: list[Fill] = []
     for fill in ordered:

@@ -44,6 +44,8 @@ class GapSearch:
         self._gap, self._control, self._config, self._observe = gap, control, config, observe
         self._endings, self._fitted = network.endings, network.fitted
         self._guide = GapGuide(Situation.of(gap, network), control, config)
+        self.reason: str | None = None
+        """Why there is no candidate, if there is more to say than that."""
         self._tracer = Tracer(gap, control.trace) if control.trace else None
         self.denoiser = Denoiser(
             reading.canvas,
@@ -121,6 +123,9 @@ class GapSearch:
         config, gap = self._config, self._gap
         if not (gap.own_line.strip() or gap.rest_of_line):  # nobody asks for a blank line
             fills = [fill for fill in fills if fill.text.strip()]
+        if gap.shape == "block":
+            fills = [fill for fill in fills if ranking.has_ended(fill, config.lines)]
+            self.reason = None if fills else "the fill did not come to an end"
         chosen = ranking.shortlist(
             fills, config.judged or _UNJUDGED, lambda text: self._control.fault(text) is None
         )

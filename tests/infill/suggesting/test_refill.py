@@ -7,7 +7,7 @@ from engine.steps import finish
 from infill import Request
 from infill.models.interface import Likelihood
 from infill.suggesting.pipeline import Pipeline
-from infill.suggesting.refill import Refill, refill
+from infill.suggesting.refill import refill
 from tests.infill.scripted import Scripted
 
 
@@ -32,48 +32,47 @@ def refilled(model, marked, **options):
     return finish(refill(pipeline, Request(prefix, suffix, language="python"), old, **options))
 
 
-def test_the_old_code_stays_if_nothing_is_likelier_and_alternatives_come_on_request():
-    model, marked = Believer("offset += size", "offset = size"), "offset = size = 0\n«offset += size»\n"
-    assert refilled(model, marked) == Refill((), looks_right=True)
-    asked = refilled(model, marked, alternatives=True)
-    assert asked.looks_right and "offset = size" in asked.fills and "offset += size" not in asked.fills
+def test_the_likeliest_code_still_gets_other_versions_and_never_itself():
+    model = Believer("offset += size", "offset += size", "offset = size")
+    fills = refilled(model, "offset = size = 0\n«offset += size»\n")
+    assert "offset = size" in fills and "offset += size" not in fills
 
 
 def test_the_smallest_change_wins_over_a_shorter_text():
     model = Believer("while offset < len(s): else:", "else:")
     found = refilled(model, "if s:\n    offset = 0\n«while offset <= len(s):»\n    offset += 1\n")
-    assert (found.fills[0], found.looks_right) == ("while offset < len(s):", False)
+    assert found[0] == "while offset < len(s):"
 
 
 def test_a_single_operator():
-    assert refilled(Believer("=="), "if status «!=» 429:\n    pass\n").fills[0] == "=="
+    assert refilled(Believer("=="), "if status «!=» 429:\n    pass\n")[0] == "=="
 
 
 def test_a_wrong_name_is_masked_alone():
     model = Believer("area = width * height", "height")
     assert (
-        refilled(model, "depth = width = height = 1\n«area = width * depth»\n").fills[0]
-        == "area = width * height"
+        refilled(model, "depth = width = height = 1\n«area = width * depth»\n")[0] == "area = width * height"
     )
 
 
 def test_a_new_name_is_no_slip():
-    assert refilled(Believer("total = 1", "total"), "«subtleties = 1»\n").looks_right
+    model = Believer("total = 2", "total = 1", "subtleties = 2")
+    assert refilled(model, "«subtleties = 1»\n")[0] == "subtleties = 2"
 
 
 def test_a_name_that_nothing_defines_is_one():
-    assert refilled(Believer("print(1)", "print"), "«subtleties(1)»\n").fills[0] == "print(1)"
+    assert refilled(Believer("print(1)", "print"), "«subtleties(1)»\n")[0] == "print(1)"
 
 
 @pytest.mark.parametrize("old", ["pass", "return = 1", ""])
-def test_a_placeholder_and_broken_code_never_look_right(old):
+def test_a_placeholder_and_broken_code_get_fresh_fills(old):
     found = refilled(Believer(old, "return 1"), f"def f():\n    «{old}»\n")
-    assert (found.fills[0], found.looks_right) == ("return 1", False)
+    assert found[0] == "return 1"
 
 
 def test_a_model_without_probabilities_gives_its_other_fills_in_the_files_line_ends():
     model = Scripted("a()\n    b()", "a()\n    c()")
-    assert refilled(model, "if x:\r\n    «a()\r\n    b()»\r\n") == Refill(("a()\r\n    c()",))
+    assert refilled(model, "if x:\r\n    «a()\r\n    b()»\r\n") == ["a()\r\n    c()"]
 
 
 def test_it_can_be_stopped():
@@ -96,14 +95,8 @@ def slices(s, slice_length):
 
 
 @pytest.mark.model
-@pytest.mark.parametrize("line", ["self.attempts = attempts", "offset += slice_length"])
-def test_the_real_model_leaves_right_code_alone(completer, line):
-    assert refilled(completer.pipeline, RETRY.replace(line, f"«{line}»")).looks_right
-
-
-@pytest.mark.model
 def test_the_real_model_mends_one_operator(completer):
     found = refilled(completer.pipeline, RETRY.replace("while offset < len(s):", "«while offset > len(s):»"))
-    assert found.fills[:1] == ("while offset < len(s):",)
+    assert found[0] == "while offset < len(s):"
     marked = RETRY.replace("while offset < len(s):", "«while offset <= len(s):»")
-    assert refilled(completer.pipeline, marked, alternatives=True).fills[0] == "while offset < len(s):"
+    assert refilled(completer.pipeline, marked)[0] == "while offset < len(s):"

@@ -171,3 +171,41 @@ def test_a_causal_gap_goes_on_from_what_it_sees_and_never_sees_itself(model, see
         above, text, *others = (vocabulary.spell(each).decode() for each in parts)
         assert above + text in "".join(lines)
         assert text.split("\n")[1] + "\n" not in "|".join([above, *others])
+
+
+def test_a_run_that_only_gets_worse_hands_over_what_it_began_with_and_says_so(train, tmp_path, capsys):
+    assert train(tmp_path / "mine", "--windows", "3", "--rate", "300") == 0
+    assert "made nothing better" in capsys.readouterr().out
+    assert adapter.read(tmp_path / "mine").notes["steps"] == 0
+
+
+def test_a_resumed_run_compares_no_scores_of_other_held_out_windows(train, tmp_path, capsys, monkeypatch):
+    train(tmp_path / "mine", "--windows", "2")
+    monkeypatch.setattr(run, "_HELD_OUT_WINDOWS", 3)
+    capsys.readouterr()
+    train(tmp_path / "mine", "--windows", "4", "--resume")
+    before, after = re.findall(r"window (\d+); (\d+) held-out", capsys.readouterr().out)
+    assert (before[0], before[1]) == ("2", after[1])
+
+
+def test_a_causal_run_of_format_3_is_resumed_in_its_layout_and_its_adapter_trains_on(
+    project, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(run, "_HELD_OUT_WINDOWS", 1)
+    (folder := tmp_path / "model").mkdir()
+    tiny_causal(folder)
+    old, further = tmp_path / "old", tmp_path / "further"
+
+    def train(output, *more):
+        assert main(["train", str(project), "-o", str(output), "--model", str(folder), *more]) == 0
+        return adapter.read(output)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(adapter, "CAUSAL_FORMAT", 3)
+        train(old, "--windows", "1")
+    resumed, grown = (
+        train(old, "--windows", "2", "--resume"),
+        train(further, "--windows", "1", "--adapter", str(old)),
+    )
+    assert [(each.version, len(each.tensors["masks"])) for each in (resumed, grown)] == [(3, 3), (4, 8)]
+    assert Completer(adapter=str(old)).complete(Request("def f(x):\n    ", steps=2)).passes == 2
