@@ -27,11 +27,14 @@ class Family:
     """The token with which the model asks for a larger hole."""
     causal: bool = False
     """Pretrained left to right, so that it is its adapter that knows masks."""
+    fills_middle: bool = False
+    """Pretrained with Qwen's fill-in-the-middle tokens, so that it needs no adapter to see the code below."""
 
 
 _MODERNBERT = Family("modernbert", "[MASK]", "[CLS]", "[SEP]", framed=True)
 _DREAM = Family("qwen2", framed=True, shifted=True)
 _CAUSAL = Family("qwen2", shifted=True, causal=True)
+_CODER = replace(_CAUSAL, fills_middle=True)
 _BY_TYPE = {
     "modernbert": _MODERNBERT,
     "a2d-qwen2": Family("qwen2", 151665),
@@ -73,6 +76,8 @@ PRESETS = {
         "Apache-2.0",
         "effd688a12921b4cc83e3312b6feb579f70f9c71",
     ),
+    "qwen-coder": Preset("Qwen/Qwen2.5-Coder-0.5B", _CODER, "0.5B", "Apache-2.0"),
+    "qwen-coder-large": Preset("Qwen/Qwen2.5-Coder-1.5B", _CODER, "1.5B", "Apache-2.0"),
     "base": Preset(
         "answerdotai/ModernBERT-base",
         _MODERNBERT,

@@ -62,6 +62,7 @@ def load_model(
 
         return RemoteModel(remote, report)
     from engine.backends import devices
+    from infill.models.local import self_check
     from infill.models.local.deferred import Deferred
     from infill.models.local.model import LocalModel
 
@@ -79,7 +80,10 @@ def load_model(
     filler = Deferred(load_better) if model == DEFAULT_MODEL else None
     if not larger:
         helped = f"; {BETTER} verifies, and answers invoked requests" * (filler is not None)
-        return LocalModel(quick, quick.description + helped, filler, filler)
+        loaded = LocalModel(quick, quick.description + helped, filler, filler)
+        if quick.untried:
+            self_check.check(loaded)
+        return loaded
     largest = _network(LARGEST, "none", found, 1, report)
     if largest.vocabulary.pieces != quick.vocabulary.pieces:
         raise MidfillError(f"{LARGEST} cannot verify {model}, which has another vocabulary")

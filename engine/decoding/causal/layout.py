@@ -56,7 +56,7 @@ BACKBONE = CausalLayout(
     {"related": 0.25, "edits": 0.1, "further": 0, "below": 0, "earlier": 0.35, "above": 0.3}
 )
 """Without an adapter, a model takes any text in view for text above the gap, so it is shown none below."""
-VERIFIER = CausalLayout({"related": 0, "edits": 0, "further": 0, "below": 0, "earlier": 0, "above": 1})
+ONE_SEGMENT = CausalLayout({"related": 0, "edits": 0, "further": 0, "below": 0, "earlier": 0, "above": 1})
 
 
 def segment_rows(

@@ -21,13 +21,17 @@ class Network:
         self.vocabulary = vocabulary = Vocabulary(checkpoint)
         self.reader: Reader
         if checkpoint.family.causal:
+            from infill.models.local.causal.middle import MiddleReader
             from infill.models.local.causal.reader import CausalReader
 
-            self.reader = CausalReader(checkpoint, chosen, vocabulary, device, contexts)
+            kind = MiddleReader if checkpoint.family.fills_middle and not chosen else CausalReader
+            self.reader = kind(checkpoint, chosen, vocabulary, device, contexts)
         else:
             from infill.models.local.bidirectional.reader import BidirectionalReader
 
             self.reader = BidirectionalReader(checkpoint, chosen, vocabulary, device, contexts)
+        self.untried = checkpoint.family.fills_middle and not chosen
+        """Whether it is to check itself when it is loaded."""
         self.copying = Copying(Matching(vocabulary))
         self.endings = Endings(vocabulary, learnt=self.reader.ends_spans)
         try:

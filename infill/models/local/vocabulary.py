@@ -48,6 +48,8 @@ class Vocabulary:
         self.newline = self.pieces.index(b"\n")
         self.banned = tables.banned
         """Never to be written: control and placeholder tokens, carriage returns and the like."""
+        self.added = added
+        """The ids of its control tokens, by their text."""
         self.line_breaks, self.converted = tables.line_breaks, tables.converted
         self._tokenizer, self._order = tables.tokenizer, tables.order
         self._sorted = [self.pieces[token] for token in tables.order.tolist()]

@@ -57,7 +57,7 @@ def test_a_wrong_name_is_masked_alone():
 
 def test_a_new_name_is_no_slip():
     model = Believer("total = 2", "total = 1", "subtleties = 2")
-    assert refilled(model, "«subtleties = 1»\n")[0] == "subtleties = 2"
+    assert refilled(model, "one = 1\n«subtleties = 1»\n")[0] == "subtleties = 2"
 
 
 def test_a_name_that_nothing_defines_is_one():

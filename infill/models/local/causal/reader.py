@@ -9,7 +9,7 @@ from engine.backends.causal_loading import CausalWeights
 from engine.checkpoints.adapter import Adapter
 from engine.checkpoints.download import Checkpoint
 from engine.decoding.causal import layout, markov_head
-from engine.decoding.causal.context import CachedContext, CausalNetwork
+from engine.decoding.causal.context import CachedContext, CausalNetwork, Plan
 from infill.models.local.causal import prompt
 from infill.models.local.causal.contexts import CausalReading, fresh
 from infill.models.local.config import DecodingConfig
@@ -54,7 +54,7 @@ class CausalReader:
     def lend(
         self, gap: Gap, config: DecodingConfig, purpose: Purpose, *, stale: bool
     ) -> Iterator[CausalReading]:
-        own = {"verifying": layout.VERIFIER, "judging": layout.BACKBONE}.get(purpose, self._layout)
+        own = self._layout_for(purpose)
         role = Role.TEXT if own is self._layout else Role.PLAIN
         tokens = config.verifier_tokens if purpose == "verifying" else config.context_tokens
         regions, share = dict(own.regions(tokens)), int(tokens * own.shares["above"])
@@ -66,12 +66,12 @@ class CausalReader:
         ]
         reading = next((each for each in reversed(fitting) if stale and each.follow(gap)), None)
         if not reading:
-            above, plan = fresh(gap, regions, share, short=stale)
+            above, plan = self._fresh(gap, regions, share, short=stale)
             nearest = min((each.cached for each in fitting), key=lambda each: each.lacks(plan), default=None)
             unrelated = not nearest or nearest.lacks(plan) > 0.8 * sum(map(len, plan.values()))
             if not nearest or (unrelated and len(idle) < self._contexts):
                 nearest = CachedContext(self._network, regions, rows, role)
-            reading = CausalReading(nearest, gap, share, stale, above, "", above == gap.above)
+            reading = self._reading(nearest, gap, share, above, stale=stale)
             nearest.adopt(plan)
         if stale:
             reading.cached.tree.keep([gap.lead], and_beyond=True)
@@ -82,3 +82,14 @@ class CausalReader:
             yield reading
         finally:
             idle[:] = [*idle, reading][-1 if purpose == "judging" else -self._contexts :]
+
+    def _layout_for(self, purpose: Purpose) -> layout.CausalLayout:
+        return {"verifying": layout.ONE_SEGMENT, "judging": layout.BACKBONE}.get(purpose, self._layout)
+
+    def _fresh(self, gap: Gap, regions: layout.Regions, share: int, *, short: bool) -> tuple[str, Plan]:
+        return fresh(gap, regions, share, short=short)
+
+    def _reading(
+        self, cached: CachedContext, gap: Gap, share: int, above: str, *, stale: bool
+    ) -> CausalReading:
+        return CausalReading(cached, gap, share, stale, above, "", above == gap.above)
