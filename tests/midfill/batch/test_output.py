@@ -48,6 +48,7 @@ def test_resuming_repeats_no_work(midfill, model, unbroken):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+@pytest.mark.slow
 def test_resuming_after_a_signal(midfill, unbroken, name):
     OUT.unlink()
     process = start_fake("batch", IN.absolute(), "-o", OUT.absolute())
@@ -66,6 +67,7 @@ def test_resuming_after_a_signal(midfill, unbroken, name):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a limit on file size")
+@pytest.mark.slow
 def test_resuming_after_the_disk_filled(midfill, unbroken):
     import resource
 

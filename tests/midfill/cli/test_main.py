@@ -21,6 +21,7 @@ def test_no_command_lists_them(midfill):
     assert all(name in err for name in COMMANDS)
 
 
+@pytest.mark.slow
 def test_help_imports_no_torch():
     script = (
         "import contextlib, sys\n"
@@ -50,6 +51,7 @@ def argv(request, tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows reports a closed pipe as an invalid argument")
+@pytest.mark.slow
 def test_a_closed_pipe_is_one_message(argv):
     reader, writer = os.pipe()
     os.close(reader)
@@ -60,6 +62,7 @@ def test_a_closed_pipe_is_one_message(argv):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.slow
 def test_a_full_disk_is_one_message(argv):
     with Path("/dev/full").open("wb") as full:
         process = start_fake(*argv, stdout=full)
@@ -68,6 +71,7 @@ def test_a_full_disk_is_one_message(argv):
 
 
 @pytest.mark.parametrize(("name", "message"), [("bsae", "unknown model"), ("base", "needs the network")])
+@pytest.mark.slow
 def test_without_a_model_fill_gives_one_message(tmp_path, name, message):
     """Through the real loader, with an empty cache and the hub client told that it is offline."""
     done = subprocess.run(
