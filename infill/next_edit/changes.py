@@ -51,7 +51,7 @@ class Swap:
     column: int
     """Of the new word."""
     is_plain: bool
-    """Whether nothing else on its line changed, but for the same swap again."""
+    """Whether its line changed only by swaps."""
 
 
 @lru_cache(maxsize=1024)
@@ -59,11 +59,13 @@ def swaps(edit: Edit) -> tuple[Swap, ...]:
     found = []
     for line, old, new in _paired_lines(edit):
         made = _changes(old, new) if max(len(old), len(new)) <= _MAX_CHARACTERS else ()
-        is_plain = len({each.identity for each in made}) == 1
-        for each in made:
-            went, came = each.removed[0], each.inserted[0]
-            if not each.kept and WORD.fullmatch(went) and WORD.fullmatch(came):
-                found.append(Swap(edit, went, came, line, each.new_offset, is_plain))
+        words = [
+            each for each in made if not each.kept and all(map(WORD.fullmatch, each.removed + each.inserted))
+        ]
+        for each in words:
+            found.append(
+                Swap(edit, each.removed[0], each.inserted[0], line, each.new_offset, len(words) == len(made))
+            )
     return tuple(found)
 
 

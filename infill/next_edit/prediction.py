@@ -17,8 +17,8 @@ from infill.next_edit.safety import is_safe
 from infill.project import Project
 from infill.suggesting.pipeline import Pipeline, Stop
 
-WORTH_OFFERING = 0.2
-"""The log-odds that a place needs."""
+AFTER_ONE_EDIT, AFTER_SEVERAL = 0.7, 0.2
+"""The log-odds that a place needs. It takes more to interrupt someone who has repeated nothing yet."""
 _MOST_CHECKED, _MOST_JUDGED = 12, 3
 """For one offer."""
 _MOST_OF_A_KIND = 200
@@ -99,6 +99,10 @@ def _unconfirmed(
     return [offer for offer in offers if not recent.is_dismissed(offer)]
 
 
+def _needed(place: Place) -> float:
+    return AFTER_SEVERAL if len(place.rule.edits) > 1 else AFTER_ONE_EDIT
+
+
 def _other_files(rules: Sequence[Rule], here: Code, codebase: Codebase) -> list[Code]:
     files = (code for rule in rules if rule.words for code in codebase.holding(rule.words, here))
     return [code for code in dict.fromkeys(files) if code is not here]
@@ -125,7 +129,7 @@ class _Choice:
             if self.stop():
                 raise Stopped
         likely = [
-            each for each in places if log_odds(each.evidence) >= WORTH_OFFERING and not each.changes_nothing
+            each for each in places if log_odds(each.evidence) >= _needed(each) and not each.changes_nothing
         ]
         places = [each for each in in_order(likely, moment) if not self.recent.is_dismissed(each.offer(0))]
         found, judged = list(found or ()), 0
@@ -138,7 +142,7 @@ class _Choice:
                 peers = [each for each in places if each.rule is place.rule and each is not place]
                 judged += 1
                 doubt = yield from judging.doubt(self.pipeline, place, peers, self.stop)
-                if (odds := log_odds(place.evidence) - doubt) >= WORTH_OFFERING:
+                if (odds := log_odds(place.evidence) - doubt) >= _needed(place):
                     others = {(each.code.key, each.line) for each in peers} - {(place.code.key, place.line)}
                     found.append((place, replace(place.offer(chance(odds)), remaining=len(others))))
         return found

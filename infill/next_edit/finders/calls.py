@@ -59,7 +59,6 @@ class Argument(Rule):
                     "argument": 1,
                     "sure": code.key == self.edits[-1].key and is_few and is_alike,
                     "same_keywords": there.keywords == old.keywords,
-                    "other_receiver": there.receiver != old.receiver,
                     "arguments_alike": likeness(" ".join(old.items), " ".join(there.items)),
                 }
                 yield Place(code, self, *change, evidence)

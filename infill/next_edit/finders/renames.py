@@ -165,6 +165,7 @@ class Rename(Renaming):
         is_shown = goes_on or (self._is_plain and not is_other)
         return {
             "bound": 1,
+            "plain": self._is_plain and is_akin,
             "sure": goes_on or (self._is_plain and is_akin),
             "broken": found is MISSING,
             "proven": found is MISSING and is_shown and self._parses(code),
@@ -233,7 +234,7 @@ class Rename(Renaming):
         if overrides and not isinstance(
             codebase.member(code, owner, replace(word, name=self.new)), Definition
         ):
-            return self.new, {"overrides": 1, "sure": self._is_plain}
+            return self.new, {"bound": 1, "sure": self._is_plain}
         return "", {}
 
     def _in_prose(self, code: Code, word: Occurrence) -> dict[str, float]:
@@ -299,8 +300,15 @@ class Rename(Renaming):
 
     @cached_property
     def _is_plain(self) -> bool:
-        """An edit that changes more than the name may have put one thing in another's place."""
-        return any(spot.swap.is_plain for spot in self._spots)
+        """An edit that changes more than definitions' names may have put one thing in another's place."""
+
+        def only_renames(own: Swap) -> bool:
+            code = self._restored.actual.documents[own.edit.key]
+            beside = [swap for swap in swaps(own.edit) if swap.line == own.line and swap.old != own.old]
+            words = (code.analysis.at(code.offset(swap.line, swap.column)) for swap in beside)
+            return own.is_plain and all(word and word.defines for word in words)
+
+        return any(only_renames(spot.swap) for spot in self._spots)
 
     @cached_property
     def _is_changed_elsewhere(self) -> bool:

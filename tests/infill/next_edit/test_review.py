@@ -83,6 +83,8 @@ FINISHED = {
     },
 }
 HALF_MADE = {
+    "two parameters at once": {"a.py": "def f(«a|low», «b|high»):\n    return ‹a|low›+‹b|high›\n"},
+    "nothing, for another variable in its place": {"a.py": "«cache|target» = «root|home»\nrmtree(cache)\n"},
     "nothing, for another name that is imported": {
         "a.py": "from typing import «Generator|Iterable»\n\nrows: Generator[int, None, None]\n"
     },
