@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from engine.backends import memory
-from engine.backends.pytorch import devices
+from engine.backends import devices, memory
+from engine.backends.pytorch.devices import set_up
 from engine.backends.pytorch.loading import Loader
 from engine.checkpoints import adapter, architecture, download
 from engine.checkpoints.families import family_of, preset_of
@@ -75,7 +75,7 @@ class Run:
         progress: download.Progress,
         resume: bool,
     ) -> None:
-        device = devices.prepare(recipe.device, recipe.threads, recipe.seed)
+        device = set_up(devices.choose(recipe.device, recipe.threads))
         checkpoint = download.fetch(recipe.model, progress, _trainable)
         progress("loading", None)
         vocabulary = Vocabulary(checkpoint)

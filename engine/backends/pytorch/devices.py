@@ -1,21 +1,14 @@
 """What torch can do on a device."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import torch
 
-from engine.backends import devices
 from engine.backends.native import team
 from engine.backends.pytorch.linear import has_int8
 
 Device = torch.device
 Precision = Literal["int8", "bf16", "fp32"]
-
-
-def prepare(name: str, threads: int, seed: int) -> torch.device:
-    """For training, which alone draws random numbers."""
-    torch.manual_seed(seed)
-    return set_up(devices.choose(name, threads))
 
 
 def set_up(device: str) -> torch.device:
@@ -47,7 +40,3 @@ def fastest_precision(device: torch.device) -> Precision:
         return "bf16" if float((square @ square)[0, 0]) == 8 else "fp32"
     except (RuntimeError, TypeError):
         return "fp32"
-
-
-def require_room(device: torch.device, name: str, config: dict[str, Any]) -> None:
-    devices.require_room(str(device), name, config)

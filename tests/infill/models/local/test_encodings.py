@@ -3,7 +3,7 @@ import weakref
 
 import pytest
 
-from engine.backends.native.modernbert import NativeModernBert
+from engine.backends.pytorch.network import Network
 from infill import Completer, Request
 from tests.engine.tiny import tiny_checkpoint
 
@@ -19,10 +19,8 @@ def completer(tmp_path_factory):
 def test_a_replaced_context_is_freed_at_once_however_its_request_was_stopped(
     completer, patience, monkeypatch
 ):
-    made, room, asked = [], NativeModernBert._room_for, iter(range(999))
-    monkeypatch.setattr(
-        NativeModernBert, "_room_for", lambda *a: made.append(weakref.ref(found := room(*a))) or found
-    )
+    made, room, asked = [], Network.room, iter(range(999))
+    monkeypatch.setattr(Network, "room", lambda *a: made.append(weakref.ref(found := room(*a))) or found)
     gc.disable()
     try:
         request = Request(f"x = {patience}\ny = ", "\n", automatic=True, steps=5)
