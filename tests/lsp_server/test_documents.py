@@ -26,6 +26,7 @@ def edit(start, end, text):
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.slow
 @seeded
 @given(text=texts, data=st.data())
 def test_the_copy_equals_the_editors_after_random_edits(encoding, text, data):
@@ -40,6 +41,7 @@ def test_the_copy_equals_the_editors_after_random_edits(encoding, text, data):
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.slow
 @seeded
 @given(text=texts)
 def test_positions_and_offsets_agree_with_the_editors(encoding, text):

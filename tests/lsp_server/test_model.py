@@ -141,6 +141,7 @@ def test_after_a_long_pause_the_model_is_unloaded_until_it_is_needed(client, mod
     assert len(model.loads) == 2
 
 
+@pytest.mark.slow
 def test_a_model_that_was_replaced_or_unloaded_is_let_go(fresh, model):
     def load(choice, progress):
         loaded.append(weakref.ref(pipeline := FakeModel()))

@@ -13,6 +13,8 @@ from midfill.bench.lsp_client import MIDFILL, start
 from tests.lsp_server.editing import URI, accepted, flush, shown
 from tests.lsp_server.fakes import until
 
+pytestmark = pytest.mark.slow
+
 NOISY = (sys.executable, "-m", "tests.lsp_server.fakes")
 
 
