@@ -40,7 +40,7 @@ class Request:
     span: Span = "auto"
     effort: Effort = "balanced"
     steps: int | None = None
-    """A cap on denoising passes."""
+    """A cap on passes. What they leave of the span comes from the masks as they stand."""
     max_tokens: int | None = None
     """A cap on a suggestion's length, below the model's own."""
     context_tokens: int | None = None
@@ -106,7 +106,7 @@ class Result:
     tokens: int = 0
     """The length of the best suggestion in the model's tokens."""
     context_tokens: int = 0
-    """How many tokens the model read. Like the two above, 0 for a remote model."""
+    """How many tokens the model read. Like the two above, 0 where a remote model does not tell."""
     reason: str | None = None
 
     @property

@@ -9,6 +9,7 @@ from midfill.evaluation import savings
 from midfill.evaluation.commits import Repository
 from midfill.evaluation.retyping import Typist, retype, runs
 
+pytestmark = pytest.mark.slow
 OLD = "class Point:\n    def __init__(self, x, y, z):\n        self.x = x\n"
 ADDED = "        self.y = y\n        self.z = z\n"
 
@@ -77,6 +78,16 @@ def test_net_keys_saved(repository, suggest, net, offers):
     done = typed_with(repository, suggest)
     (row,) = savings.summarise([done])
     assert (row.characters, row.net.value, len(done.offers)) == (20, pytest.approx(net), offers)
+
+
+@pytest.mark.parametrize(
+    ("typed_first", "whole"), [("        ", 1), ("        self", 1), ("        self.", 0)]
+)
+def test_a_line_comes_whole_if_one_tab_writes_all_after_its_first_word(repository, typed_first, whole):
+    done = typed_with(
+        repository, lambda typed: ADDED[len(typed) :].partition("\n")[0] * (typed == typed_first)
+    )
+    assert (done.long_lines, done.whole_lines) == (2, whole)
 
 
 def test_a_folder_that_is_no_repository_is_refused(tmp_path, monkeypatch):

@@ -17,6 +17,7 @@ from infill.models.local import self_check
 from tests.engine.causal_models import tiny_causal
 
 MARKERS = ["<|repo_name|>", "<|file_sep|>", "<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"]
+pytestmark = pytest.mark.slow
 CONTROL = Control("fast", None, None, 1, 0.0, lambda _: None, bool, bool, bool)
 
 

@@ -1,0 +1,82 @@
+"""The default's verifier, on real weights."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from engine.checkpoints import download
+from engine.checkpoints.families import PRESETS
+from infill import Completer, MidfillError, Request
+from infill.models import loading
+
+pytestmark = pytest.mark.model
+LONG = (Path(__file__).parents[3] / "engine" / "sample.txt").read_text()[:1500]
+TYPING = {"language": "python", "automatic": True, "may_cover": True, "span": "line"}
+
+
+def marks(completer, request):
+    """That the passes left, and the suggestion."""
+    found = set()
+    result = completer.complete(request, trace=lambda _, pieces: found.update(p.mark for p in pieces if p))
+    return found, result.completion
+
+
+def test_it_checks_a_draft_only_once_it_has_read_its_context_and_only_in_time(completer):
+    def at(name):
+        return Request(f"{LONG}\n\n\ndef {name}(values):\n    return ", "\n", **TYPING)
+
+    alone, text = marks(completer, at("mean"))
+    assert text and not {"kept", "refused"} & alone
+    completer.prepare(at("median"))
+    assert {"kept", "refused"} & marks(completer, at("median"))[0]
+    completer.pipeline.model._pace.seconds = 5
+    late, text = marks(completer, replace(at("variance"), deadline_ms=60_000))
+    completer.pipeline.model._pace.seconds = 0
+    assert text and not {"kept", "refused"} & late
+
+
+def test_it_mends_logic_that_the_small_model_gets_wrong(completer):
+    def right(effort):
+        count = 0
+        for head, arguments, value in (
+            ("def celsius_to_fahrenheit(celsius):", (100,), 212),
+            ("def hypotenuse(a, b):", (3, 4), 5),
+            ("def clamp(x, low, high):", (9, 2, 4), 4),
+        ):
+            asked = Request(
+                f"{head}\n    return ", "\n", path="a.py", span="line", effort=effort, unfinished=True
+            )
+            completer.prepare(asked)
+            scope = {"math": math}
+            with suppress(Exception):
+                exec(asked.prefix + completer.complete(asked).completion, scope)
+                count += scope[head[4:].partition("(")[0]](*arguments) == value
+        return count
+
+    assert right("balanced") >= 2 > right("fast")
+
+
+def test_at_fast_effort_no_other_model_is_fetched(monkeypatch):
+    fetched, fetch = [], download.fetch
+    monkeypatch.setattr(download, "fetch", lambda model, *more: fetched.append(model) or fetch(model, *more))
+    fast = Completer()
+    for options in (TYPING, {}):
+        fast.prepare(asked := Request("import ma", "\nprint(math.pi)\n", effort="fast", **options))
+        assert fast.complete(asked).completion == "th"
+    assert fetched == ["smol"]
+
+
+def test_the_larger_verifier_ranks_fills_and_one_that_does_not_fit_is_refused_by_name(monkeypatch):
+    # The smallest model stands in for the largest, which no test downloads.
+    monkeypatch.setitem(PRESETS, "smol-xl", PRESETS["smol"])
+    monkeypatch.setattr(loading, "BETTER", "smol")
+    larger = Completer("smol-xl")
+    found, text = marks(larger, Request("def add(a, b):\n    return ", "\n", language="python", span="line"))
+    assert (text, "kept" in found) == ("a + b", True)
+    assert larger.pipeline.model._verifier._loading.result().reader._idle["verifying"]
+    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"total": 1e8}))
+    with pytest.raises(MidfillError, match="needs about"):
+        Completer("smol-xl")
