@@ -1,6 +1,6 @@
 """Where to cut a suggestion that nobody asked for.
 
-Reading it costs the user about a key, and so does Tab. A longer head saves more if it is right, but one wrong
+Reading it costs the user a key or two, and Tab one. A longer head saves more if it is right, but one wrong
 character wastes all of it, and what is cut off can mostly be offered next.
 """
 
@@ -22,7 +22,9 @@ _PUNCTUATION = re.compile(rb" ?[!-/:-@\[-^`{-~]+")
 _WHOLE_WORD = 0.3
 _INDENT = re.compile(r"\n\s*")
 # Chosen by replaying commits.
-_CAUTION, _OVERHEAD, _READING, _WAITING = 4.0, 3.0, 1.6, 1.5
+_CAUTION, _OVERHEAD, _READING, _WAITING = 4.0, 3.0, 2.2, 1.5
+_WHOLE_LINE = 2.0
+"""A head that finishes its line is worth so many times its keys."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,6 @@ class Head:
     first: float
     """That of its first token."""
     ends_line: bool
-    verified: bool
 
     @property
     def keys(self) -> int:
@@ -66,15 +67,7 @@ def heads_of(beam: Beam, gap: Gap, beliefs: Beliefs, end: int | None, endings: E
             gain = 1.0 if p is None else max(1.0, float(p[starting].sum() / max(p[token], 1e-30)))
             offered, own = len(text), min(1.0, chance * gain)
             steps = [*chances[:-1], own]
-            yield Head(
-                text,
-                len(steps),
-                before * own,
-                min(steps),
-                steps[0],
-                following == "\n",
-                beliefs.verified(tokens[:at]),
-            )
+            yield Head(text, len(steps), before * own, min(steps), steps[0], following == "\n")
         before *= chance
 
 
@@ -85,14 +78,8 @@ def _may_end(following: Probabilities | None, endings: Endings) -> bool:
 
 def features(heads: list[Head], gap: Gap) -> Features:
     own = gap.own_line.strip()
-    odds, verified = (
-        log_odds([each.probability for each in heads]),
-        np.array([each.verified for each in heads]),
-    )
     return {
-        "log odds": odds,
-        "verified": verified,
-        "verified log odds": verified * odds,
+        "log odds": log_odds([each.probability for each in heads]),
         "weakest token": log_odds([each.weakest for each in heads]),
         "first token": log_odds([each.first for each in heads]),
         "tokens": np.log([each.tokens for each in heads]),
@@ -110,7 +97,9 @@ def least_confidence(gate: float) -> float:
     return _WAITING * gate / (_WAITING * gate + 1 - gate)
 
 
-def worth(keys: Numbers, confidence: Numbers, gate: float) -> Numbers:
+def worth(heads: list[Head], confidence: Numbers, gate: float) -> Numbers:
     """Ranks the heads of one suggestion by what they are expected to save. 0: not worth showing."""
+    keys = np.array([each.keys for each in heads], float)
+    saving = np.maximum(keys - _OVERHEAD, 0.1) * np.where([each.ends_line for each in heads], _WHOLE_LINE, 1)
     pays = (confidence * (keys - 1) > _READING) & (confidence >= least_confidence(gate))
-    return np.where(pays, confidence**_CAUTION * np.maximum(keys - _OVERHEAD, 0.1), 0)
+    return np.where(pays, confidence**_CAUTION * saving, 0)

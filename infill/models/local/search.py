@@ -78,8 +78,7 @@ class GapSearch:
                 "head confidence", [each.text for each in found], features := cutting.features(found, gap)
             )
             confidence = self._fitted["head confidence"].chances(features, len(found))
-            keys = np.array([each.keys for each in found], float)
-            worth = cutting.worth(keys, confidence, control.min_confidence)
+            worth = cutting.worth(found, confidence, control.min_confidence)
             for at in np.argsort(-worth, kind="stable")[:_HEADS_TRIED]:
                 if worth[at] > 0 and control.fault(found[at].text) is None:
                     return [self._candidate(found[at].text, beam, 0.0, float(confidence[at]))]
