@@ -39,6 +39,14 @@ class Code:
         """Where a name stands in the code, and not in a string or a comment."""
         return [each for each in self.analysis.named(name) if not is_prose(each)] if self.find(name) else []
 
+    def is_defined(self, name: str, offset: int, namespace: str | None = None) -> bool:
+        """Whether a name has a value there. A variable that is only assigned further down has none."""
+        if not (binding := self.analysis.lookup(name, offset, namespace)):
+            return self.analysis.is_built_in(name)
+        first = binding.definitions[0]
+        is_own = first.defines == "variable" and first.scope == self.analysis.scope_at(offset)
+        return not is_own or first.scope.kind == "block" or first.start < offset
+
     def line_at(self, offset: int) -> int:
         return bisect.bisect_right(self.starts, offset) - 1
 

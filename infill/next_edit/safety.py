@@ -136,7 +136,7 @@ def _receivers(text: str, member: str) -> set[str]:
 
 def _breaks_a_binding(place: Place, change: Edit, after: Code, codebase: Codebase) -> bool:
     """Whether it brings a name that is undefined there, or defines one that is taken."""
-    code, old = place.code, set(tokens(" ".join(change.old)))
+    old = set(tokens(" ".join(change.old)))
     swapped = {swap.new: swap.old for swap in swaps(change)}
     for word in after.analysis.occurrences(place.start, place.start + len(place.text)):
         if word.name in old or not after.analysis.has_scopes:
@@ -146,9 +146,9 @@ def _breaks_a_binding(place: Place, change: Edit, after: Code, codebase: Codebas
             is_second = binding and len(binding.definitions) > 1
             if is_second and (word.name in swapped or word.defines in ("import", "type", "parameter")):
                 return True
-        elif word.role == "name" and not after.analysis.binding(word):
-            is_built_in = code.analysis.is_built_in(word.name)
-            if not is_built_in and not _is_free_in_examples(word, place, swapped.get(word.name), codebase):
+        elif word.role == "name" and not after.is_defined(word.name, word.start, word.namespace):
+            is_free = not after.analysis.binding(word)
+            if not is_free or not _is_free_in_examples(word, place, swapped.get(word.name), codebase):
                 return True
     return False
 

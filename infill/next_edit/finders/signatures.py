@@ -7,6 +7,7 @@ from functools import cached_property
 
 from infill.languages import Parameter, Signature
 from infill.next_edit.arguments import Arguments, counterparts
+from infill.next_edit.changes import Swap, swaps
 from infill.next_edit.code import Code
 from infill.next_edit.codebase import Codebase, Definition, signatures_of
 from infill.next_edit.edit import Edit
@@ -101,12 +102,25 @@ class NewSignature(Rule):
         """Such a call fits either order, so only its age and its arguments' names say which it is in."""
         count = there.keywords.count("")
         old, new = ([each.name for each in side[:count]] for side in (self._before, self._after))
-        if old == new or sorted(old) != sorted(new) or self._is_written(there):
+        if old == new or sorted(set(old)) != sorted(new) or self._is_written(there):
             return
+        others = [edit for edit in self._history if edit not in self.edits and edit.key == self.edits[0].key]
+        if any(
+            {swap.old, swap.new} <= set(old) and self._is_inside(swap)
+            for edit in others
+            for swap in swaps(edit)
+        ):
+            return  # The names changed places in the body too, so each position means what it did.
         as_old, as_new = (_agreement(there.items, names) for names in (old, new))
         if as_new <= as_old:
             order = [*map(old.index, new), *range(count, len(there.items))]
             yield self._place(there, there.keeping(order), broken=as_old > as_new, proven=as_old > as_new)
+
+    def _is_inside(self, swap: Swap) -> bool:
+        code = self._definition.code
+        word = code.analysis.at(code.offset(swap.line, swap.column))
+        binding = word and word.role == "name" and code.analysis.binding(word)
+        return bool(binding and self._new.start <= binding.definitions[0].start < self._new.end)
 
     def _shortened(self, there: Arguments) -> Iterator[Place]:
         names, staying = _bound(there, self._before), [each.name for each in self._after]
@@ -211,10 +225,10 @@ def _touches(edit: Edit, there: Arguments) -> bool:
 
 def _fits(value: str, example: Arguments, there: Arguments) -> bool:
     """Whether each variable in a value is defined at a call, or is a global that the example uses too."""
-    theirs, ours = example.code.analysis, there.code.analysis
+    theirs = example.code.analysis
     words = theirs.occurrences(example.call.start, example.call.end)
     variables = {word.name: theirs.binding(word) for word in words if word.role == "name"}
     no_variables = set(WORD.findall(" ".join(example.items))) - variables.keys()
     free = {name for name, binding in variables.items() if not binding and there.code is example.code}
     names = set(WORD.findall(value)) - no_variables - free
-    return all(ours.lookup(name, there.call.start) or ours.is_built_in(name) for name in names)
+    return all(there.code.is_defined(name, there.call.start) for name in names)

@@ -33,6 +33,10 @@ FINISHED = {
     },
     "a new file has the new order": {"m.py": SEND, "+b.py": "from m import send\n\nsend('hi', 'a@b')\n"},
     "the callers always had the new order": {"m.py": SEND + "\nsend(text_body, to)\n"},
+    "two parameters exchange their names": {
+        "m.py": "def send(«to, body|body, to»):\n    pass\n    log(«to|body»)\n    use(«body|to»)\n",
+        "a.py": "from m import send\n\nsend(to, body)\n",
+    },
     "a new file has the fewer arguments": {
         "m.py": "def send(to, «subject, |»body=''):\n    deliver(to, body)\n",
         "+b.py": "from m import send\n\nsend('a@b', 'hi')\n",

@@ -99,6 +99,11 @@ CASES = {
         "def b(job, log):\n    start(job)\n«|    log.write(job)\n»    stop(job)\n\n"
         "def c(job):\n    start(job)\n    stop(job)\n",
     ),
+    "a name that has no value yet": (
+        "a.py",
+        "def send(to«|, topic»):\n    pass\n\ndef a(x, title):\n    send(x«|, title»)\n\n"
+        "def b(y, topic):\n    send(y‹|, topic›)\n    title = 1\n",
+    ),
     "a new argument as in the user's example": (
         "a.py",
         "def send(to«|, urgent»):\n    pass\n\ndef a(x, urgent):\n    send(x«|, False»)\n\n"
