@@ -57,7 +57,7 @@ class Swap:
 @lru_cache(maxsize=1024)
 def swaps(edit: Edit) -> tuple[Swap, ...]:
     found = []
-    for line, old, new in _paired_lines(edit):
+    for line, old, new in paired_lines(edit):
         made = _changes(old, new) if max(len(old), len(new)) <= _MAX_CHARACTERS else ()
         words = [
             each for each in made if not each.kept and all(map(WORD.fullmatch, each.removed + each.inserted))
@@ -69,7 +69,7 @@ def swaps(edit: Edit) -> tuple[Swap, ...]:
     return tuple(found)
 
 
-def _paired_lines(edit: Edit) -> Iterator[tuple[int, str, str]]:
+def paired_lines(edit: Edit) -> Iterator[tuple[int, str, str]]:
     """New lines with their numbers, each with the old line that it was made from."""
     if len(edit.old) == len(edit.new):
         yield from zip(range(edit.line, edit.end), edit.old, edit.new, strict=True)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from infill.languages import Occurrence
-from infill.next_edit.changes import Swap
+from infill.next_edit.changes import Swap, paired_lines
 from infill.next_edit.code import Code
 from infill.next_edit.codebase import Codebase
 from infill.next_edit.edit import Edit
@@ -57,13 +57,12 @@ class Restored:
         return self.actual.documents[key].analysis.at(start) or word
 
     def is_newly_written(self, code: Code, word: Occurrence) -> bool:
-        """Whether it stands in lines that the user wrote, where the old name did not stand before."""
+        """Whether the user wrote its line, and not from one that had the old name."""
         line = code.line_at(word.start)
+        around = [edit for edit in self.edits if edit.key == code.key and edit.line <= line < edit.end]
         return any(
-            edit.key == code.key
-            and edit.line <= line < edit.end
-            and self.old not in tokens(" ".join(edit.old))
-            for edit in self.edits
+            all(at != line or self.old not in tokens(old) for at, old, _ in paired_lines(edit))
+            for edit in around
         )
 
     def _locate(self, swap: Swap) -> int | None:

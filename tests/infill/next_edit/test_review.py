@@ -57,6 +57,10 @@ FINISHED = {
         "m.py": "def «save|store»(a):\n    pass\n«|\nsave = store\n»",
         "b.py": "from m import save\n\nsave(1)\n",
     },
+    "the old name is given to something new": {
+        "a.py": "def f():\n    «prior|found» = parse(saved, strict)«|\n    prior = wrap(found)»\n"
+        "    connect(prior)\n"
+    },
     "a field becomes a property": {
         "a.py": "class A:\n    def __init__(self):\n        self.«size|_size» = 1\n\n"
         "«|    @property\n    def size(self):\n        return self._size\n\n»    def f(self):\n"
