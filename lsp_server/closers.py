@@ -4,6 +4,7 @@ typed  const out = paths.      suggestion  join('      closers  ')
 """
 
 import re
+import string
 from functools import lru_cache
 
 from infill.syntax.embedding import region_at
@@ -12,6 +13,7 @@ from infill.syntax.pairs import Pair, pairs_in
 from infill.syntax.vicinity import Vicinity
 
 _OPENER = re.compile(r"""[(\[{"'`]""")
+_STRING_PREFIX = string.ascii_letters + "$@"
 _CLOSER = re.compile(r"""[)\]}"'`]+""")
 
 
@@ -66,7 +68,9 @@ def _opened(near: Vicinity, before: str, text: str) -> list[Pair]:
 @lru_cache(maxsize=1)
 def _open_literal(above: str, language: str | None) -> str:
     """The start of the string or comment that runs on into the cursor's line, if one does."""
-    return next((found[0] for found in tokens(above, language) if found.end() == len(above)), "")
+    start = next((found.start() for found in tokens(above, language) if found.end() == len(above)), None)
+    # With its prefix, which says whether a string holds code.
+    return "" if start is None else above[len(above[:start].rstrip(_STRING_PREFIX)) :]
 
 
 def _continuation(near: Vicinity, own_depth: int) -> tuple[str, str]:
