@@ -36,7 +36,9 @@ def closers_for(
     if not opened:
         return ""
     # A block may end far below.
-    opens_block = opened[0].at == len(head) - 1 and all(pair.closer in ")]}" for pair in opened)
+    opens_block = opened[0].at == len(head) - 1 and all(
+        pair.closer in ")]}" and not pair.embedded for pair in opened
+    )
     if opens_block and not near.after.strip() and not unmatched(prefix + text + suffix, language).openers:
         return ""
     body, end = _continuation(near, depth(_line_at(head, opened[-1].at)))

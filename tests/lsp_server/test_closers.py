@@ -47,6 +47,7 @@ OURS = {"experimental": {"midfillStatus": True, "midfillSnippets": True}}
         ("java", "class A {\n  A(int a,\n      int b) «{‸»\n    f();\n  }\n}\n"),
         ("python", 'x = f«"a {b} c‸"»\n'),
         ("python", 'x = f"""\nTag«: {a.get("b"‸)}»\n"""\n'),
+        ("python", 'x = f"""\nTag«: {a[‸]}»\n"""\n'),
         ("rust", "fn f«<'a>(x: &'a str‸)»\n"),
         ("go", "func f() {\n\t«for _, x := range xs {‸}»\n}\n"),
         ("html", '<a «href="‸"»>\n'),
