@@ -32,7 +32,7 @@ class Hole:
 
 
 @dataclass(frozen=True)
-class Canvas:
+class HoleRows:
     """Rows to compute inside a hole."""
 
     hole: Hole
@@ -52,7 +52,7 @@ class Backend(Protocol):
         """Pauses at least once a layer, so that a long context need not hold up other work."""
 
     def predict(
-        self, canvases: Sequence[Canvas], wanted: Sequence[list[int]]
+        self, canvases: Sequence[HoleRows], wanted: Sequence[list[int]]
     ) -> tuple[Probabilities, Sequence[RowCache | None]]:
         """One pass. `wanted` lists rows for each canvas, counted through all the canvases.
 

@@ -22,7 +22,7 @@ from engine.decoding.config import DenoisingConfig
 from engine.decoding.drafts import Drafts
 from engine.decoding.healing import Healed, spellings
 from engine.decoding.masks import likeliest
-from engine.decoding.span import Beam, Guide, Span, longest
+from engine.decoding.span import Beam, Guide, Tokens, longest
 from engine.decoding.verifier import Verifier
 from engine.steps import Steps
 
@@ -110,11 +110,11 @@ class Denoiser:
         self.passes += 1
         yield from self._canvas.predict(asks)
 
-    def _survival(self, span: Span) -> float:
+    def _survival(self, span: Tokens) -> float:
         grown = max(0, len(span) - len(self._healed))
         return _SURVIVAL[min(grown, len(_SURVIVAL) - 1)] if self._config.floor else 1.0
 
-    def _needs_a_pass(self, span: Span) -> bool:
+    def _needs_a_pass(self, span: Tokens) -> bool:
         if self.beliefs.computed(span):
             return False
         guess = self._drafts.guess(span) if self._config.commit_threshold < 1 and not self._verifier else None

@@ -15,7 +15,7 @@ from engine.backends.interface import Probabilities
 from engine.decoding.canvas import Ask, Block, Branch, Canvas
 from engine.decoding.config import DenoisingConfig
 from engine.decoding.masks import Guess, Mask, likeliest
-from engine.decoding.span import Guide, Span
+from engine.decoding.span import Guide, Tokens
 
 _SURE_COPY = 0.7
 """For such a one, the masks are not asked."""
@@ -26,9 +26,9 @@ _AFTER_A_SURPRISE = 0.75
 class Drafts:
     def __init__(self, canvas: Canvas, lead: Branch, guide: Guide, config: DenoisingConfig) -> None:
         self._canvas, self._lead, self._guide, self._config = canvas, lead, guide, config
-        self._guesses: dict[tuple[Span, Mask], Guess | None] = {}
+        self._guesses: dict[tuple[Tokens, Mask], Guess | None] = {}
 
-    def asks(self, span: Span, chance: float, first: Container[int] | None = None) -> list[Ask]:
+    def asks(self, span: Tokens, chance: float, first: Container[int] | None = None) -> list[Ask]:
         """`chance` is that the span will go on past its next token, which must be among `first`."""
         config, asks, draft = self._config, [], list[int]()
         room = min(config.draft, config.max_tokens - len(span) - 1)
@@ -48,7 +48,7 @@ class Drafts:
             draft.append(guess.token)
             chance = accepted
 
-    def mask(self, span: Span, ahead: int = 0) -> tuple[Mask, float] | None:
+    def mask(self, span: Tokens, ahead: int = 0) -> tuple[Mask, float] | None:
         """The latest mask that stood so many places after the span's end, and how far to trust it."""
         branch = self._lead + span
         for back in range(min(self._config.masks, len(branch)) + 1):
@@ -60,7 +60,7 @@ class Drafts:
                 return (found, _AFTER_A_SURPRISE) if found.sees_the_token_before and not ahead else None
         return None
 
-    def guess(self, span: Span) -> Guess | None:
+    def guess(self, span: Tokens) -> Guess | None:
         """The masks', for the next token."""
         if not (span and (found := self.mask(span))):
             return None
@@ -69,13 +69,13 @@ class Drafts:
             self._guesses[key] = Guess(best[0].token, best[0].chance * found[1]) if best else None
         return self._guesses[key]
 
-    def guessed(self, span: Span, mask: Mask) -> Probabilities:
+    def guessed(self, span: Tokens, mask: Mask) -> Probabilities:
         """After the guide's rules, which know the span's last tokens, as the mask did not."""
         self._guide.reweigh(span, p := mask.probabilities(span[-1]))
         p /= max(p.sum(), np.float32(1e-30))
         return p
 
-    def _chain(self, span: Span) -> Iterator[Guess]:
+    def _chain(self, span: Tokens) -> Iterator[Guess]:
         """Each guess supposes those before it."""
         copied: list[Guess] = []
         while True:
@@ -89,7 +89,7 @@ class Drafts:
                 copied[1:] if copied and copied[0].token == guess.token else [],
             )
 
-    def _block(self, span: Span) -> Block:
+    def _block(self, span: Tokens) -> Block:
         def slot(ahead: int) -> int | None:
             found = self.mask(span, ahead) if ahead else None
             return (

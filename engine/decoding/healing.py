@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engine.backends.interface import Probabilities
 from engine.decoding.masks import likeliest
-from engine.decoding.span import Beam, Span
+from engine.decoding.span import Beam, Tokens
 
 Healed = Sequence[tuple[int, NDArray[np.intp]]]
 """The last tokens that were typed, each with the longer tokens that could stand in for it and the rest."""
@@ -15,11 +15,11 @@ _UNLIKELY_SPELLING = 0.02
 
 
 def spellings(
-    healed: Healed, belief: Callable[[Span], Probabilities | None], width: int
+    healed: Healed, belief: Callable[[Tokens], Probabilities | None], width: int
 ) -> list[Beam] | None:
     """The ways to spell what was typed, each with its share of their probability. None: it takes a pass."""
-    found: list[tuple[Span, float]] = []
-    typed: Span = ()
+    found: list[tuple[Tokens, float]] = []
+    typed: Tokens = ()
     along, total = 1.0, 0.0
     for token, longer in healed:
         if along < _UNLIKELY_SPELLING * total:  # so that a key inside a token needs no pass

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.backends.interface import Probabilities
-from engine.decoding.causal.markov_head import CANDIDATES, Floats, MarkovHead
+from engine.backends.native.matrices import Floats
+from engine.decoding.causal.markov_head import CANDIDATES, MarkovHead
 
 _NEGLIGIBLE = 1e-4
 _EXPECTED = 0.25
@@ -48,7 +49,8 @@ class Mask:
         p = self._probabilities.copy()
         if self._head:
             p[self._candidates] *= self._head[0].gains(self._read, previous)
-        return np.divide(p, p.sum(), out=p)
+        p /= p.sum()
+        return p
 
     @cached_property
     def _candidates(self) -> NDArray[np.intp]:

@@ -9,7 +9,7 @@ from typing import Protocol
 from engine.backends.interface import Probabilities
 from engine.decoding.masks import Guess
 
-Span = tuple[int, ...]
+Tokens = tuple[int, ...]
 """The tokens that fill the gap so far. The first may spell text that was typed already: see healing.py."""
 
 
@@ -17,7 +17,7 @@ Span = tuple[int, ...]
 class Beam:
     """One way to fill the span, as far as it has got."""
 
-    tokens: Span = ()
+    tokens: Tokens = ()
     chances: tuple[float, ...] = ()
     """Each token's probability when it was committed."""
     closing: float | None = None
@@ -47,17 +47,17 @@ def longest(beams: Sequence[Beam]) -> Beam:
 class Guide(Protocol):
     """The engine knows only tokens. This tells it about the text."""
 
-    def reweigh(self, span: Span, probabilities: Probabilities) -> None:
+    def reweigh(self, span: Tokens, probabilities: Probabilities) -> None:
         """Change the next token's probabilities in place. They need not add up to 1."""
 
-    def closing(self, span: Span, probabilities: Probabilities) -> float:
+    def closing(self, span: Tokens, probabilities: Probabilities) -> float:
         """The probability that the span ends here. Tokens that may not go on with it are to be set to 0."""
 
-    def copy(self, span: Span) -> Sequence[Guess]:
+    def copy(self, span: Tokens) -> Sequence[Guess]:
         """How text that stood elsewhere went on."""
 
-    def gist(self, span: Span) -> Hashable:
+    def gist(self, span: Tokens) -> Hashable:
         """Of spans with the same gist, only the likeliest is worth a beam."""
 
-    def enough(self, span: Span) -> bool:
+    def enough(self, span: Tokens) -> bool:
         """Whether there is no use in going on."""

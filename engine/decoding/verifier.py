@@ -16,7 +16,7 @@ from engine.steps import Steps
 _NEGLIGIBLE, _TINY = 1e-6, np.float32(1e-12)
 
 
-class Checker(Protocol):
+class DraftChecker(Protocol):
     @property
     def canvas(self) -> Canvas: ...
 
@@ -26,7 +26,7 @@ class Checker(Protocol):
 
 @dataclass(frozen=True)
 class Verifier:
-    checker: Checker
+    checker: DraftChecker
     weight: float
     """Its share in the average."""
 

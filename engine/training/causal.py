@@ -21,7 +21,7 @@ from engine.checkpoints.adapter import Adapter
 from engine.checkpoints.download import Checkpoint
 from engine.decoding.causal import markov_head
 from engine.decoding.causal.layout import BY_FORMAT
-from engine.training.causal_passes import CausalExample, Rows, in_int8, run, text_rows
+from engine.training.causal_passes import CausalExample, GapRows, in_int8, run, text_rows
 from engine.training.trainer import Score, Trainer
 
 _RANK, _HEAD_WIDTH = 8, 384
@@ -45,7 +45,7 @@ _CHUNK = 64
 class _Text:
     """What the rows of text predicted, counted through all of an example's gaps."""
 
-    gaps: list[Rows]
+    gaps: list[GapRows]
     targets: Tensor
     losses: Tensor
     tokens: Tensor
@@ -147,7 +147,7 @@ class CausalTrainer(Trainer[CausalExample]):
             float(np.mean(without)),
         )
 
-    def _text(self, gaps: list[Rows], example: CausalExample) -> _Text:
+    def _text(self, gaps: list[GapRows], example: CausalExample) -> _Text:
         """While training, it also leaves the gradient of the rows of text."""
         states, gaps = run(self._adapted(), gaps, Role.TEXT)
         targets = torch.tensor(

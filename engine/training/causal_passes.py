@@ -49,7 +49,7 @@ class CausalExample:
 
 
 @dataclass(frozen=True)
-class Rows:
+class GapRows:
     """One gap's rows in a pass. Keys and values are [L, 2, H, tokens, D]."""
 
     tokens: list[int]
@@ -62,7 +62,7 @@ class Rows:
     """[rows, private + rows]"""
 
 
-def text_rows(reader: CausalBackend, example: CausalExample, *, below: bool = True) -> list[Rows]:
+def text_rows(reader: CausalBackend, example: CausalExample, *, below: bool = True) -> list[GapRows]:
     """Reads the example's context. Without `below`, no gap sees any code below it."""
     segments = [example.further, *example.shared, *(gap.below for gap in example.gaps)]
     slots = [*accumulate((len(each.tokens) for each in segments), initial=SINK + 1)]
@@ -75,7 +75,7 @@ def text_rows(reader: CausalBackend, example: CausalExample, *, below: bool = Tr
         private = [SINK, *range(slot, slot + len(gap.below.tokens) * below)]
         count, first = len(gap.canvas.tokens) - 1, gap.canvas.position
         found.append(
-            Rows(
+            GapRows(
                 [*gap.canvas.tokens[:-1]],
                 [*range(first, first + count)],
                 context[:, :, :, slots[0 if private[1:] else 1] : slots[1] + gap.seen],
@@ -86,7 +86,7 @@ def text_rows(reader: CausalBackend, example: CausalExample, *, below: bool = Tr
     return found
 
 
-def run(stack: Stack, gaps: Sequence[Rows], role: Role) -> tuple[Tensor, list[Rows]]:
+def run(stack: Stack, gaps: Sequence[GapRows], role: Role) -> tuple[Tensor, list[GapRows]]:
     """The rows' last states; and each gap again, with its rows' keys and values among the private ones."""
     device = stack.embedding.device
     sizes, kept = [len(each.tokens) for each in gaps], []

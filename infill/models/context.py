@@ -12,7 +12,7 @@ _BEFORE, _AFTER = 16_000, 6_000
 _AUTO_CLOSED = re.compile(r"""[ \t)\]}>"'`;:,]+(?=\n|\Z)""")
 
 
-class Kind(Enum):
+class RequestKind(Enum):
     """Who asks. A `Request` says that with flags; from here on it has this one name."""
 
     AUTOMATIC = auto()
@@ -44,7 +44,7 @@ class Extent(Enum):
 class Context:
     before: str
     after: str
-    kind: Kind = Kind.FILL
+    kind: RequestKind = RequestKind.FILL
     extent: Extent = Extent.LIKELY_LINE
     outline: tuple[tuple[int, str], ...] = ()
     """Imports and enclosing signatures: how many lines above the cursor each is, and its text."""
@@ -61,7 +61,7 @@ class Context:
     @property
     def unfinished(self) -> bool:
         """Whether someone is at the keyboard, who can finish a start."""
-        return self.kind is not Kind.FILL
+        return self.kind is not RequestKind.FILL
 
 
 def gather(request: Request, site: Site, language: str | None = None) -> Context:
@@ -79,14 +79,20 @@ def gather(request: Request, site: Site, language: str | None = None) -> Context
     elif site.opens_block():
         extent = Extent.BODY
     else:  # in an editor, the code below is seldom finished, and cannot say where to stop
-        extent = Extent.GAP if kind is Kind.FILL and after.strip() else Extent.LIKELY_LINE
+        extent = Extent.GAP if kind is RequestKind.FILL and after.strip() else Extent.LIKELY_LINE
     before = prefix[max(0, line_start - _BEFORE) :]
     return Context(
         before, after, kind, extent, outline, request.related, language, request.path, request.names
     )
 
 
-def _kind(request: Request) -> Kind:
+def _kind(request: Request) -> RequestKind:
     if request.automatic:
-        return Kind.AUTOMATIC
-    return Kind.INVOKED if request.may_cover else Kind.START if request.unfinished else Kind.FILL
+        return RequestKind.AUTOMATIC
+    return (
+        RequestKind.INVOKED
+        if request.may_cover
+        else RequestKind.START
+        if request.unfinished
+        else RequestKind.FILL
+    )

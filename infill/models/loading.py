@@ -13,7 +13,7 @@ from infill.models.interface import Model
 from infill.models.remote.endpoint import endpoint
 
 if TYPE_CHECKING:
-    from infill.models.local.network import Network
+    from infill.models.local.network import LoadedNetwork
 
 DEFAULT_MODEL = "auto"
 QUICK, BETTER, LARGEST = "smol", "smol-large", "smol-xl"
@@ -71,28 +71,38 @@ def load_model(
     model = resolve(DEFAULT_MODEL if larger else model, adapter)
     quick = _network(QUICK if model == DEFAULT_MODEL else model, adapter, found, contexts, report)
 
-    def load_better() -> "Network":
+    def load_better() -> "LoadedNetwork":
         try:
-            return _network(BETTER, adapter, found, contexts, report)
+            better = _network(BETTER, adapter, found, contexts, report)
+        except MidfillError as error:  # an editor goes on with the quick one, and shows this
+            loaded.description = f"{description}. {BETTER} could not be loaded: {error}"
+            raise
+        else:
+            loaded.description = description
+            return better
         finally:
             report("loading", 1.0)
 
     filler = Deferred(load_better) if model == DEFAULT_MODEL else None
-    if not larger:
-        helped = f"; {BETTER} verifies, and answers invoked requests" * (filler is not None)
-        loaded = LocalModel(quick, quick.description + helped, filler, filler)
-        if quick.untried:
-            self_check.check(loaded)
-        return loaded
-    largest = _network(LARGEST, "none", found, 1, report)
-    if largest.vocabulary.pieces != quick.vocabulary.pieces:
-        raise MidfillError(f"{LARGEST} cannot verify {model}, which has another vocabulary")
-    return LocalModel(quick, f"{quick.description}; {LARGEST} verifies", filler, Deferred.of(largest))
+    verifier, description = filler, quick.description
+    if larger:
+        largest = _network(LARGEST, "none", found, 1, report)
+        if largest.vocabulary.pieces != quick.vocabulary.pieces:
+            raise MidfillError(f"{LARGEST} cannot verify {model}, which has another vocabulary")
+        verifier, description = Deferred.of(largest), f"{description}; {LARGEST} verifies"
+    elif filler:
+        description += f"; {BETTER} verifies, and answers invoked requests"
+    loaded = LocalModel(quick, description, filler, verifier)
+    if quick.untried:
+        self_check.check(loaded)
+    return loaded
 
 
-def _network(model: str, adapter: str, device: str, contexts: int, progress: download.Progress) -> "Network":
+def _network(
+    model: str, adapter: str, device: str, contexts: int, progress: download.Progress
+) -> "LoadedNetwork":
     from engine.backends import devices
-    from infill.models.local.network import Network
+    from infill.models.local.network import LoadedNetwork
 
     def admit(name: str, config: dict[str, Any]) -> None:
         """Whatever can be refused is refused before the weights are downloaded."""
@@ -110,4 +120,4 @@ def _network(model: str, adapter: str, device: str, contexts: int, progress: dow
 
     checkpoint = download.fetch(model, progress, admit)
     progress("loading", None)
-    return Network(checkpoint, adapter, device, contexts)
+    return LoadedNetwork(checkpoint, adapter, device, contexts)

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from engine.backends.interface import Probabilities
 from engine.decoding.denoiser import Denoiser
-from engine.decoding.span import Span
+from engine.decoding.span import Tokens
 from engine.steps import finish
-from infill.models.context import Context, Extent, Kind
+from infill.models.context import Context, Extent, RequestKind
 from infill.models.interface import Control, Model
 from infill.models.local.guide import GapGuide
 from infill.models.local.model import LocalModel
@@ -21,11 +21,11 @@ LENGTHS = (8, 32, 128)
 
 
 class _Endless(GapGuide):
-    def closing(self, tokens: Span, probabilities: Probabilities) -> float:
+    def closing(self, tokens: Tokens, probabilities: Probabilities) -> float:
         super().closing(tokens, probabilities)  # which also rules out what may never be written
         return 0
 
-    def enough(self, tokens: Span) -> bool:
+    def enough(self, tokens: Tokens) -> bool:
         return False
 
 
@@ -37,7 +37,7 @@ def by_length(model: Model, requests: Sequence[Request], effort: Effort) -> list
     found: dict[int, list[tuple[float, int]]] = {length: [] for length in LENGTHS}
     for each in requests:
         context = Context(
-            each.prefix[-8000:], each.suffix[:4000], Kind.START, Extent.BLOCK, related=each.related
+            each.prefix[-8000:], each.suffix[:4000], RequestKind.START, Extent.BLOCK, related=each.related
         )
         for length in LENGTHS:
             found[length].append(_ms_and_passes(model, context, control, length))

@@ -11,14 +11,14 @@ from pathlib import PurePath
 
 from infill.text.files import SourceFile
 from infill.text.plain import BOM
-from midfill.cli.gaps import Fill, filled
+from midfill.cli.gaps import GapFill, filled
 from midfill.cli.terminal import print_bytes, print_readable
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _OFFSET = re.compile(r"\A([-+ ])-?\d+:")
 
 
-def print_diff(source: SourceFile, fills: Sequence[Fill], name: str) -> None:
+def print_diff(source: SourceFile, fills: Sequence[GapFill], name: str) -> None:
     # `patch` compares bytes, so it needs the file's own; it cannot read UTF-16 or UTF-32 at all.
     exact = not sys.stdout.isatty() and not source.encoding.startswith(("utf-16", "utf-32"))
     if body := hunks(source.text, fills, BOM if exact and source.bom else ""):
@@ -35,7 +35,7 @@ def header(name: str) -> str:
     return f"--- {old}{path.as_posix()}{tab}\n+++ {new}{path.as_posix()}{tab}\n"
 
 
-def hunks(text: str, fills: Sequence[Fill], bom: str = "") -> str:
+def hunks(text: str, fills: Sequence[GapFill], bom: str = "") -> str:
     """Empty if nothing changes. To `patch`, a byte-order mark is part of the first line."""
     # difflib takes minutes on a long file whose lines repeat, so each line is made unique by its old offset.
     growth = [0, *itertools.accumulate(len(new) - (gap.end - gap.start) for gap, new in fills)]

@@ -21,7 +21,7 @@ from infill.text.files import (
 )
 from infill.text.limits import MAX_FILE_BYTES
 from midfill.cli import diff, options
-from midfill.cli.gaps import MARKER, Fill, Gap, filled, gap_at, marked_gaps, sides
+from midfill.cli.gaps import MARKER, GapFill, MarkedGap, filled, gap_at, marked_gaps, sides
 from midfill.cli.surroundings import Surroundings
 from midfill.cli.terminal import Exit, count, print_bytes, print_readable, progress_bar, report
 from midfill.cli.trace import Trace
@@ -37,7 +37,7 @@ class _Job:
     source: SourceFile
     path: str | None
     """Absolute; None for standard input."""
-    gaps: list[Gap]
+    gaps: list[MarkedGap]
     surroundings: Surroundings
 
 
@@ -125,7 +125,7 @@ def _prepare(
 def _finish(job: _Job, completer: "Completer", args: argparse.Namespace, *, titled: bool) -> bool:
     """Fill one file, from the top down so that each gap sees the fills above it. True if all were filled."""
     source = job.source
-    fills: list[Fill] = []
+    fills: list[GapFill] = []
     notes = []
     with progress_bar(hidden=args.trace) as bar:
         for gap in bar.track(job.gaps, description=f"Filling {source.name}"):
@@ -145,7 +145,7 @@ def _finish(job: _Job, completer: "Completer", args: argparse.Namespace, *, titl
             if trace and result.suggestions:
                 trace.finish(result.completion)
             if result.suggestions or result.reason == _NOTHING_MISSING:
-                fills.append(Fill(gap, result.completion))
+                fills.append(GapFill(gap, result.completion))
             notes.append(f"{place}: {_outcome(result)}")
     text = filled(source.text, fills)
     if args.write and text != source.text:

@@ -12,7 +12,7 @@ MARKER = "<FILL>"
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-class Gap(NamedTuple):
+class MarkedGap(NamedTuple):
     start: int
     end: int
     """After the marker; equal to `start` where there is none."""
@@ -20,23 +20,23 @@ class Gap(NamedTuple):
     column: int
 
 
-class Fill(NamedTuple):
-    gap: Gap
+class GapFill(NamedTuple):
+    gap: MarkedGap
     text: str
 
 
-def marked_gaps(text: str) -> list[Gap]:
+def marked_gaps(text: str) -> list[MarkedGap]:
     gaps = []
     line, line_start = 1, 0
     for match in re.finditer(f"{_LINE_END.pattern}|{MARKER}", text):
         if match[0] == MARKER:
-            gaps.append(Gap(match.start(), match.end(), line, match.start() - line_start + 1))
+            gaps.append(MarkedGap(match.start(), match.end(), line, match.start() - line_start + 1))
         else:
             line, line_start = line + 1, match.end()
     return gaps
 
 
-def gap_at(text: str, line: int, column: int) -> Gap:
+def gap_at(text: str, line: int, column: int) -> MarkedGap:
     """Before the character at a position counted from 1, or the marker that stands there."""
     number, start, end = 1, 0, len(text)
     for match in _LINE_END.finditer(text):
@@ -51,16 +51,16 @@ def gap_at(text: str, line: int, column: int) -> Gap:
         raise MidfillError(f"line {line} has no column {column}: it ends at column {end - start + 1}")
     marker = text.find(MARKER, max(start, offset - len(MARKER) + 1), offset + len(MARKER))
     if marker >= 0:
-        return Gap(marker, marker + len(MARKER), line, marker - start + 1)
-    return Gap(offset, offset, line, column)
+        return MarkedGap(marker, marker + len(MARKER), line, marker - start + 1)
+    return MarkedGap(offset, offset, line, column)
 
 
-def sides(text: str, gap: Gap, earlier: Sequence[Fill]) -> tuple[str, str]:
+def sides(text: str, gap: MarkedGap, earlier: Sequence[GapFill]) -> tuple[str, str]:
     """The prefix with the fills so far, and the suffix. The model would imitate a marker, so it sees none."""
     return filled(text[: gap.start], earlier).replace(MARKER, ""), text[gap.end :].replace(MARKER, "")
 
 
-def filled(text: str, fills: Iterable[Fill]) -> str:
+def filled(text: str, fills: Iterable[GapFill]) -> str:
     """`fills` are in the order of the text."""
     parts = []
     position = 0

@@ -14,7 +14,7 @@ from infill.next_edit.place import Place
 from infill.next_edit.review import is_a_guess, is_doubted
 from infill.text.files import SourceFile, read_source
 from midfill.cli import diff, options, undo
-from midfill.cli.gaps import Fill, Gap, filled
+from midfill.cli.gaps import GapFill, MarkedGap, filled
 from midfill.cli.terminal import Exit, count, print_readable, report
 from midfill.cli.work_tree import WorkTree
 
@@ -136,13 +136,13 @@ def _ask(question: str) -> str:
         print(_ANSWERS, file=sys.stderr)
 
 
-def _write(files: Sequence[tuple[SourceFile, list[Fill]]], tree: WorkTree) -> None:
+def _write(files: Sequence[tuple[SourceFile, list[GapFill]]], tree: WorkTree) -> None:
     if files:
         rewrites = [(source, filled(source.text, fills)) for source, fills in files]
         undo.write(rewrites, tree.root, tree.own_file(_RECORD))
 
 
-def _by_file(offers: Sequence[NextEdit]) -> Iterator[tuple[SourceFile, list[Fill]]]:
+def _by_file(offers: Sequence[NextEdit]) -> Iterator[tuple[SourceFile, list[GapFill]]]:
     for key, group in itertools.groupby(offers, lambda offer: offer.key):
         source = read_source(os.path.relpath(key))
         lines, ends = _LINE_END.split(source.text), [*_LINE_END.finditer(source.text)]
@@ -153,8 +153,8 @@ def _by_file(offers: Sequence[NextEdit]) -> Iterator[tuple[SourceFile, list[Fill
             if tuple(lines[first : last + 1]) != offer.lines:
                 raise MidfillError(f"{source.name}: changed while it was being read; no file was changed")
             line_end = ends[min(first, len(ends) - 1)][0] if ends else "\n"
-            gap = Gap(starts[first] + start, starts[last] + end, first + 1, start + 1)
-            fills.append(Fill(gap, offer.text.replace("\n", line_end)))
+            gap = MarkedGap(starts[first] + start, starts[last] + end, first + 1, start + 1)
+            fills.append(GapFill(gap, offer.text.replace("\n", line_end)))
         yield source, fills
 
 

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import torch
 
-from engine.backends.interface import Canvas, Hole
+from engine.backends.interface import Hole, HoleRows
 
 CPU = torch.device("cpu")
 
@@ -29,5 +29,5 @@ def logits(network, tokens, start, stop):
     count = stop - start
     hole = Hole(encode(network, tokens), start, stop)
     everything = np.ones((count, count), bool)
-    canvas = Canvas(hole, tokens[start:stop], range(count), range(count, 0, -1), everything)
+    canvas = HoleRows(hole, tokens[start:stop], range(count), range(count, 0, -1), everything)
     return network.logits(network.features(network.run([canvas])[0]))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import torch
 
-from engine.backends.interface import Canvas, Hole, Probabilities
+from engine.backends.interface import Hole, HoleRows, Probabilities
 from engine.backends.pytorch.network import Network
 from engine.steps import Steps
 
@@ -22,7 +22,7 @@ class Uncached:
 
     @torch.inference_mode()
     def predict(
-        self, canvases: Sequence[Canvas], wanted: Sequence[list[int]]
+        self, canvases: Sequence[HoleRows], wanted: Sequence[list[int]]
     ) -> tuple[Probabilities, list[None]]:
         network, encoded, around = self._network, [], []
         for canvas in canvases:

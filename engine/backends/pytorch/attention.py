@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from engine.backends.interface import Canvas
 from engine.backends.interface import Hole as Hole
+from engine.backends.interface import HoleRows
 from engine.checkpoints.architecture import Shape
 
 KeysValues = Tensor
@@ -15,7 +15,7 @@ Rotation = tuple[Tensor, Tensor]
 class View:
     """One canvas in the layers of one kind, local or global."""
 
-    def __init__(self, shape: Shape, canvas: Canvas, local: bool, device: torch.device) -> None:
+    def __init__(self, shape: Shape, canvas: HoleRows, local: bool, device: torch.device) -> None:
         hole, count = canvas.hole, len(canvas.tokens)
         length = hole.context.shape[3]
         window = shape.window if local else length + max(canvas.offsets) + max(canvas.reach)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from engine.backends.interface import Canvas, Hole, Probabilities
+from engine.backends.interface import Hole, HoleRows, Probabilities
 from engine.backends.pytorch.attention import KeysValues, View, as_bias, rotate, rotation
 from engine.backends.pytorch.linear import Linear
 from engine.checkpoints.architecture import Shape
@@ -69,7 +69,7 @@ class Network:
 
     @torch.inference_mode()
     def predict(
-        self, canvases: Sequence[Canvas], wanted: Sequence[list[int]]
+        self, canvases: Sequence[HoleRows], wanted: Sequence[list[int]]
     ) -> tuple[Probabilities, list[KeysValues]]:
         states, computed = self.run(canvases)
         return self.probabilities(states, wanted), computed
@@ -100,7 +100,7 @@ class Network:
             x = self._feed(layer, x, mixed[0])
         yield x
 
-    def run(self, canvases: Sequence[Canvas]) -> tuple[Tensor, list[KeysValues]]:
+    def run(self, canvases: Sequence[HoleRows]) -> tuple[Tensor, list[KeysValues]]:
         """One pass. Returns the states [sum of T, W], and each canvas's keys and values (P + T rows)."""
         sizes = [len(canvas.tokens) for canvas in canvases]
         views = {

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from engine.backends.interface import Canvas, Probabilities
+from engine.backends.interface import HoleRows, Probabilities
 from engine.backends.pytorch.attention import KeysValues, View, rotate
 from engine.backends.pytorch.network import Network
 
@@ -43,12 +43,12 @@ class Padded:
 
     @torch.inference_mode()
     def predict(
-        self, canvases: Sequence[Canvas], wanted: Sequence[list[int]]
+        self, canvases: Sequence[HoleRows], wanted: Sequence[list[int]]
     ) -> tuple[Probabilities, list[KeysValues]]:
         states, computed = self.run(canvases)
         return self._network.probabilities(states, wanted), computed
 
-    def run(self, canvases: Sequence[Canvas]) -> tuple[Tensor, list[KeysValues]]:
+    def run(self, canvases: Sequence[HoleRows]) -> tuple[Tensor, list[KeysValues]]:
         """As `Network.run`."""
         sizes = [len(canvas.tokens) for canvas in canvases]
         longest = max(c.hole.context.shape[3] + len(c.offsets) - len(c.tokens) for c in canvases)
@@ -95,7 +95,7 @@ class Padded:
             bias=torch.zeros(2, count, 1, rows, columns + rows, device=device),
         )
 
-    def _fill(self, inputs: _Inputs, canvases: Sequence[Canvas]) -> None:
+    def _fill(self, inputs: _Inputs, canvases: Sequence[HoleRows]) -> None:
         shape, columns, host = self._network.shape, inputs.past.shape[4], torch.device("cpu")
         bias = torch.full(inputs.bias.shape, -torch.inf)
         rotation, suffix = torch.zeros(inputs.rotation.shape), torch.zeros(inputs.suffix.shape)

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.backends.interface import Canvas, Hole, RowCache
+from engine.backends.interface import Hole, HoleRows, RowCache
 
 REACH = 10
 """The suffix always seems this far from the first mask, so that the model cannot count its way to the end."""
@@ -123,11 +123,11 @@ class Rows:
         self._reach[len(self) - len(tokens) :] = range(len(tokens), 0, -1)
         return range(len(self) - len(tokens), len(self))
 
-    def canvas(self) -> Canvas:
+    def canvas(self) -> HoleRows:
         visible = np.zeros((len(self._tokens), len(self._offsets)), bool)
         for flags, sees in zip(visible, self._sees, strict=True):
             flags[list(sees)] = True
-        return Canvas(self._hole, self._tokens, self._offsets, self._reach, visible, self._settled)
+        return HoleRows(self._hole, self._tokens, self._offsets, self._reach, visible, self._settled)
 
     def advance(self, computed: RowCache | None) -> None:
         """After a pass: keep the settled rows that lead to its blocks, and forget all others."""

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.backends.native.matrices import Floats
+
 CANDIDATES = 32
 """Of a mask's tokens, so many are scored again."""
 TENSORS = "markov.inner", "markov.outer"
 """[2 * hidden, 2 * width] and [width, hidden]: a gated feed-forward layer."""
-Floats = NDArray[np.float32]
 
 
 class MarkovHead:

@@ -7,7 +7,7 @@ from engine.decoding.config import DenoisingConfig
 from infill.models.context import Extent
 from infill.models.interface import Control
 from infill.models.local.cutting import least_confidence
-from infill.models.local.gap import Gap, Shape
+from infill.models.local.gap import Gap, Goal
 from infill.models.local.rules import RULES
 from infill.request import Effort
 
@@ -48,7 +48,7 @@ _TYPING = DecodingConfig(context_tokens=1792, lines=4, max_tokens=64)
 _LINE = DecodingConfig(context_tokens=768, width=6, margin=6.0, reach=8.0, places=6, judged=6, repairs=2)
 _BLOCK = replace(_LINE, width=5, judged=10, lines=24, max_tokens=256, reach=18.0, places=0, repairs=1)
 _BODY = DecodingConfig(context_tokens=768, lines=20, max_tokens=220, repairs=1)
-CONFIGS: dict[Shape, dict[Effort, DecodingConfig]] = {
+CONFIGS: dict[Goal, dict[Effort, DecodingConfig]] = {
     "head": _by_effort(
         replace(_TYPING, context_tokens=768, **_FAST),
         _TYPING,
@@ -86,7 +86,7 @@ _FLOOR_SHARE = 0.75
 
 
 def configure(gap: Gap, control: Control) -> DecodingConfig:
-    config = CONFIGS[gap.shape][control.effort]
+    config = CONFIGS[gap.goal][control.effort]
     if control.steps:
         config = _in_few_steps(config, control.steps)
     return replace(
@@ -99,7 +99,7 @@ def configure(gap: Gap, control: Control) -> DecodingConfig:
         lines=config.lines if gap.may_break else 1,
         # A lone beam has no other way to stop at its line's end.
         places=config.places or int(config.width == 1 and not gap.may_break),
-        judged=max(config.judged, bool(gap.rest_of_line) * 4 * (gap.shape != "head")),
+        judged=max(config.judged, bool(gap.rest_of_line) * 4 * (gap.goal != "head")),
     )
 
 

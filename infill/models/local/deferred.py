@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from engine.errors import MidfillError
 from engine.steps import Steps
-from infill.models.context import Kind
+from infill.models.context import RequestKind
 from infill.models.interface import Control
 
 T = TypeVar("T")
@@ -30,16 +30,16 @@ class Deferred(Generic[T]):
         found._begin(retry=False).result()
         return found
 
-    def get(self, kind: Kind, control: Control, *, wait: bool = True) -> Steps[T | None]:
+    def get(self, kind: RequestKind, control: Control, *, wait: bool = True) -> Steps[T | None]:
         """None if the request had better go on without it. Only a fill waits for good, or fails with it."""
-        loading = self._begin(retry=kind is Kind.FILL)
+        loading = self._begin(retry=kind is RequestKind.FILL)
         while not loading.done():
-            impatient = kind is not Kind.FILL and time.monotonic() > self._asked_at + _PATIENCE_SECONDS
+            impatient = kind is not RequestKind.FILL and time.monotonic() > self._asked_at + _PATIENCE_SECONDS
             if not control.in_time() or impatient or not wait:
                 return None
             futures.wait([loading], 0.02)
             yield
-        if kind is not Kind.FILL and isinstance(loading.exception(), MidfillError):
+        if kind is not RequestKind.FILL and isinstance(loading.exception(), MidfillError):
             return None
         return loading.result()
 

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from engine.decoding.canvas import Branch
 from engine.decoding.healing import Healed
 from infill.languages import language_named
-from infill.models.context import Context, Extent, Kind
+from infill.models.context import Context, Extent, RequestKind
 from infill.models.interface import Control
 from infill.models.local.vocabulary import Vocabulary
 
-Shape = Literal["head", "line", "block", "body"]
+Goal = Literal["head", "line", "block", "body"]
 """As much as is sure, while someone types; a whole line; lines that join up with finished code below; or the
 rest of what someone has begun."""
 
@@ -32,7 +32,7 @@ _PROSE = re.compile(
 class Gap:
     context: Context
     vocabulary: Vocabulary
-    shape: Shape
+    goal: Goal
     above: str
     """The document before the canvas."""
     line: str
@@ -55,16 +55,16 @@ class Gap:
         rest_of_line = context.after.partition("\n")[0].rstrip()
         one_line = context.extent is Extent.LINE or bool(rest_of_line)
         described = context.unfinished and not one_line and _after_prose(context.before)
-        shape: Shape = "line"
-        if control.min_confidence > 0 or context.kind in (Kind.AUTOMATIC, Kind.START):
-            shape = "head"
+        goal: Goal = "line"
+        if control.min_confidence > 0 or context.kind in (RequestKind.AUTOMATIC, RequestKind.START):
+            goal = "head"
         elif context.multiline or described:
-            shape = "body" if context.unfinished else "block"
+            goal = "body" if context.unfinished else "block"
         gated = control.min_confidence > 0 and not one_line
-        may_break = context.multiline or gated or shape == "body"
+        may_break = context.multiline or gated or goal == "body"
         typed = len(vocabulary.spell(token for token, _ in healed))
         return cls(
-            context, vocabulary, shape, above, line, lead, healed, typed, rest_of_line, may_break, described
+            context, vocabulary, goal, above, line, lead, healed, typed, rest_of_line, may_break, described
         )
 
     @property

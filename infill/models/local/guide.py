@@ -9,7 +9,7 @@ from engine.decoding.masks import Guess
 from infill.models.context import Extent
 from infill.models.interface import Control
 from infill.models.local.config import DecodingConfig
-from infill.models.local.rules import RULES, Rule, Situation
+from infill.models.local.rules import RULES, LogitRule, Situation
 from infill.syntax.lexing import indentation
 
 _LOOP_TOKENS = 18
@@ -25,11 +25,11 @@ class GapGuide:
         self.ends_spans = situation.endings.learnt
         self._control, self._lines = control, config.lines
         made = (make(situation) for name, make in RULES.items() if name in config.rules)
-        self.rules: list[Rule] = [*filter(None, made)]
+        self.rules: list[LogitRule] = [*filter(None, made)]
         self._next_lines = [*filter(str.strip, self._gap.context.after[:600].split("\n")[1:])][:2]
         self._closers = self._endings.of_a_line
-        if self._lines > 1 and self._gap.shape != "head":
-            indent = len(indentation("".join(self._next_lines[:1]))) if self._gap.shape == "block" else None
+        if self._lines > 1 and self._gap.goal != "head":
+            indent = len(indentation("".join(self._next_lines[:1]))) if self._gap.goal == "block" else None
             self._closers = self._endings.of_a_block(indent)
 
     def reweigh(self, tokens: Branch, probabilities: Probabilities) -> None:
@@ -67,11 +67,7 @@ class GapGuide:
         if gap.context.multiline and self._control.enough(text):
             return len(text[: text.rindex("\n")].rstrip()) if "\n" in text else None
         first = (gap.own_line + text[:start]).rpartition("\n")[2] + text[start:]
-        if (
-            gap.shape == "block"
-            and len(first) > 20
-            and first.startswith(f"{''.join(self._next_lines[:1])}\n")
-        ):
+        if gap.goal == "block" and len(first) > 20 and first.startswith(f"{''.join(self._next_lines[:1])}\n"):
             return start
         breaks = [*re.finditer(r"\s*\n([ \t]*)(.*)", text[start:])]
         for number, found in enumerate(breaks, 1):
@@ -90,7 +86,7 @@ class GapGuide:
                 return start + found.start()
             # One such line may be a true repeat, as of `}`; then the ranking has the last word.
             written = [each[1] + each[2] for each in breaks[number - 1 : -1]]
-            telling = gap.shape != "block" or len("".join(written[:1]).strip()) > 8
+            telling = gap.goal != "block" or len("".join(written[:1]).strip()) > 8
             if written and written[: 1 if telling else 2] == self._next_lines[: 1 if telling else 2]:
                 return start + found.start()
         return None

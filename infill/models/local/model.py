@@ -6,14 +6,14 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from engine.steps import Steps
-from infill.models.context import Context, Kind
+from infill.models.context import Context, RequestKind
 from infill.models.interface import Control, Likelihood, Proposal
 from infill.models.local import ranking
 from infill.models.local.canonical import canonical, canonical_context
 from infill.models.local.config import DecodingConfig, configure
 from infill.models.local.deferred import Deferred
 from infill.models.local.gap import Gap
-from infill.models.local.network import Network
+from infill.models.local.network import LoadedNetwork
 from infill.models.local.reading import CachedReading, Purpose
 from infill.models.local.search import GapSearch, Observer
 from infill.models.local.verifying import Pace, VerifierReading
@@ -22,10 +22,10 @@ from infill.models.local.verifying import Pace, VerifierReading
 class LocalModel:
     def __init__(
         self,
-        quick: Network,
+        quick: LoadedNetwork,
         description: str,
-        filler: Deferred[Network] | None = None,
-        verifier: Deferred[Network] | None = None,
+        filler: Deferred[LoadedNetwork] | None = None,
+        verifier: Deferred[LoadedNetwork] | None = None,
     ) -> None:
         """`quick` denoises while someone types, and `filler` what they wait for."""
         self.quick, self.description, self._filler, self._verifier = quick, description, filler, verifier
@@ -52,7 +52,7 @@ class LocalModel:
     def prepare(self, context: Context, control: Control) -> Steps[bool]:
         network = yield from self._denoiser(context, control)
         gap, config = self.situate(network, context, control)
-        control = replace(control, stale=context.kind is Kind.AUTOMATIC)
+        control = replace(control, stale=context.kind is RequestKind.AUTOMATIC)
         with network.reader.lend(gap, config, _purpose(gap), stale=control.stale) as reading:
             yield from reading.read(control.in_time)
             # The verifier's short context is worth more than the rest of the denoiser's long one.
@@ -87,20 +87,32 @@ class LocalModel:
             for each, fill in zip(found, fills, strict=True)
         ]
 
-    def situate(self, network: Network, context: Context, control: Control) -> tuple[Gap, DecodingConfig]:
+    def situate(
+        self, network: LoadedNetwork, context: Context, control: Control
+    ) -> tuple[Gap, DecodingConfig]:
         gap = Gap.of(canonical_context(context), control, network.vocabulary)
         config = network.reader.suited(configure(gap, control), gap, control.effort)
         return gap, self.adjust(
             replace(config, context_tokens=control.context_tokens or config.context_tokens)
         )
 
-    def _denoiser(self, context: Context, control: Control) -> Steps[Network]:
-        if self._filler and context.kind in (Kind.INVOKED, Kind.FILL) and control.effort != "fast":
+    def _denoiser(self, context: Context, control: Control) -> Steps[LoadedNetwork]:
+        if (
+            self._filler
+            and context.kind in (RequestKind.INVOKED, RequestKind.FILL)
+            and control.effort != "fast"
+        ):
             return (yield from self._filler.get(context.kind, control)) or self.quick
         return self.quick
 
     def _lend_verifier(
-        self, denoiser: Network, gap: Gap, config: DecodingConfig, control: Control, *, idle: bool = False
+        self,
+        denoiser: LoadedNetwork,
+        gap: Gap,
+        config: DecodingConfig,
+        control: Control,
+        *,
+        idle: bool = False,
     ) -> Steps[AbstractContextManager[CachedReading | None]]:
         """It lends None if the denoiser is to be its own judge. After a key it does not wait for a load."""
         network = None
@@ -112,4 +124,4 @@ class LocalModel:
 
 
 def _purpose(gap: Gap) -> Purpose:
-    return "typing" if gap.shape == "head" else "filling"
+    return "typing" if gap.goal == "head" else "filling"

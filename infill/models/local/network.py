@@ -14,7 +14,7 @@ from infill.models.local.reading import Reader
 from infill.models.local.vocabulary import Vocabulary
 
 
-class Network:
+class LoadedNetwork:
     @memory.loading()
     def __init__(self, checkpoint: Checkpoint, adapter_name: str, device: str, contexts: int) -> None:
         chosen = adapter.choose(adapter_name, checkpoint)

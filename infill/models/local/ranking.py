@@ -164,7 +164,7 @@ def features(fills: Sequence[Fill], judgements: Sequence[Judgement], gap: Gap) -
         "below near": near,
         "below far": far,
         "tokens": tokens,
-        "tokens of a block": tokens * (gap.shape != "line"),
+        "tokens of a block": tokens * (gap.goal != "line"),
         "further lines": lines,
         "one line": (lines == 0) * (gap.context.extent is Extent.BLOCK),
         "empty": [not fill.text.strip() for fill in fills],

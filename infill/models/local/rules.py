@@ -20,9 +20,9 @@ from infill.models.local.gap import Gap
 from infill.models.local.hints import undefined_below
 
 if TYPE_CHECKING:
-    from infill.models.local.network import Network
+    from infill.models.local.network import LoadedNetwork
 
-Rule = Callable[[Branch, Probabilities], None]
+LogitRule = Callable[[Branch, Probabilities], None]
 _WORD = re.compile(r"[\w$]*")
 _NEEDED_SHARE, _NEEDED_GAIN, _MOST_NEEDED = 0.3, 5, 3
 _LISTED_GAIN = 100
@@ -39,16 +39,16 @@ class Situation:
     copy_weights: FittedModel
 
     @classmethod
-    def of(cls, gap: Gap, network: "Network") -> "Situation":
+    def of(cls, gap: Gap, network: "LoadedNetwork") -> "Situation":
         return cls(gap, Matches(network.copying, gap.context), network.endings, network.fitted["copy prior"])
 
 
-def copy_prior(situation: Situation) -> Rule | None:
+def copy_prior(situation: Situation) -> LogitRule | None:
     lead, matches, weights = situation.gap.lead, situation.matches, situation.copy_weights
     return lambda tokens, p: matches.reweigh(lead + tokens, p, weights)
 
 
-def known_names(situation: Situation) -> Rule | None:
+def known_names(situation: Situation) -> LogitRule | None:
     """The word at the cursor becomes one of the names that the language's own server lists."""
     gap, vocabulary = situation.gap, situation.gap.vocabulary
     word = _first_word(gap.own_line[:-200:-1])[::-1]
@@ -71,18 +71,18 @@ def known_names(situation: Situation) -> Rule | None:
         candidates = {*np.flatnonzero(p > 1e-4).tolist(), *(token for each in spellings for token in each)}
         allowed = [token for token in candidates if fits(word + gap.text((*tokens, token)))]
         if listed := float(p[allowed].sum()):
-            odds = _LISTED_ODDS[gap.shape == "head"]
+            odds = _LISTED_ODDS[gap.goal == "head"]
             p[allowed] *= max(_LISTED_GAIN, min(1e30, odds * float(p.sum()) / listed))
 
     return rule if names else None
 
 
-def needed_names(situation: Situation) -> Rule | None:
+def needed_names(situation: Situation) -> LogitRule | None:
     """A name that the code below uses, and nothing defines, is mostly what the gap is for. It gets a share of
     each line's start, and is raised elsewhere, so that the ranking has such fills to choose from."""
     gap, vocabulary = situation.gap, situation.gap.vocabulary
-    needed = sorted(undefined_below(gap.context)) if gap.shape in ("line", "block") else []
-    needed += ["return"] * (gap.shape in ("line", "block") and gap.ends_a_function)
+    needed = sorted(undefined_below(gap.context)) if gap.goal in ("line", "block") else []
+    needed += ["return"] * (gap.goal in ("line", "block") and gap.ends_a_function)
 
     def rule(tokens: Branch, p: Probabilities) -> None:
         text, line = gap.text(tokens), vocabulary.spell(gap.lead + tokens).rpartition(b"\n")[2]
@@ -96,7 +96,7 @@ def needed_names(situation: Situation) -> Rule | None:
     return rule if 0 < len(needed) <= _MOST_NEEDED else None
 
 
-def no_blank_line(situation: Situation) -> Rule | None:
+def no_blank_line(situation: Situation) -> LogitRule | None:
     """Blank lines are common in code, but nobody asks for one."""
     gap = situation.gap
     breaks = np.array([*gap.vocabulary.line_breaks, gap.vocabulary.end])
@@ -105,10 +105,10 @@ def no_blank_line(situation: Situation) -> Rule | None:
         if len(gap.vocabulary.spell(tokens)) >= gap.typed and not gap.text(tokens).strip():
             p[breaks] *= 0.01
 
-    return None if gap.shape == "head" or gap.own_line.strip() or gap.rest_of_line else rule
+    return None if gap.goal == "head" or gap.own_line.strip() or gap.rest_of_line else rule
 
 
-def no_more_prose(situation: Situation) -> Rule | None:
+def no_more_prose(situation: Situation) -> LogitRule | None:
     """Someone who asks for a body after a comment or a docstring wants code."""
     gap = situation.gap
 
@@ -118,10 +118,10 @@ def no_more_prose(situation: Situation) -> Rule | None:
                 p[gap.vocabulary.extending(start)] *= 0.01
                 p[gap.vocabulary.extending(b" " + start)] *= 0.01
 
-    return rule if gap.shape == "body" and gap.described else None
+    return rule if gap.goal == "body" and gap.described else None
 
 
-def one_line_end(situation: Situation) -> Rule | None:
+def one_line_end(situation: Situation) -> LogitRule | None:
     """Some vocabularies have `;` with one line break and with two. In a fill of one line they are the same,
     so they must not split its probability."""
     gap, joined = situation.gap, situation.endings.joined
@@ -135,7 +135,7 @@ def one_line_end(situation: Situation) -> Rule | None:
     return rule if joined and not gap.may_break else None
 
 
-RULES: dict[str, Callable[[Situation], Rule | None]] = {
+RULES: dict[str, Callable[[Situation], LogitRule | None]] = {
     rule.__name__: rule
     for rule in (copy_prior, one_line_end, needed_names, known_names, no_blank_line, no_more_prose)
 }

@@ -14,7 +14,7 @@ from infill.models.local.config import DecodingConfig
 from infill.models.local.fitted import Features
 from infill.models.local.gap import Gap
 from infill.models.local.guide import GapGuide
-from infill.models.local.network import Network
+from infill.models.local.network import LoadedNetwork
 from infill.models.local.ranking import Fill
 from infill.models.local.reading import CachedReading
 from infill.models.local.repair import Repair
@@ -31,7 +31,7 @@ _UNJUDGED = 8
 class GapSearch:
     def __init__(
         self,
-        network: Network,
+        network: LoadedNetwork,
         reading: CachedReading,
         verifier: VerifierReading | None,
         gap: Gap,
@@ -59,10 +59,10 @@ class GapSearch:
 
     def run(self) -> Steps[list[Candidate]]:
         beams = yield from self.denoiser.run(self._control.in_time)
-        if self._gap.shape == "head" and self._control.min_confidence > 0:
+        if self._gap.goal == "head" and self._control.min_confidence > 0:
             return self._cut(beams)
         fills = yield from self._repaired(beams)
-        if self._gap.shape in ("head", "body"):
+        if self._gap.goal in ("head", "body"):
             return self._longest_first(fills)
         return (yield from self._ranked(fills))
 
@@ -122,7 +122,7 @@ class GapSearch:
         config, gap = self._config, self._gap
         if not (gap.own_line.strip() or gap.rest_of_line):  # nobody asks for a blank line
             fills = [fill for fill in fills if fill.text.strip()]
-        if gap.shape == "block":
+        if gap.goal == "block":
             fills = [fill for fill in fills if ranking.has_ended(fill, config.lines)]
             self.reason = None if fills else "the fill did not come to an end"
         chosen = ranking.shortlist(

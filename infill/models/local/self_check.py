@@ -2,7 +2,7 @@
 
 from engine.errors import MidfillError
 from engine.steps import finish
-from infill.models.context import Context, Kind
+from infill.models.context import Context, RequestKind
 from infill.models.interface import Control, Model
 
 KNOWN_FILLS = (
@@ -18,7 +18,7 @@ def check(model: Model) -> None:
     )
     wrong = []
     for before, after, expected in KNOWN_FILLS:
-        candidates = finish(model.propose(Context(before, after, Kind.FILL), control)).candidates
+        candidates = finish(model.propose(Context(before, after, RequestKind.FILL), control)).candidates
         if not any(each.text.startswith(expected) for each in candidates):
             wrong.append(before.rpartition("\n")[2] + expected)
     if len(wrong) > 1:  # one may be the model's own opinion

@@ -22,7 +22,7 @@ class Pace:
 
 
 class VerifierReading:
-    """An engine `Checker`, for one request."""
+    """An engine `DraftChecker`, for one request."""
 
     def __init__(self, reading: CachedReading, control: Control, pace: Pace) -> None:
         self.reading, self._control, self._pace, self._spent = reading, control, pace, 0.0

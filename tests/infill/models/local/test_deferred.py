@@ -4,7 +4,7 @@ import pytest
 
 from engine.steps import finish
 from infill import MidfillError
-from infill.models.context import Kind
+from infill.models.context import RequestKind
 from infill.models.interface import Control
 from infill.models.local import deferred
 
@@ -15,15 +15,17 @@ def test_an_editor_does_not_sit_through_the_download(monkeypatch):
     monkeypatch.setattr(deferred, "_PATIENCE_SECONDS", 0.05)
     arrived, loads = threading.Event(), []
     later = deferred.Deferred(lambda: loads.append(arrived.wait()) or "loaded")
-    assert finish(later.get(Kind.INVOKED, CONTROL)) is None
+    assert finish(later.get(RequestKind.INVOKED, CONTROL)) is None
     arrived.set()
-    assert [finish(later.get(kind, CONTROL)) for kind in (Kind.FILL, Kind.INVOKED)] == ["loaded"] * 2
+    assert [finish(later.get(kind, CONTROL)) for kind in (RequestKind.FILL, RequestKind.INVOKED)] == [
+        "loaded"
+    ] * 2
     assert len(loads) == 1
 
 
 def test_a_key_does_not_wait_for_it_at_all():
     arrived = threading.Event()
-    assert list(deferred.Deferred(arrived.wait).get(Kind.AUTOMATIC, CONTROL, wait=False)) == []
+    assert list(deferred.Deferred(arrived.wait).get(RequestKind.AUTOMATIC, CONTROL, wait=False)) == []
     arrived.set()
 
 
@@ -32,6 +34,6 @@ def test_a_failed_download_is_an_error_only_outside_an_editor():
         raise MidfillError("no network")
 
     later = deferred.Deferred(load)
-    assert finish(later.get(Kind.INVOKED, CONTROL)) is None
+    assert finish(later.get(RequestKind.INVOKED, CONTROL)) is None
     with pytest.raises(MidfillError, match="no network"):
-        finish(later.get(Kind.FILL, CONTROL))
+        finish(later.get(RequestKind.FILL, CONTROL))

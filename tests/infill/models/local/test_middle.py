@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from engine.decoding.canvas import Ask
 from engine.steps import finish
 from infill import Completer, MidfillError, Request, Snippet
-from infill.models.context import Context, Kind
+from infill.models.context import Context, RequestKind
 from infill.models.interface import Control
 from infill.models.local import self_check
 from tests.engine.causal_models import tiny_causal
@@ -40,7 +40,7 @@ def completer(tiny, monkeypatch):
 def test_the_kernel_gives_what_transformers_does_for_the_publishers_prompt(completer, tiny):
     folder, reference, tokenizer = tiny
     model, related = completer.pipeline.model, (Snippet("b.py", "z = 3"),)
-    context = Context("x = 1\ny = ", "\nprint(y)\n", Kind.FILL, related=related, path="/a.py")
+    context = Context("x = 1\ny = ", "\nprint(y)\n", RequestKind.FILL, related=related, path="/a.py")
     gap, config = model.situate(model.quick, context, CONTROL)
     with model.quick.reader.lend(gap, config, "filling", stale=False) as reading:
         finish(reading.read(lambda: True))

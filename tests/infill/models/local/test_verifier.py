@@ -80,3 +80,11 @@ def test_the_larger_verifier_ranks_fills_and_one_that_does_not_fit_is_refused_by
     monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"total": 1e8}))
     with pytest.raises(MidfillError, match="needs about"):
         Completer("smol-xl")
+
+
+def test_without_the_verifier_an_editor_goes_on_and_is_told_why(monkeypatch, tmp_path):
+    monkeypatch.setattr(loading, "BETTER", f"smol-large={tmp_path}")
+    alone, asked = Completer(), Request("import ma", "\nprint(math.pi)\n", **TYPING)
+    alone.prepare(asked)
+    assert alone.complete(asked).completion == "th"
+    assert "could not be loaded: the model folder" in alone.description
