@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import inceptionai
-import openai
 import pytest
 
 from infill.models.loading import DEFAULT_MODEL
@@ -46,6 +45,8 @@ def test_inceptions_sdk(url):
 
 
 def test_openais_sdk(url):
+    import openai  # too slow to import whenever tests are collected
+
     client = openai.OpenAI(api_key=TOKEN, base_url=f"{url}/v1")
     assert client.completions.create(**ASKED, temperature=0.2).choices[0].text == "self.z = z"
     assert (
