@@ -7,7 +7,7 @@ from pathlib import Path
 from infill.next_edit.edit import Edit, as_diff, changed_lines, separate, with_secrets_marked
 from infill.next_edit.offer import NextEdit, Reason
 from infill.next_edit.tokens import shared_ends
-from infill.project import Exclusions, real_path
+from infill.project import real_path
 from infill.project.walk import read_code
 from infill.request import Snippet
 from infill.text.plain import plain
@@ -21,7 +21,6 @@ _MAX_COMPARED_LINES = 2000
 _MAX_VERSIONS = 512
 _ONE_PLACE = 2
 """Changes with at most this many lines between them are in one place."""
-_SNIPPETS = 3
 
 
 @dataclass(frozen=True)
@@ -38,17 +37,6 @@ class Recent:
     edits: tuple[Edit, ...] = ()
     """The oldest first."""
     dismissed: frozenset[Dismissal] = frozenset()
-
-    def allowed(self, exclusions: Exclusions) -> list[Edit]:
-        """A file may have been excluded since it was edited."""
-        excluded = {key for key in {edit.key for edit in self.edits} if exclusions.reason(key)}
-        return [edit for edit in self.edits if edit.key not in excluded]
-
-    def snippets(self, key: str, line: int, exclusions: Exclusions) -> tuple[Snippet, ...]:
-        """The last few edits away from a line, so they stay the same while someone types on it."""
-        # New lines alone say nothing that the code does not.
-        away = [e for e in self.edits if e.old and (e.key != key or not e.line <= line <= e.end)]
-        return as_snippets(Recent(tuple(away[-_SNIPPETS:])).allowed(exclusions))
 
     def is_dismissed(self, offer: NextEdit) -> bool:
         return _dismissal(offer) in self.dismissed

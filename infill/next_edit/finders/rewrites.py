@@ -20,6 +20,8 @@ _BALANCED = rf"((?:[^][(){{}}\n]|{_GROUP})+?)"
 _INNERMOST = re.compile(r"(?<=\()[^()]+(?=\))|(?<=\[)[^][]+(?=\])")
 _NEIGHBOURS = 4
 _EXAMPLES = 3
+_MOST_FREE_PARTS = 3
+"""The time that a failed match takes grows exponentially with the parts that may be any code."""
 
 
 def learn(edits: Sequence[Edit], taken: Collection[tuple[tuple[str, ...], ...]]) -> list["Rewrite"]:
@@ -160,7 +162,7 @@ def _patterns(change: Change) -> list[re.Pattern[str]]:
         sources = [
             f"(?P<all>{same}{removed[-1]})",
             ("" if removed[0] else opening) + any_code + ("" if removed[-1] else closing),
-        ]
+        ][: 2 if len(change.kept) <= _MOST_FREE_PARTS else 1]
     return [re.compile(source, re.MULTILINE) for source in sources]
 
 

@@ -2,7 +2,6 @@ import random
 
 from infill.next_edit import History
 from infill.next_edit.history import MAX_EDITS
-from infill.project import Exclusions
 
 TEXT = "".join(f"name{n} = read({n})\n" for n in range(50))
 
@@ -111,14 +110,6 @@ def test_it_is_bounded():
     for n in range(50):
         typist.replace(f"read({n})", f"read({n}, {n})")
     assert [line for line, _, _ in typist.edits] == list(range(50 - MAX_EDITS, 50))
-
-
-def test_snippets_leave_out_the_cursors_line_secrets_and_excluded_files():
-    typist = Typist().replace("read(1)", "load(1)").replace("name5 = read(5)", "password = 'hunter2-hunter2'")
-    recent = typist.replace("read(9)", "load(9)").history.recent()
-    [snippet] = recent.snippets("a.py", 9, Exclusions([]))
-    assert (snippet.kind, snippet.text) == ("edit", "-name1 = read(1)\n+name1 = load(1)\n")
-    assert recent.snippets("b.py", 0, Exclusions([], ["a.py"])) == ()
 
 
 def test_a_password_is_known_by_the_line_above_it():
