@@ -43,7 +43,7 @@ def main() -> None:
     model.adjust = lambda config: reduce(lambda each, name: PARTS[name](each), off, config)
     description = f"{completer.description}, without: {', '.join(off) or 'nothing'}"
     if args.commits:
-        replay.retype(args, replay.load_runs(args), completer.complete, description)
+        replay.retype(args, replay.load_runs(args), completer.complete, description, completer.prepare)
     else:
         keywords = {**options.request_options(args), "min_confidence": args.min_confidence}
         evaluate.evaluate(args, evaluate.load_tasks(args), completer.complete, description, keywords)

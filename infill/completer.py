@@ -20,7 +20,6 @@ class Completer:
         adapter: str = "auto",
         device: str = "auto",
         threads: int = 0,
-        seed: int = 0,
         contexts: int = 2,
         progress: download.Progress | None = None,
     ) -> None:

@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--invoked", action="store_true", help="ask as the trigger key does, and not automatically")
     add("--typing-only", action="store_true", help="leave out throughput, and latency by length")
     add("--json", action="store_true", help="print the report as JSON")
+    options.add_seed_option(parser)
     options.add_model_options(parser)
 
 

@@ -42,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"the gate on automatic suggestions (default: {DEFAULT_MIN_CONFIDENCE}, as in editors)",
     )
     options.add_request_options(parser)
+    options.add_seed_option(parser)
     options.add_model_options(parser)
     parser.set_defaults(span=None, awaited=False)
     parser.epilog = "Without --span, each task asks for the span that suits its kind: line, block or auto."

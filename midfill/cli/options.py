@@ -32,12 +32,15 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="CPU threads (default: 0, automatic)",
     )
-    group.add_argument(
+
+
+def add_seed_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
         "--seed",
         type=whole_number(0, 2**32 - 1),
         default=0,
         metavar="N",
-        help="for sampling tasks and for training; it changes no completion (default: 0)",
+        help="chooses the samples (default: 0)",
     )
 
 
@@ -72,7 +75,7 @@ def request_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def model_options(args: argparse.Namespace) -> dict[str, Any]:
     """Keywords for `Completer`."""
-    keywords = {name: getattr(args, name) for name in ("model", "adapter", "device", "threads", "seed")}
+    keywords = {name: getattr(args, name) for name in ("model", "adapter", "device", "threads")}
     if getattr(args, "awaited", False) and resolve(args.model, args.adapter) == DEFAULT_MODEL:
         keywords["model"] = QUICK if args.effort == "fast" else BETTER
     return keywords

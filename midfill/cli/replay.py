@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
         return _replay_edits(args)
     runs = load_runs(args)
     completer = options.load_completer(args)
-    retype(args, runs, completer.complete, completer.description)
+    retype(args, runs, completer.complete, completer.description, completer.prepare)
 
 
 def load_runs(args: argparse.Namespace) -> Runs:
@@ -47,7 +47,13 @@ def load_runs(args: argparse.Namespace) -> Runs:
     return found
 
 
-def retype(args: argparse.Namespace, runs: Runs, complete: Callable[[Request], Result], model: str) -> None:
+def retype(
+    args: argparse.Namespace,
+    runs: Runs,
+    complete: Callable[[Request], Result],
+    model: str,
+    prepare: Callable[[Request], None] | None = None,
+) -> None:
     """Prints the report: after Ctrl-C, for the commits that were done."""
     keywords = {name: value for name, value in options.request_options(args).items() if value is not None}
     keywords["min_confidence"] = args.min_confidence
@@ -62,7 +68,7 @@ def retype(args: argparse.Namespace, runs: Runs, complete: Callable[[Request], R
                 checkout = stack.enter_context(repository.checkout())
                 for each in own:
                     typist = Typist(each, checkout, keywords, project=not args.no_project)
-                    done.append(retyping.retype(each, typist, complete))
+                    done.append(retyping.retype(each, typist, complete, prepare))
                     if output:
                         print(json.dumps(done[-1].record()), file=output, flush=True)
                     bar.advance(progress)

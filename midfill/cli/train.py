@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.backends.devices import require_torch
 from engine.errors import MidfillError
 from infill.models.loading import DEFAULT_MODEL, QUICK, resolve
-from midfill.cli.options import add_model_options, whole_number
+from midfill.cli.options import add_model_options, add_seed_option, whole_number
 from midfill.cli.terminal import Exit, progress_bar, report
 
 
@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--rate", type=_positive, default=3e-4, metavar="X", help="learning rate (default: 3e-4)"
     )
     parser.add_argument("--resume", action="store_true", help="go on with the run that wrote the output")
+    add_seed_option(parser)
     add_model_options(parser)
 
 

@@ -46,7 +46,7 @@ def _by_effort(
 _FAST: dict[str, Any] = {"verifier_tokens": 0, "commit_threshold": 0.95}
 _TYPING = DecodingConfig(context_tokens=1792, lines=4, max_tokens=64)
 _LINE = DecodingConfig(context_tokens=768, width=6, margin=6.0, reach=8.0, places=6, judged=6, repairs=2)
-_BLOCK = replace(_LINE, width=5, judged=10, lines=24, max_tokens=256, reach=18.0, places=0, repairs=1)
+_BLOCK = replace(_LINE, width=5, judged=10, lines=9, max_tokens=128, reach=18.0, places=0, repairs=1)
 _BODY = DecodingConfig(context_tokens=768, lines=20, max_tokens=220, repairs=1)
 CONFIGS: dict[Goal, dict[Effort, DecodingConfig]] = {
     "head": _by_effort(
@@ -72,7 +72,7 @@ CONFIGS: dict[Goal, dict[Effort, DecodingConfig]] = {
     "block": _by_effort(
         replace(_BLOCK, context_tokens=512, width=1, judged=4, judged_tokens=12, **_FAST),
         _BLOCK,
-        replace(_BLOCK, context_tokens=1536, width=8, margin=8.0, judged=24, judged_tokens=32),
+        replace(_BLOCK, context_tokens=1536, width=8, margin=8.0, judged=24, judged_tokens=32, lines=13),
     ),
     "body": _by_effort(
         replace(_BODY, context_tokens=512, **_FAST),
@@ -109,3 +109,8 @@ def _in_few_steps(config: DecodingConfig, steps: int) -> DecodingConfig:
     if steps >= config.max_tokens:
         return config
     return replace(config, masks=8, draft=16, draft_threshold=0.03, block_threshold=0.1)
+
+
+def for_a_long_block(config: DecodingConfig) -> DecodingConfig:
+    """When no fill has ended within the usual limits, one beam goes on."""
+    return replace(config, width=1, lines=33, max_tokens=max(config.max_tokens, 320), places=1)

@@ -10,7 +10,7 @@ from infill.models.context import Context, RequestKind
 from infill.models.interface import Control, Likelihood, Proposal
 from infill.models.local import ranking
 from infill.models.local.canonical import canonical, canonical_context
-from infill.models.local.config import DecodingConfig, configure
+from infill.models.local.config import DecodingConfig, configure, for_a_long_block
 from infill.models.local.deferred import Deferred
 from infill.models.local.gap import Gap
 from infill.models.local.network import LoadedNetwork
@@ -47,7 +47,14 @@ class LocalModel:
             verifier = VerifierReading(checked, control, self._pace) if checked else None
             search = GapSearch(network, reading, verifier, gap, control, config, self.observe)
             candidates = yield from search.run()
-        return Proposal(candidates, search.denoiser.passes, reading.tokens, search.reason)
+            passes = search.denoiser.passes
+            if search.reason and not (control.steps or control.max_tokens):
+                search = GapSearch(
+                    network, reading, verifier, gap, control, for_a_long_block(config), self.observe
+                )
+                candidates = yield from search.run()
+                passes += search.denoiser.passes
+        return Proposal(candidates, passes, reading.tokens, search.reason)
 
     def prepare(self, context: Context, control: Control) -> Steps[bool]:
         network = yield from self._denoiser(context, control)

@@ -27,7 +27,7 @@ _UNCLOSED = 5.0
 _LIKELY_END = 0.02
 _FURTHEST_BEHIND = 3.0
 """Where someone is typing, more may be missing than a fill gives, so the code below can tell only so much."""
-_LONGEST_FILL = 300
+_LONGEST_FILL = 360
 
 
 @dataclass(frozen=True)

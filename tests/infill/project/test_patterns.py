@@ -57,6 +57,7 @@ def test_a_list_excludes_what_git_ignores(tmp_path):
         assert {path for path in paths if exclusions.reason(tmp_path / folder / path)} == expected, lines
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_walk_skips_what_nested_gitignores_do(tmp_path, seed):
     rng = random.Random(seed)

@@ -18,7 +18,7 @@ from infill.models.local.reading import Purpose
 from infill.models.local.vocabulary import Vocabulary
 from infill.request import Effort
 
-_SPARE_ROWS = 448
+_SPARE_ROWS = 512
 """Of the canvas, for the cursor's line, for masks and for ranking."""
 
 
