@@ -1,4 +1,4 @@
-"""The names that people's scripts, settings and key bindings rely on. One goes only with a step in the changelog."""
+"""The names that scripts, settings and key bindings rely on. One goes only with a step in the changelog."""
 
 import inspect
 import json
