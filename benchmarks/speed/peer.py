@@ -25,7 +25,7 @@ from infill.models.loading import QUICK
 from midfill.bench.replay import FRESH, Sample
 
 _CONTEXT_TOKENS = 512
-_TRIAL = 12
+_TRIAL = 7
 """Suggestions on which the flags are tried."""
 _SPECULATION = (
     "--spec-type ngram-simple --spec-ngram-simple-size-n 3 --spec-ngram-simple-size-m 8",

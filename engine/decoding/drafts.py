@@ -19,6 +19,8 @@ from engine.decoding.span import Guide, Tokens
 
 _SURE_COPY = 0.7
 """For such a one, the masks are not asked."""
+_BESIDE_COPIES = 0.4
+"""What a block is worth where there is code to copy, which mostly gives the next draft too."""
 _AFTER_A_SURPRISE = 0.75
 """What a guess is worth when its block expected other tokens before it."""
 
@@ -33,6 +35,7 @@ class Drafts:
         config, asks, draft = self._config, [], list[int]()
         room = min(config.draft, config.max_tokens - len(span) - 1)
         guesses = self._chain(span)
+        need = _BESIDE_COPIES if config.copies and self._guide.copy(span) else 1
         while True:
             guess = next(guesses, None) if len(draft) < room else None
             guess = guess if guess and (draft or first is None or guess.token in first) else None
@@ -40,7 +43,9 @@ class Drafts:
             ends = guess is not None and self._guide.enough((*span, *draft, guess.token))
             goes_on = guess is not None and not ends and accepted >= config.draft_threshold
             stops_here = chance - accepted * (goes_on or ends)
-            block = self._block((*span, *draft)) if chance and stops_here >= config.block_threshold else ()
+            block = (
+                self._block((*span, *draft)) if chance and need * stops_here >= config.block_threshold else ()
+            )
             if block or not goes_on:
                 asks.append(Ask((*self._lead, *span, *draft), 1 + len(draft), block))
             if not (guess and goes_on):

@@ -28,7 +28,7 @@ class DraftChecker(Protocol):
 class Verifier:
     checker: DraftChecker
     weight: float
-    """Its share in the average."""
+    """Its share in the average, where the denoiser is unsure."""
 
     def mixed(self, branch: Branch, raw: Probabilities, guided: Probabilities) -> Probabilities | None:
         """From the denoiser's probabilities, before and after the guide's rules, which keep their effect.
@@ -37,7 +37,9 @@ class Verifier:
         """
         if (own := self.checker.canvas.probabilities(branch)) is None:
             return None
+        # Where the denoiser is all but sure, it has mostly seen the answer, which the verifier has not.
+        weight = self.weight * (1 - float(guided.max()) ** 4)
         likely = np.flatnonzero((guided > _NEGLIGIBLE) | (own > _NEGLIGIBLE))
         product = np.zeros_like(guided)
-        product[likely] = guided[likely] * ((own[likely] + _TINY) / (raw[likely] + _TINY)) ** self.weight
+        product[likely] = guided[likely] * ((own[likely] + _TINY) / (raw[likely] + _TINY)) ** weight
         return product / max(product.sum(), np.float32(1e-30))

@@ -17,7 +17,7 @@ class DecodingConfig(DenoisingConfig):
     context_tokens: int
     verifier_tokens: int = 256
     """Of the code above, for the verifier to read; 0 for no verifier."""
-    verifier_weight: float = 0.6
+    verifier_weight: float = 0.65
     below: bool = True
     """Whether the denoiser sees the code below."""
     judged: int = 0

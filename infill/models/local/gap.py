@@ -50,7 +50,7 @@ class Gap:
 
     @classmethod
     def of(cls, context: Context, control: Control, vocabulary: Vocabulary) -> "Gap":
-        above, line = _split(_title(context) + context.before, vocabulary)
+        above, line = _split(_title(context) * vocabulary.special.shifted + context.before, vocabulary)
         lead, healed = _heal(line, vocabulary)
         rest_of_line = context.after.partition("\n")[0].rstrip()
         one_line = context.extent is Extent.LINE or bool(rest_of_line)
@@ -84,6 +84,8 @@ class Gap:
 
 def _title(context: Context) -> str:
     """The file's name, as a comment above its first line. A short file may not show its language."""
+    if any(each.kind != "typed" for each in context.related):  # they show it, and a title would disown them
+        return ""
     language = language_named(context.language)
     name = PureWindowsPath(context.path or "").name[:80]
     if "." not in name and language.extensions:

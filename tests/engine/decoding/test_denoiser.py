@@ -199,10 +199,16 @@ def test_the_verifier_checks_a_whole_draft_in_one_pass():
 
 def test_what_the_verifier_refuses_is_masked_and_denoised_again():
     frames = []
-    beam, passes = run(Causal(), checker=Checking(Causal(turns={5: 11})), watch=frames.append)
+    beam, passes = run(
+        Causal(unsure={0: 0.8}), checker=Checking(Causal(turns={5: 11}, sure=0.999)), watch=frames.append
+    )
     assert (beam.tokens, len(frames)) == ((2, 3, 4, 5, 11, 12, 13), passes)
-    verdict = next(frame for frame in frames if (2, "kept") in frame)
+    verdict = next(frame for frame in frames if (6, "refused") in frame)
     assert verdict[3:5] + verdict[-1:] == [(5, "kept"), (6, "refused"), (11, "committed")]
+
+
+def test_the_verifier_does_not_overrule_a_denoiser_that_is_all_but_sure():
+    assert run(Causal(sure=0.98), checker=Checking(Causal(turns={5: 11})))[0].tokens == TEXT
 
 
 def test_without_time_for_the_verifier_the_denoiser_finishes_alone():
