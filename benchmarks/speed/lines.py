@@ -41,12 +41,14 @@ def time_lines(
     for task in tasks:
         request = line_request(task, effort)
         finish(pipeline.prepare(request))
+        model.adjust = ways[EVERYTHING]
+        # Not timed: the first request at a place also parses its file, and would count against the first way.
+        if finish(pipeline.steps(request)).tokens < _LEAST_TOKENS:
+            continue
         for name, model.adjust in ways.items():
             began = time.perf_counter()
             result = finish(pipeline.steps(request))
             ms = (time.perf_counter() - began) * 1000
-            if name == EVERYTHING and result.tokens < _LEAST_TOKENS:
-                break
             found[name].append(
                 Sample(WHOLE_LINE, ms, result.passes, result.tokens, result.completion, request.prefix, "")
             )

@@ -10,6 +10,7 @@ import math
 import mmap
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -89,9 +90,11 @@ def _write(path: Path, arrays: Named) -> None:
 
 def _mapped(path: Path) -> dict[str, NDArray[Any]] | None:
     with suppress(OSError, ValueError), path.open("rb") as file:
-        data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        data = memoryview(mapping := mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         body, length, checksum = data[:-16], int.from_bytes(data[-16:-8]), int.from_bytes(data[-8:])
         if _checksum(body) == checksum:
+            if sys.platform != "win32":  # the sum read every page, and most of an embedding is never needed
+                mapping.madvise(mmap.MADV_DONTNEED)
             index = json.loads(bytes(body[-length:]).rstrip(b"\0"))
             return {
                 key: np.frombuffer(body, kind, math.prod(shape), start).reshape(shape)
