@@ -35,6 +35,9 @@ _OPTIONS = {
     r"curl|lftp": rf"(?:-[a-zA-Z]*[uU]|--(?:proxy-)?user)(?:=|{_NEXT})?{_USER}[:,]{_VALUE}",
     r"smbclient": rf"-U{_NEXT}?{_USER}%{_VALUE}",
     r"sqlplus": r"""\w+/([^\s@'"]+)""",
+    r"vault": rf"login{_NEXT}(?![\w-]+=){_VALUE}",
+    r"rabbitmqctl": rf"(?:add_user|change_password|authenticate_user){_NEXT}{_USER}{_NEXT}{_VALUE}",
+    r"secrets?": rf"(?:--body|--value|--secret-string|-b)(?:=|{_NEXT}){_VALUE}",  # gh's and az's
     r"htpasswd": rf"-\w*b\w* (?:\S+ ){{1,2}}{_VALUE}",
 }
 """For each command, the argument that has its password."""

@@ -14,7 +14,7 @@ MAX_STATEMENT = 1000
 _HINT = re.compile(
     r"p(?:ass|w|sk|do\b)|s(?:ecret|alt|ign_?in|ql|mb|udo)|token|key|auth|c(?:red|onnect|url)|l(?:og_?[io]n|dap)"
     r"|i(?:dentified|pmi)|m(?:aria|ongo|osquitto)|redis|ftp|hmac|jwt|zip|7z|openssl|_bind"
-    r"|fernet|sequelize|wifi|secure_?string"
+    r"|fernet|sequelize|wifi|secure_?string|vault|rabbitmq"
 )
 _HEAD_BACKWARDS, _TAIL = re.compile(r"[\w.-]*"), re.compile(r"[\w-]{0,60}")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")

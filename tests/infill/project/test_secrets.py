@@ -101,6 +101,8 @@ SHAPES = {
             "unzip -P ‸ a.zip",
         ),
         *("aws configure set aws_secret_access_key ‸", "setenv DB_PASSWORD ‸", "sqlplus app/‸@db"),
+        *("vault login ‸", "rabbitmqctl add_user app ‸", "gh secret set DEPLOY --body ‸"),
+        "az keyvault secret set --name db --value '‸'",
         *("docker run -e DB_PASSWORD=‸ app", "smbclient //h/a -U app%‸", "set -gx API_KEY ‸"),
     ],
     "sql": ["ALTER ROLE app PASSWORD '‸';", "CREATE USER a IDENTIFIED WITH sha256_password BY '‸';"],
