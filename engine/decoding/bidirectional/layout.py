@@ -75,8 +75,6 @@ class Rows:
         self._offsets: list[int] = []
         self._paths: dict[Tokens, Path] = {}
         """By all the tokens that their rows have seen."""
-        self._ready: dict[Tokens, Path] = {}
-        """Those whose pass has run."""
         self._asked: list[Tokens] = []
         self._tokens: list[int] = []
         self._reach: list[int] = []
@@ -85,14 +83,6 @@ class Rows:
     def __len__(self) -> int:
         """The rows of the coming pass."""
         return len(self._tokens)
-
-    def stem(self, tokens: Sequence[int]) -> "Rows":
-        """For another decoding in this hole: only what has been computed of a start of `tokens` is kept."""
-        rows = Rows(self._hole, self.layout)
-        if self._settled is not None:
-            rows._paths, rows._offsets, rows._asked = self._ready, self._offsets, [tuple(tokens)]
-            rows.advance(self._settled)
-        return rows
 
     def block(self, known: Sequence[int], rest: Sequence[int]) -> range:
         """Add `rest`, which starts with a mask, after `known`. Says at which of this pass's rows it is.
@@ -138,8 +128,8 @@ class Rows:
         kept = sorted({row for path in paths.values() for row in path})
         renumber, offsets = {old: new for new, old in enumerate(kept)}, self._offsets
         self.clear()
-        self._ready = {known: tuple(renumber[row] for row in path) for known, path in paths.items()}
-        self._paths, self._offsets = dict(self._ready), [offsets[row] for row in kept]
+        self._paths = {known: tuple(renumber[row] for row in path) for known, path in paths.items()}
+        self._offsets = [offsets[row] for row in kept]
         self._settled = computed[:, :, :, kept] if kept else None
 
     def _add(self, path: Path, tokens: Sequence[int], reach: int) -> Path:

@@ -68,20 +68,6 @@ def test_a_block_costs_its_live_tokens_and_its_masks():
     ]  # the last shares nothing: its first three tokens were read with an 8 in view
 
 
-def test_a_stem_keeps_only_the_rows_that_still_hold(tiny):
-    network, stem = tiny[0], some_tokens(8, seed=1)
-    earlier = Rows(hole := Hole(encode(network, some_tokens(40)), 20, 23), MODERNBERT)
-    for known in ([9, 9], stem[:6]):
-        earlier.block(known, [1])
-    earlier.advance(network.run([earlier.canvas()])[1][0])
-    earlier.block(stem[:7], [1])  # planned, and never run
-    kept, fresh = earlier.stem(stem), Rows(hole, MODERNBERT)
-    fresh.block(stem[:6], [1])
-    assert [len(rows.block(stem, [1])) and len(rows) for rows in (kept, fresh)] == [4, 11]
-    found, expected = (network.run([rows.canvas()])[0][-1] for rows in (kept, fresh))
-    torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
-
-
 def test_canvases_in_one_pass_do_not_see_each_other(tiny):
     network = tiny[0]
     canvases = []
