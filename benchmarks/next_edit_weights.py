@@ -20,7 +20,7 @@ from infill.next_edit.code import Code
 from infill.next_edit.codebase import Codebase
 from infill.next_edit.safety import is_safe
 from midfill.evaluation.commits import Repository
-from midfill.evaluation.edits import PLACES, Stage
+from midfill.evaluation.edits import PLACES, PartlyEdited
 
 GIVEN = {"above": -1.5, "other_file": -0.5, "leaves_the_file": -1.3}
 """A replay goes down one file, so it cannot tell what these are worth."""
@@ -33,13 +33,13 @@ HOPELESS = -1.5
 Example = tuple[Mapping[str, float], bool]
 
 
-def stages(path: Path, skip: int, commits: int) -> Iterator[Stage]:
+def stages(path: Path, skip: int, commits: int) -> Iterator[PartlyEdited]:
     for commit in itertools.islice(Repository(path).commits(), skip, skip + commits):
-        files = [stage for stage in map(Stage.first, commit.changes) if len(stage.edits) in PLACES]
+        files = [stage for stage in map(PartlyEdited.first, commit.changes) if len(stage.edits) in PLACES]
         yield from files[:FILES_A_COMMIT]
 
 
-def examples(start: Stage) -> Iterator[Example]:
+def examples(start: PartlyEdited) -> Iterator[Example]:
     key = start.change.path
     for stage, recent in start.following(key):
         code, moment = Code(key, stage.text), Moment(recent.edits, key, stage.cursor)

@@ -16,13 +16,13 @@ from pathlib import Path
 
 import httpx2
 
-from midfill.bench.figures import Row, hardware, percentile, table
+from midfill.bench.figures import Figures, hardware, percentile, table
 from midfill.bench.lsp_client import MIDFILL
 from midfill.evaluation.holes import make_holes
 from midfill.evaluation.task import Task
 
 
-def load(url: str, tasks: Iterator[Task], clients: int, seconds: float, statuses: Counter[int]) -> Row:
+def load(url: str, tasks: Iterator[Task], clients: int, seconds: float, statuses: Counter[int]) -> Figures:
     began = time.monotonic()
 
     def client(_: int) -> list[tuple[int, float, int]]:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from midfill.bench.lsp_client import AUTOMATIC, INVOKED, Client, position, start
+from midfill.bench.lsp_client import AUTOMATIC, INVOKED, LspClient, position, start
 
 REPOSITORY = Path(__file__).parents[1]
 SOURCES = {
@@ -56,7 +56,7 @@ class Tab:
 
 
 class Typist:
-    def __init__(self, client: Client, buffers: list[Tab], rng: random.Random) -> None:
+    def __init__(self, client: LspClient, buffers: list[Tab], rng: random.Random) -> None:
         self.client, self.buffers, self.rng = client, buffers, rng
         self.asked: list[int] = []
         self.buffer = buffers[0]
@@ -113,7 +113,7 @@ def copy_documents(root: Path, count: int, rng: random.Random) -> list[Tab]:
     return buffers
 
 
-def outcome(client: Client, number: int) -> str:
+def outcome(client: LspClient, number: int) -> str:
     answers = client.answers.get(number, [])
     if len(answers) != 1:
         return "ANSWERED TWICE" if answers else "UNANSWERED"

@@ -8,7 +8,7 @@ import statistics
 from dataclasses import replace
 
 from infill.request import Result
-from midfill.bench.figures import Row, table
+from midfill.bench.figures import Figures, table
 from midfill.cli import evaluate, options
 
 STEPS = 1, 2, 4, 8, None
@@ -26,7 +26,7 @@ def main() -> None:
         completer.prepare(request)
         for steps, results in found.items():
             results.append(completer.complete(replace(request, steps=steps)))
-    rows: list[Row] = [
+    rows: list[Figures] = [
         {
             "steps": steps or "no limit",
             "lines": len(tasks),

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.validator_damage import PROGRAMS, damage, judge
 from engine.errors import MidfillError
-from infill.cleanup.vetting import Edit, Site
+from infill.cleanup.vetting import Site, Vetted
 from infill.syntax import Parsers
 from infill.syntax.lexing import indentation
 from infill.text.files import decode_source
@@ -83,7 +83,7 @@ def measure_true_lines(sources: list[Source], count: int, seed: int, *, show: bo
             "put back": status in ACCEPTED,
             "as valid": status == "valid",
             "cut off": Site(parsers, prefix, "", language).check(line).status != "invalid",
-            "unchanged": isinstance(edit, Edit) and edit.text == line,
+            "unchanged": isinstance(edit, Vetted) and edit.text == line,
         }
         tally.update(name for name, did in passed.items() if did)
         if show and not all(passed.values()):

@@ -17,7 +17,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 from benchmarks.validator import Hole, Source, holes, read_sources
-from infill.cleanup.vetting import Edit, Site
+from infill.cleanup.vetting import Site, Vetted
 from infill.languages.parsers import Allowance, Parsed
 from infill.syntax import Parsers
 from infill.syntax.lexing import CLOSER_OF, unmatched
@@ -166,14 +166,14 @@ def measure(sources: list[Source], count: int, seed: int, *, show: bool) -> Coun
         )
         true_line = hole.line.rstrip()
         edit = site.vet(gap.fill)
-        kept = isinstance(edit, Edit) and gap.before + edit.text + gap.after[edit.covers :] == true_line
+        kept = isinstance(edit, Vetted) and gap.before + edit.text + gap.after[edit.covers :] == true_line
         tally["true"] += kept
         if show and not kept:
             print(f"  refused: {gap.before.lstrip()}«{gap.fill}»{gap.after}   {edit}")
         # Where the plain grammar misreads the true file, its count of errors says nothing.
         for slip in [] if errors(hole, true_line) else slips(gap, rng):
             edit = site.vet(slip)
-            if not isinstance(edit, Edit) or not gap.after[edit.covers :].strip():
+            if not isinstance(edit, Vetted) or not gap.after[edit.covers :].strip():
                 continue
             line = gap.before + edit.text + gap.after[edit.covers :]
             broken = all(errors(hole, line + ending) for ending in _endings(gap, line))

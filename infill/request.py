@@ -61,6 +61,8 @@ class Request:
     """The most useful first."""
     names: tuple[str, ...] = ()
     """If known: all the names that can stand at the cursor, as the language's own server lists them."""
+    may_sketch: bool = False
+    """The caller can apply `Suggestion.stops`, as editors with snippets can."""
 
     def __post_init__(self) -> None:
         for name in ("prefix", "suffix"):
@@ -92,6 +94,8 @@ class Suggestion:
     syntax: Syntax
     covers: int = 0
     """How many characters right of the cursor `text` contains, in order. 0 unless `Request.may_cover`."""
+    stops: tuple[tuple[int, ...], ...] = ()
+    """A sketch's tab stops, each as the offsets in `text` at which one and the same word is left out."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from lsp_server.settings import ModelChoice
 from lsp_server.worker import Worker
 
 T = TypeVar("T")
-Work = Callable[[Pipeline, Stop], Steps[T]]
+ModelJob = Callable[[Pipeline, Stop], Steps[T]]
 
 FIRST_RETRY_SECONDS = 15.0
 LAST_RETRY_SECONDS = 600.0
@@ -61,7 +61,7 @@ class ResidentModel:
             self._wanted, self._failure, self._retry_delay = choice, None, 0
             self._start_loading(choice)
 
-    async def run(self, work: Work[T], *, wait: bool) -> T:
+    async def run(self, work: ModelJob[T], *, wait: bool) -> T:
         """Runs `work` on the worker thread, before all else. Raises `Superseded` if a newer request comes."""
         self._require(wait=wait)
         self.stop_idling()
@@ -81,12 +81,12 @@ class ResidentModel:
             self._outage = None
             self._editor.status("ready", self._loaded[1].model.description)
 
-    async def run_between_requests(self, work: Work[T]) -> T:
+    async def run_between_requests(self, work: ModelJob[T]) -> T:
         """As `run`, but a request interrupts `work`, which then begins again."""
         self._require(wait=False)
         return await self._worker.run("edit", partial(self._with_the_model, work))
 
-    def when_idle(self, work: Work[None], *, at_once: bool = False) -> None:
+    def when_idle(self, work: ModelJob[None], *, at_once: bool = False) -> None:
         """The next request ends it, and nobody hears how it went."""
 
         def quietly(stop: Stop) -> Steps[None]:
@@ -109,7 +109,7 @@ class ResidentModel:
         """Ends that job as a newer one would."""
         self._worker.displace(lane)
 
-    def _with_the_model(self, work: Work[T], stop: Stop) -> Steps[T]:
+    def _with_the_model(self, work: ModelJob[T], stop: Stop) -> Steps[T]:
         if not (loaded := self._loaded):
             raise NotLoaded(self._failure or "The model could not be loaded.")
         return work(loaded[1], stop)

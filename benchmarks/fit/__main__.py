@@ -46,7 +46,7 @@ _PLAIN_RANKING = {
     "below far": [1.0],
     "one line": [-4.0],
 }
-_TYPING = Control("balanced", None, None, 1, _LOW_GATE, lambda _: None, lambda _: False, bool, bool)
+_TYPING = Control("balanced", None, None, _LOW_GATE, lambda _: None, lambda _: False, bool, bool)
 
 
 def typists(args: argparse.Namespace, seed: int) -> Iterator[tuple[Run, Typist]]:

@@ -10,7 +10,7 @@ from infill.models.local.config import DecodingConfig
 from infill.models.local.model import LocalModel
 from infill.request import Effort, Request
 from infill.suggesting.pipeline import Pipeline
-from midfill.bench.figures import Row
+from midfill.bench.figures import Figures
 from midfill.bench.replay import Sample
 from midfill.evaluation.task import Task
 
@@ -55,7 +55,7 @@ def time_lines(
     return found
 
 
-def rows(found: dict[str, list[Sample]]) -> list[Row]:
+def rows(found: dict[str, list[Sample]]) -> list[Figures]:
     return [
         {
             "with": name,

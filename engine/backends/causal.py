@@ -13,10 +13,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.checkpoints.architecture import Names, Shape
+from engine.checkpoints.architecture import Shape, TensorNames
 
 PRODUCTS = ("qkv", "out", "up", "down")
-"""A layer's matrices, as fields of `Names`."""
+"""A layer's matrices, as fields of `TensorNames`."""
 SINK = 0
 """The slot, and the position, of the first token. Every row must see it: it is the model's attention sink."""
 BLOCK = 16
@@ -66,7 +66,7 @@ class Weights(Protocol):
     """A checkpoint's tensors, in fp32."""
 
     shape: Shape
-    names: Names
+    names: TensorNames
 
     def weight(self, name: str) -> NDArray[np.float32]: ...
 

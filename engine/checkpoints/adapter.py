@@ -19,7 +19,7 @@ from engine.decoding.causal import layout as causal
 from engine.decoding.causal import markov_head
 from engine.errors import MidfillError
 
-Weights = NDArray[np.floating[Any]]
+AdapterTensor = NDArray[np.floating[Any]]
 FORMAT_VERSION = 2
 """Of a new adapter for ModernBERT."""
 CAUSAL_FORMAT = 4
@@ -42,7 +42,7 @@ class Adapter:
     update's ranks acts on rows of text, and the second on blocks; `markov.*` is the `MarkovHead`.
     """
 
-    tensors: dict[str, Weights]
+    tensors: dict[str, AdapterTensor]
     base: str
     revision: str | None
     notes: dict[str, Any] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class Adapter:
             found.update(self.tensors[name].tobytes())
         return found.hexdigest()
 
-    def factors(self, name: str, shape: tuple[int, ...]) -> tuple[Weights, Weights]:
+    def factors(self, name: str, shape: tuple[int, ...]) -> tuple[AdapterTensor, AdapterTensor]:
         """`a` and `b` in fp32, for the model's matrix of this name and shape."""
         a, b = self.tensors.get(f"{name}.a"), self.tensors.get(f"{name}.b")
         if a is None or b is None or (len(b), a.shape[1]) != shape:

@@ -25,7 +25,7 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Names:
+class TensorNames:
     """`{}` is a layer's number. Matrices joined by `+` are stacked, so that one product serves them all."""
 
     embedding: str
@@ -41,7 +41,7 @@ class Names:
     """Of queries and of keys."""
 
 
-_MODERNBERT = Names(
+_MODERNBERT = TensorNames(
     embedding="model.embeddings.tok_embeddings",
     output="model.embeddings.tok_embeddings",
     final_norm="model.final_norm",
@@ -54,12 +54,12 @@ _MODERNBERT = Names(
 )
 
 
-def names(layers: Layers, config: Mapping[str, Any]) -> Names:
+def names(layers: Layers, config: Mapping[str, Any]) -> TensorNames:
     if layers == "modernbert":
         return _MODERNBERT
     if layers == "llada":
         top, layer = "model.transformer.", "model.transformer.blocks.{0}."
-        return Names(
+        return TensorNames(
             embedding=f"{top}wte",
             output=top + ("wte" if config.get("weight_tying") else "ff_out"),
             final_norm=f"{top}ln_f",
@@ -72,7 +72,7 @@ def names(layers: Layers, config: Mapping[str, Any]) -> Names:
         )
     layer = "model.layers.{0}."
     attention = f"{layer}self_attn."
-    return Names(
+    return TensorNames(
         embedding="model.embed_tokens",
         output="model.embed_tokens" if config.get("tie_word_embeddings") else "lm_head",
         final_norm="model.norm",

@@ -23,7 +23,7 @@ _RANK = {"valid": 0, "unchecked": 1, "incomplete": 1, "invalid": 2}
 
 
 @dataclass(frozen=True)
-class Edit:
+class Vetted:
     """`prefix + text + suffix[covers:]` is the new document."""
 
     text: str
@@ -57,7 +57,7 @@ class Site:
             # The rules about text also look at what follows the embedded code.
             self.near = Vicinity.between(prefix, suffix, self.near.language)
 
-    def vet(self, raw: str, *, mend: bool = True) -> Edit | Rejection:
+    def vet(self, raw: str, *, mend: bool = True) -> Vetted | Rejection:
         """If it may `mend` a fill that does not parse, it closes or trims it."""
         near = self.near
         whole = raw.replace("\r\n", "\n").replace("\r", "\n")
@@ -88,7 +88,7 @@ class Site:
             return Rejection("it repeats what follows")
         if scraps.is_scrap(near, *choice) and self._is_finished():
             return Rejection("the line is finished")
-        return Edit(choice.text, choice.covers, validity.status, trimmed, closers)
+        return Vetted(choice.text, choice.covers, validity.status, trimmed, closers)
 
     def check(self, text: str, covers: int = 0) -> Validity:
         """Validation alone."""

@@ -8,7 +8,7 @@ from infill.languages.analysis import Analysis, analyse
 from infill.languages.calls import Argument, Call, Parameter, Signature
 from infill.languages.language import Language, Table, language_named
 from infill.languages.lexer import Bracketed
-from infill.languages.symbols import Binding, Occurrence, Scope, Span
+from infill.languages.symbols import Binding, Occurrence, Offsets, Scope
 
 __all__ = [
     "Analysis",
@@ -18,10 +18,10 @@ __all__ = [
     "Call",
     "Language",
     "Occurrence",
+    "Offsets",
     "Parameter",
     "Scope",
     "Signature",
-    "Span",
     "Table",
     "analyse",
     "language_named",

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from infill.languages.captures import Capture
-from infill.languages.document import Document
-from infill.languages.symbols import Occurrence, Span
+from infill.languages.document import ParsedFile
+from infill.languages.symbols import Occurrence, Offsets
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Signature:
         )
 
 
-def call_of(document: Document, callee: Occurrence) -> Call | None:
+def call_of(document: ParsedFile, callee: Occurrence) -> Call | None:
     capture = document.captures_of(callee).get("call")
     if capture is None:
         return None
@@ -83,7 +83,7 @@ def call_of(document: Document, callee: Occurrence) -> Call | None:
     return Call(callee, *_inside(document, listed), tuple(arguments))
 
 
-def signature_of(document: Document, name: Occurrence) -> Signature | None:
+def signature_of(document: ParsedFile, name: Occurrence) -> Signature | None:
     captures = document.captures_of(name)
     if "signature" not in captures:
         return None
@@ -93,7 +93,7 @@ def signature_of(document: Document, name: Occurrence) -> Signature | None:
     return Signature(name, *_inside(document, listed), tuple(parameters), "decorated" in captures)
 
 
-def _parameters(document: Document, nodes: list[Node], *, is_method: bool) -> Iterator[Parameter]:
+def _parameters(document: ParsedFile, nodes: list[Node], *, is_method: bool) -> Iterator[Parameter]:
     keywords_only = False
     for index, node in enumerate(nodes):
         captures = document.captured(node)
@@ -110,7 +110,7 @@ def _parameters(document: Document, nodes: list[Node], *, is_method: bool) -> It
         keywords_only |= any("keywords-follow" in each.settings for each in captures.values())
 
 
-def _declared(document: Document, node: Node) -> list[tuple[int, int, str]]:
+def _declared(document: ParsedFile, node: Node) -> list[tuple[int, int, str]]:
     """A pattern is one parameter with no name, and Go's `a, b int` is two."""
     captures, scopes = document.captured(node), document.scope_at(node.start_byte).chain
     names = [word for word in document.occurrences(*node.byte_range) if word.defines and word.scope in scopes]
@@ -119,14 +119,14 @@ def _declared(document: Document, node: Node) -> list[tuple[int, int, str]]:
     return [(*node.byte_range, names[0].name if len(names) == 1 and "destructured" not in captures else "")]
 
 
-def _items(document: Document, listed: Node) -> list[Node]:
+def _items(document: ParsedFile, listed: Node) -> list[Node]:
     def is_item(captures: dict[str, Capture]) -> bool:
         return "comment" not in captures and "ignored" not in captures
 
     return [node for node in listed.named_children if is_item(document.captured(node))]
 
 
-def _inside(document: Document, listed: Node) -> Span:
+def _inside(document: ParsedFile, listed: Node) -> Offsets:
     start, end = listed.byte_range
     bracketed = document.text[start : start + 1] == "(" and document.text[end - 1 : end] == ")"
     return start + bracketed, end - bracketed

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
-from infill.languages.symbols import Span
+from infill.languages.symbols import Offsets
 
 PAGE = 1024
 """Characters."""
@@ -30,7 +30,7 @@ class Capture(NamedTuple):
     """From the pattern's `#set!`."""
     pattern: int
 
-    def span(self, detail: str) -> Span | None:
+    def span(self, detail: str) -> Offsets | None:
         return self.match[detail][0].byte_range if detail in self.match else None
 
 
@@ -38,7 +38,7 @@ class Page:
     """The captures of all nodes that overlap a range, so also of those around it."""
 
     def __init__(self, query: Query, root: Node, text: str, start: int, end: int) -> None:
-        self.at: dict[Span, dict[str, Capture]] = defaultdict(dict)
+        self.at: dict[Offsets, dict[str, Capture]] = defaultdict(dict)
         """By the node's span and the capture's name. Of two patterns, the later one wins."""
         self.all: dict[str, list[Capture]] = defaultdict(list)
         cursor, all_settings = QueryCursor(query), _settings(query)
@@ -62,7 +62,7 @@ class Page:
     def around(self, name: str, start: int, end: int) -> list[Capture]:
         return [each for each in self.all[name] if each.start <= start and end <= each.end]
 
-    def definition(self, span: Span) -> Capture | None:
+    def definition(self, span: Offsets) -> Capture | None:
         """That of a word, or of the pattern that it is a `@part` of, however deep."""
         captures = self.at[span]
         while "definition" not in captures:
@@ -81,7 +81,7 @@ def _settings(query: Query) -> list[dict[str, str | None]]:
     return [query.pattern_settings(pattern) for pattern in range(query.pattern_count)]
 
 
-def _words(pattern: str, text: str, start: int, end: int) -> list[Span]:
+def _words(pattern: str, text: str, start: int, end: int) -> list[Offsets]:
     """With `#set! words`, a capture goes to the words in that pattern's group, as in `"{name}"`."""
     groups = (found.span(1) for found in re.compile(pattern).finditer(text, start, end) if found[1])
     return [word.span() for group in groups for word in _WORD.finditer(text, *group)]

@@ -13,9 +13,9 @@ from infill.languages.captures import PAGE, Capture, Page
 from infill.languages.grammars import load_query
 from infill.languages.language import Language
 from infill.languages.parsers import Parsed
-from infill.languages.symbols import EVERYWHERE, Kind, Occurrence, Role, Scope, ScopeKind, Span
+from infill.languages.symbols import EVERYWHERE, Kind, Occurrence, Offsets, Scope, ScopeKind, WordRole
 
-_ROLES: tuple[Role, ...] = ("other", "imported", "keyword", "key", "member", "name")
+_ROLES: tuple[WordRole, ...] = ("other", "imported", "keyword", "key", "member", "name")
 _NESTING = ("class", "block", "function")
 """The order, from the outside in, of scopes that one node opens."""
 _TYPE = re.compile(
@@ -27,7 +27,7 @@ _TYPE = re.compile(
 _DOT = re.compile(r"(?:(?<!\.)\.|->)\Z")
 
 
-class Document:
+class ParsedFile:
     def __init__(self, text: str, language: Language, parsed: Parsed | None) -> None:
         """`parsed` has one byte for each character of the text."""
         self.text, self.language, self._parsed = text, language, parsed
@@ -38,7 +38,7 @@ class Document:
         self._pages: dict[int, Page] = {}
         self._scopes: dict[int, list[Scope]] = {}
         self._named: dict[str, list[Occurrence]] = {}
-        self._read: dict[Span, Occurrence] = {}
+        self._read: dict[Offsets, Occurrence] = {}
 
     def has_errors(self, start: int = 0, end: int | None = None) -> bool:
         """Whether a syntax error touches a range."""
@@ -46,10 +46,10 @@ class Document:
         return any(first <= last and start <= stop for first, stop in self._errors)
 
     @cached_property
-    def _errors(self) -> list[Span]:
+    def _errors(self) -> list[Offsets]:
         return [node.byte_range for node in self._parsed.errors()] if self._parsed else []
 
-    def spans_of(self, name: str) -> list[Span]:
+    def spans_of(self, name: str) -> list[Offsets]:
         """Each place where the whole word stands, in strings and comments too."""
         found = re.finditer(rf"{re.escape(name)}(?!\w)", self.text) if name else ()
         return [each.span() for each in found if self._is_word(*each.span())]
@@ -96,10 +96,10 @@ class Document:
     def captures_of(self, word: Occurrence) -> dict[str, Capture]:
         return self.page(word.start).at[word.start, word.start + len(word.name)] if self.has_scopes else {}
 
-    def text_of(self, span: Span | None) -> str:
+    def text_of(self, span: Offsets | None) -> str:
         return self.text[span[0] : span[1]] if span else ""
 
-    def source(self, written: Span | None, offset: int) -> str:
+    def source(self, written: Offsets | None, offset: int) -> str:
         """An import's module, with the paths of the lists around it, as in `use a::{b::c}`."""
         lists = sorted(self.page(offset).around("prefixed", offset, offset + 1), key=lambda each: each.start)
         parts = [*(self.text_of(each.span("source")) for each in lists), self.text_of(written).strip("\"'")]
@@ -112,14 +112,14 @@ class Document:
             return self.type_name(found["arguments"] or "")
         return found["name"] if found else ""
 
-    def _is_captured(self, span: Span) -> bool:
+    def _is_captured(self, span: Offsets) -> bool:
         return not self.has_scopes or span in self.page(span[0]).at
 
     def _is_word(self, start: int, end: int) -> bool:
         word = self._word.match(self.text, start)
         return word is not None and word.end() == end
 
-    def _word_at(self, offset: int) -> Span | None:
+    def _word_at(self, offset: int) -> Offsets | None:
         start = offset
         while start and self._word.fullmatch("a" + self.text[start - 1] + "a") and offset - start < 200:
             start -= 1
@@ -142,12 +142,12 @@ class Document:
             stack.append(Scope(kind, start, end, name, parent, hides, "rebinds-self" in settings))
             yield stack[-1]
 
-    def _occurrence(self, span: Span) -> Occurrence:
+    def _occurrence(self, span: Offsets) -> Occurrence:
         if span not in self._read:
             self._read[span] = self._from_captures(span) if self.has_scopes else self._from_lexer(span)
         return self._read[span]
 
-    def _from_captures(self, span: Span) -> Occurrence:
+    def _from_captures(self, span: Offsets) -> Occurrence:
         name, page, scope = self.text_of(span), self.page(span[0]), self.scope_at(span[0])
         captures = page.at[span]
         role = max(
@@ -185,14 +185,14 @@ class Document:
             rule=rule,
         )
 
-    def _uncaptured_role(self, page: Page, span: Span) -> Role:
+    def _uncaptured_role(self, page: Page, span: Offsets) -> WordRole:
         if page.around("comment", *span):
             return "comment"
         return "string" if page.around("string", *span) else "other"
 
-    def _from_lexer(self, span: Span) -> Occurrence:
+    def _from_lexer(self, span: Offsets) -> Occurrence:
         index = bisect_right(self._tokens, span[0], key=lambda token: token.start()) - 1
-        role: Role = "member" if _DOT.search(self.text[max(0, span[0] - 2) : span[0]]) else "name"
+        role: WordRole = "member" if _DOT.search(self.text[max(0, span[0] - 2) : span[0]]) else "name"
         if index >= 0 and span[0] < self._tokens[index].end():
             role = "comment" if self._tokens[index].lastgroup == "comment" else "string"
         return Occurrence(self.text_of(span), *span, role, self.file)
@@ -214,7 +214,7 @@ def _evaluated_in(scope: Scope, page: Page, start: int, end: int) -> Scope:
     return scope
 
 
-def _visible(definition: Capture) -> Span:
+def _visible(definition: Capture) -> Offsets:
     first, after, until = map(definition.span, ("from", "after", "until"))
     return first[0] if first else after[1] if after else 0, until[1] if until else EVERYWHERE[1]
 

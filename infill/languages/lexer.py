@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from infill.languages.language import Language
-from infill.languages.symbols import Span
+from infill.languages.symbols import Offsets
 
 CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
 
@@ -22,7 +22,7 @@ class Bracketed:
 
     start: int
     end: int
-    items: tuple[Span, ...]
+    items: tuple[Offsets, ...]
     """Split at the commas, without blanks and comments."""
 
 
@@ -58,7 +58,7 @@ class Brackets:
 
     def __init__(self, text: str, language: Language, kinds: str = "()[]{}") -> None:
         self._text, self._language = text, language
-        self.pairs: list[Span] = []
+        self.pairs: list[Offsets] = []
         """In the order in which they close."""
         self.openers: list[int] = []
         """Those that have no partner."""
@@ -78,7 +78,7 @@ class Brackets:
         """Of those that have no partner."""
         return len(self.openers) + len(self.closers)
 
-    def innermost(self, offset: int) -> Span | None:
+    def innermost(self, offset: int) -> Offsets | None:
         return next((pair for pair in self.pairs if pair[0] < offset <= pair[1]), None)
 
     def around(self, offset: int) -> Bracketed | None:
@@ -89,7 +89,7 @@ class Brackets:
         return Bracketed(start, end, tuple((start + first, start + last) for first, last in items))
 
 
-def _items(code: str) -> Iterator[Span]:
+def _items(code: str) -> Iterator[Offsets]:
     first = depth = angles = 0
     for found in _SEPARATOR.finditer(code + ","):
         mark = found[0]

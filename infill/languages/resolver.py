@@ -9,11 +9,11 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from infill.languages.calls import signature_of
-from infill.languages.document import Document
+from infill.languages.document import ParsedFile
 from infill.languages.language import Language
 from infill.languages.parsers import Parsed
 from infill.languages.scoping import Definitions
-from infill.languages.symbols import Binding, Occurrence, Scope, Span
+from infill.languages.symbols import Binding, Occurrence, Offsets, Scope
 
 MOST_STEPS = 6
 """Along such a path. Code can go round in circles."""
@@ -36,7 +36,7 @@ class _Members(NamedTuple):
     """As far as they were asked for, by owner and namespace."""
 
 
-class Resolver(Document):
+class Resolver(ParsedFile):
     def __init__(self, text: str, language: Language, parsed: Parsed | None) -> None:
         super().__init__(text, language, parsed)
         self._by_name: dict[str, Definitions] = {}
@@ -82,7 +82,7 @@ class Resolver(Document):
             self._lexical[first.start] = Binding(tuple(group))
         return self._lexical[first.start]
 
-    def _modules(self, word: Occurrence, steps: int) -> list[Span]:
+    def _modules(self, word: Occurrence, steps: int) -> list[Offsets]:
         """For `m::word`, the parts of this file that are the body of `m`."""
         if relative := self.captures_of(word).get("relative"):
             around = self.page(word.start).around("body", word.start, word.end)
@@ -93,7 +93,7 @@ class Resolver(Document):
         captures = (self.captures_of(each).get("module") for each in module.definitions) if module else ()
         return [body for each in captures if each and (body := each.span("list"))]
 
-    def _in_module(self, name: str, bodies: list[Span]) -> Binding | None:
+    def _in_module(self, name: str, bodies: list[Offsets]) -> Binding | None:
         for start, end in bodies:
             binding = self._lookup(name, self.scope_at(end - 1) if start else self.file, end - 1, None)
             if binding and any(start <= word.start < end for word in binding.definitions):
@@ -195,7 +195,7 @@ class Resolver(Document):
             return None
         return self._class(scope)
 
-    def _type_of(self, span: Span, steps: int) -> _Type | None:
+    def _type_of(self, span: Offsets, steps: int) -> _Type | None:
         """Of an expression. A type's own name counts as an object of it."""
         if steps < 0 or not self.has_scopes:
             return None

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from infill.languages.document import Document
+from infill.languages.document import ParsedFile
 from infill.languages.symbols import Occurrence, Scope
 
 
 class Definitions:
     """Those of one name, grouped into bindings, by scope."""
 
-    def __init__(self, document: Document, name: str) -> None:
+    def __init__(self, document: ParsedFile, name: str) -> None:
         words = document.named(name)
         self._members = document.language.bare_members
         self._text = document.text
@@ -23,7 +23,7 @@ class Definitions:
         for word in sorted(definitions, key=lambda w: w.rule == "assigns" or w.scope in self._declared):
             self._add(word, document)
 
-    def _add(self, word: Occurrence, document: Document) -> None:
+    def _add(self, word: Occurrence, document: ParsedFile) -> None:
         group = None
         if word.rule == "assigns" or word.scope in self._declared:
             group = self.find(document.scope_at(word.start), word.start, word.namespace)

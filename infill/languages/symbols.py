@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Span = tuple[int, int]
-Role = Literal["name", "member", "keyword", "key", "imported", "other", "string", "comment"]
+Offsets = tuple[int, int]
+WordRole = Literal["name", "member", "keyword", "key", "imported", "other", "string", "comment"]
 Kind = Literal["variable", "parameter", "function", "type", "import", "field"]
 ScopeKind = Literal["file", "class", "function", "block"]
 
@@ -40,7 +40,7 @@ class Occurrence:
     name: str
     start: int
     end: int
-    role: Role
+    role: WordRole
     """A `name` is looked up in scopes. The others: `a.member`, `f(keyword=1)`, `{key: 1}`,
     `import imported as b`; `other` is a label, a reserved word or part of a module's path."""
     scope: Scope = field(compare=False)
@@ -48,17 +48,17 @@ class Occurrence:
     defines: Kind | None = None
     namespace: str = ""
     """Keeps apart names that are spelled alike, such as PHP's `$count` and `count()`."""
-    receiver: Span | None = None
+    receiver: Offsets | None = None
     """What stands left of a member's dot; a keyword's callee; the type of a key's literal."""
     source: str = ""
     """The module that it is imported from."""
     type: str = ""
     """The name of the type that it is declared with, or that a function returns."""
-    value: Span | None = None
+    value: Offsets | None = None
     """The expression that it is defined as."""
     shorthand: str = ""
     """If it stands for both a key and a name: how to spell that out, such as `{key}: {name}`."""
-    visible: Span = field(default=EVERYWHERE, repr=False)
+    visible: Offsets = field(default=EVERYWHERE, repr=False)
     """The part of its scope from which a definition can be seen."""
     rule: str = field(default="", repr=False)
     """`shadows`, `assigns`, `global` or `nonlocal`: see README.md."""

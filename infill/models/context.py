@@ -53,6 +53,7 @@ class Context:
     path: str | None = None
     names: tuple[str, ...] = ()
     """If any, the word at the cursor must become one of these."""
+    may_sketch: bool = False
 
     @property
     def multiline(self) -> bool:
@@ -82,7 +83,16 @@ def gather(request: Request, site: Site, language: str | None = None) -> Context
         extent = Extent.GAP if kind is RequestKind.FILL and after.strip() else Extent.LIKELY_LINE
     before = prefix[max(0, line_start - _BEFORE) :]
     return Context(
-        before, after, kind, extent, outline, request.related, language, request.path, request.names
+        before,
+        after,
+        kind,
+        extent,
+        outline,
+        request.related,
+        language,
+        request.path,
+        request.names,
+        request.may_sketch,
     )
 
 

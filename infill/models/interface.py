@@ -30,6 +30,8 @@ class Candidate:
     confidence: float | None = None
     heads: tuple[tuple[int, float], ...] = ()
     """For each token: the length of the text up to its end, and the confidence in that much."""
+    masked: tuple[tuple[int, int], ...] = ()
+    """In a sketch: where each word starts and ends that is only a guess, and is left to the user."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,6 @@ class Control:
     effort: Effort
     context_tokens: int | None
     steps: int | None
-    wanted: int
-    """How many different candidates the caller has a use for."""
     min_confidence: float
     fault: Callable[[str], int | None]
     """Where a text goes wrong, or None if it can be offered."""

@@ -1,6 +1,6 @@
 """Which names exist at a cursor: in scope, in the project, or on the list of the language's own server."""
 
-from infill.names.importing import Insertion, imports_for
+from infill.names.importing import NewImport, imports_for
 from infill.names.undefined import NameCheck, Undefined
 
-__all__ = ["Insertion", "NameCheck", "Undefined", "imports_for"]
+__all__ = ["NameCheck", "NewImport", "Undefined", "imports_for"]

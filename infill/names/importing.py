@@ -22,7 +22,7 @@ _HEAD = 8000
 _PARSERS = Parsers()
 
 
-class Insertion(NamedTuple):
+class NewImport(NamedTuple):
     offset: int
     """In the request's prefix, above the cursor's line."""
     text: str
@@ -34,7 +34,7 @@ class Files(Protocol):
     ) -> list[tuple[str, str]]: ...
 
 
-def imports_for(request: Request, suggestion: Suggestion, project: Files) -> tuple[Insertion, ...]:
+def imports_for(request: Request, suggestion: Suggestion, project: Files) -> tuple[NewImport, ...]:
     """In the document's order and its line ends."""
     prefix, path = plain(request.prefix), request.path
     language = detect(request.language, path, prefix[:200])
@@ -95,7 +95,7 @@ def _is_type(found: Import) -> bool:
     return found.statement[0].startswith("import type ") or text.endswith("type ", 0, start)
 
 
-def _placed(new: Import, above: str, language: str) -> Insertion | None:
+def _placed(new: Import, above: str, language: str) -> NewImport | None:
     syntax = ImportSyntax.of(language)
     present = [each for each in imports_in(above[:_HEAD], language) if not each.statement[0][0].isspace()]
     # One that runs on to the cursor's line is not finished.
@@ -104,20 +104,20 @@ def _placed(new: Import, above: str, language: str) -> Insertion | None:
     for old in reversed(present) if new.form == "member" else ():
         alike = (old.form, old.source, _is_type(old)) == ("member", new.source, _is_type(new))
         if alike and not old.alias and not new.alias and "\n" not in old.statement[0]:
-            return Insertion(old.span[1], f", {entry}")
+            return NewImport(old.span[1], f", {entry}")
     if syntax.style == "quoted":
         entry = f'{new.alias} "{new.name}"'.lstrip()
         if block := [*_neighbours(present, new)]:
             later = next((old for old in block if old.name > new.name), None)
             at = above.rfind("\n", 0, later.span[0]) if later else above.find("\n", block[-1].span[1])
-            return Insertion(at + 1, f"\t{entry}\n")
+            return NewImport(at + 1, f"\t{entry}\n")
     statement = _spelled(new, entry, syntax)
     if present:
-        return Insertion(above.index("\n", present[-1].statement.end() - 1) + 1, f"{statement}\n")
+        return NewImport(above.index("\n", present[-1].statement.end() - 1) + 1, f"{statement}\n")
     preamble = re.match(syntax.preamble, above, re.MULTILINE)
     if not preamble:
         return None
-    return Insertion(preamble.end(), f"\n{statement}\n" if syntax.style == "quoted" else f"{statement}\n")
+    return NewImport(preamble.end(), f"\n{statement}\n" if syntax.style == "quoted" else f"{statement}\n")
 
 
 def _neighbours(present: list[Import], new: Import) -> Iterator[Import]:
@@ -140,10 +140,10 @@ def _spelled(new: Import, entry: str, syntax: ImportSyntax) -> str:
     return f"import {'type ' * _is_type(new)}{names} from {source}{end}"
 
 
-def _as_saved(insertion: Insertion, above: str, prefix: str) -> Insertion:
+def _as_saved(insertion: NewImport, above: str, prefix: str) -> NewImport:
     """From plain text to the document's own line ends and byte-order mark."""
     row = above.count("\n", 0, insertion.offset)
     column = insertion.offset - above.rfind("\n", 0, insertion.offset) - 1
     ends = [*re.finditer(r"\r\n?|\n", prefix[: 2 * insertion.offset + _HEAD])]
     start = ends[row - 1].end() if row else len(BOM) * prefix.startswith(BOM)
-    return Insertion(start + column, insertion.text.replace("\n", ends[0][0] if ends else "\n"))
+    return NewImport(start + column, insertion.text.replace("\n", ends[0][0] if ends else "\n"))

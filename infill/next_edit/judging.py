@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from engine.steps import Steps
+from engine.steps import Steps, Stop
 from infill.next_edit.edit import Edit
 from infill.next_edit.history import as_snippets
 from infill.next_edit.place import Place
 from infill.request import Request
-from infill.suggesting.pipeline import Pipeline, Stop
+from infill.suggesting.pipeline import Pipeline
 
 _ABOVE, _BELOW = 420, 160
 """Characters that the model judges by. Reading them is most of the time that an offer takes."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from engine.errors import Stopped
-from engine.steps import Steps
+from engine.steps import Steps, Stop
 from infill.next_edit import finders, judging
 from infill.next_edit.circumstances import Moment
 from infill.next_edit.code import Code
@@ -15,7 +15,7 @@ from infill.next_edit.place import Place, Rule
 from infill.next_edit.ranking import chance, in_order, log_odds, ranked
 from infill.next_edit.safety import is_safe
 from infill.project import Project
-from infill.suggesting.pipeline import Pipeline, Stop
+from infill.suggesting.pipeline import Pipeline
 
 AFTER_ONE_EDIT, AFTER_SEVERAL = 0.7, 0.2
 """The log-odds that a place needs. It takes more to interrupt someone who has repeated nothing yet."""

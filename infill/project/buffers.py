@@ -30,7 +30,7 @@ def family_for(language: str | None, path: str | None, text: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Buffer:
+class OpenFile:
     key: str
     path: str
     family: str | None
@@ -54,23 +54,23 @@ class Buffers:
     """Safe to use from several threads."""
 
     def __init__(self) -> None:
-        self._by_key: dict[str, Buffer] = {}
+        self._by_key: dict[str, OpenFile] = {}
         self._lock = threading.Lock()
 
-    def get(self, key: str) -> Buffer | None:
+    def get(self, key: str) -> OpenFile | None:
         return self._by_key.get(key)
 
-    def newest_first(self, but: str = "") -> list[Buffer]:
+    def newest_first(self, but: str = "") -> list[OpenFile]:
         with self._lock:
             return [each for each in reversed(self._by_key.values()) if each.key != but]
 
-    def keep(self, buffer: Buffer) -> None:
+    def keep(self, buffer: OpenFile) -> None:
         with self._lock:
             self._by_key.pop(buffer.key, None)
             self._by_key[buffer.key] = buffer
             if len(self._by_key) > MAX_BUFFERS:
                 del self._by_key[next(iter(self._by_key))]
 
-    def drop(self, buffers: Collection[Buffer]) -> None:
+    def drop(self, buffers: Collection[OpenFile]) -> None:
         with self._lock:
             self._by_key = {key: each for key, each in self._by_key.items() if each not in buffers}

@@ -24,7 +24,7 @@ _NOISE = np.frombuffer(hashlib.shake_128(b"midfill").digest(4 * 320), "<u4") | n
 _BY_BYTE, _BY_PLACE = _NOISE[:256], _NOISE[256:]
 
 
-class Features(NamedTuple):
+class LineFeatures(NamedTuple):
     """Blank lines are not counted, so that code matches however it is spaced."""
 
     hashes: NDArray[np.uint32]
@@ -34,7 +34,7 @@ class Features(NamedTuple):
     """The offset of each line's newline."""
 
 
-def features(data: bytes, family: str) -> Features:
+def features(data: bytes, family: str) -> LineFeatures:
     """`data` ends with a newline. Different families of languages share no hash."""
     everything = np.frombuffer(data, np.uint8)
     offsets = np.flatnonzero(_IS_VISIBLE.take(everything))
@@ -58,7 +58,7 @@ def features(data: bytes, family: str) -> Features:
     is_stem = is_word & (stems != tokens)
     pairs = previous * np.uint32(_MIX) + tokens
     hashes = np.concatenate([tokens[is_word], pairs[is_pair], ~stems[is_stem]])
-    return Features(
+    return LineFeatures(
         hashes ^ np.uint32(family_seed(family)),
         np.concatenate([lines[is_word], lines[is_pair], lines[is_stem]]),
         offsets[starts[is_end]],

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from infill.project import disk
-from infill.project.buffers import Buffer, Buffers, family_for, key_of
+from infill.project.buffers import Buffers, OpenFile, family_for, key_of
 from infill.project.disk import DiskSegment
 from infill.project.disk_view import DiskView, Stamp, stamp_of
 from infill.project.exclusions import IGNORE_FILE, Exclusions, Warn
@@ -37,7 +37,7 @@ class _CursorLine(NamedTuple):
 
     given: object
     key: str
-    buffers: list[Buffer]
+    buffers: list[OpenFile]
     view: DiskView
     retrieval: Retrieval
     known: Parameters
@@ -98,16 +98,16 @@ class Project:
     def update(self, path: str, text: str, language: str | None = None) -> None:
         """Note an open buffer's text, which then stands in for its file."""
         if len(text) > MAX_FILE_BYTES or self.exclusions.reason(path, language=language):
-            self._buffers.keep(Buffer(key_of(path), path, None, ""))
+            self._buffers.keep(OpenFile(key_of(path), path, None, ""))
         else:
-            self._buffers.keep(Buffer(key_of(path), path, family_for(language, path, text), text))
+            self._buffers.keep(OpenFile(key_of(path), path, family_for(language, path, text), text))
 
     def close(self, path: str) -> None:
         if buffer := self._buffers.get(key := key_of(path)):
             self._buffers.drop([buffer])
             # It may have been saved since it was indexed.
             if self._is_indexed(key) and (stamp := stamp_of(key)):
-                self._buffers.keep(Buffer(key, path, buffer.family, read_code(Path(key)) or "", stamp))
+                self._buffers.keep(OpenFile(key, path, buffer.family, read_code(Path(key)) or "", stamp))
 
     def related(
         self,
@@ -192,7 +192,7 @@ class Project:
             return None
         return (plain(buffer.text) or None) if buffer and not buffer.stamp else read_code(Path(key))
 
-    def _known(self, family: str, buffers: Sequence[Buffer]) -> Parameters:
+    def _known(self, family: str, buffers: Sequence[OpenFile]) -> Parameters:
         """The credential parameters of the functions in other files."""
         return Parameters().union(
             *(each.indexed.parameters for each in buffers if each.family == family),
@@ -252,7 +252,7 @@ class Project:
 def _views(
     key: str,
     family: str,
-    buffers: Sequence[Buffer],
+    buffers: Sequence[OpenFile],
     on_disk: Sequence[DiskSegment],
     name_of: Callable[[IndexedText], str | None],
 ) -> Iterator[SegmentView]:

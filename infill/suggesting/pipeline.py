@@ -2,12 +2,12 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from engine.errors import Stopped
-from engine.steps import Steps
+from engine.steps import Steps, Stop
 from infill.cleanup.vetting import Site
 from infill.models.context import gather
 from infill.models.interface import Control, Likelihood, Model, Trace
@@ -17,8 +17,6 @@ from infill.suggesting.typing_along import Shown
 from infill.syntax import Parsers
 from infill.text.languages import detect
 from infill.text.plain import unix_lines, without_bom
-
-Stop = Callable[[], bool]
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -109,7 +107,6 @@ class _Cursor:
             effort=request.effort,
             context_tokens=request.context_tokens,
             steps=request.steps,
-            wanted=request.limit,
             min_confidence=request.min_confidence,
             fault=selector.fault,
             enough=selector.enough,

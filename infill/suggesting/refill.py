@@ -11,12 +11,12 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from engine.errors import Stopped
-from engine.steps import Steps
+from engine.steps import Steps, Stop
 from infill.cleanup.vetting import Site
 from infill.models.interface import Likelihood
 from infill.names import NameCheck
 from infill.request import Request, Span
-from infill.suggesting.pipeline import Pipeline, Stop
+from infill.suggesting.pipeline import Pipeline
 from infill.syntax import Parsers
 from infill.text.languages import detect
 from infill.text.plain import plain, unix_lines

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from infill.cleanup.scraps import is_lone_keyword
-from infill.cleanup.vetting import Edit, Rejection, Site
+from infill.cleanup.vetting import Rejection, Site, Vetted
 from infill.models.context import Context, Extent
 from infill.models.interface import Candidate
 from infill.names.fitting import Names
@@ -41,7 +41,7 @@ class Selector:
         self._names = Names(site.checker, request.related, request.names)
         self.context = replace(context, names=context.names or self._names.expected())
         self._inventions = Inventions(context)
-        self._vetted: dict[tuple[str, bool], Edit | Rejection] = {}
+        self._vetted: dict[tuple[str, bool], Vetted | Rejection] = {}
         self._typing = context.unfinished
         self._must_join = not self._typing and bool(context.after.strip())
 
@@ -109,7 +109,7 @@ class Selector:
             reason = "it makes up what it could only copy"
         for head, confidence in islice(heads, _HEADS_TRIED):
             edit = self._offer(head, candidate.text)
-            if isinstance(edit, Edit):
+            if isinstance(edit, Vetted):
                 faults = _MENDED_COST * (edit.trimmed or bool(edit.closers))
                 faults += _UNFINISHED_COST * (edit.syntax == "incomplete" and not self._typing)
                 faults += _UNDEFINED_COST * self.undefined(self._completed(candidate.text))
@@ -122,7 +122,7 @@ class Selector:
                 break
         return reason
 
-    def _offer(self, head: str, whole: str) -> Edit | Rejection:
+    def _offer(self, head: str, whole: str) -> Vetted | Rejection:
         """Names are judged in the whole candidate, which may go on to bind them."""
         stranger = self._stranger(whole) if self._typing else None
         if stranger is not None and (stranger < len(head) or self._stranger(head) is not None):
@@ -141,12 +141,12 @@ class Selector:
             return Rejection("a keyword alone is not worth reading")
         return edit
 
-    def _vet(self, raw: str, *, mend: bool, whole: str | None = None) -> Edit | Rejection:
+    def _vet(self, raw: str, *, mend: bool, whole: str | None = None) -> Vetted | Rejection:
         if (raw, mend) not in self._vetted:
             at, letters = self._names.completion(whole or raw)
             fill = raw[:at] + letters + raw[at:] if at <= len(raw) else raw
             if misnomer := self._names.misnomer(fill):
-                vetted: Edit | Rejection = Rejection(*misnomer)
+                vetted: Vetted | Rejection = Rejection(*misnomer)
             else:
                 vetted = self._site.vet(fill[: self._block_end(fill)], mend=mend)
             if isinstance(vetted, Rejection) and vetted.error_at:
@@ -165,7 +165,7 @@ class Selector:
             (max(0, min(at, len(raw) - 1)) for at in found if at > 0 or not self._request.names), None
         )
 
-    def _abandons_a_bracket(self, edit: Edit) -> bool:
+    def _abandons_a_bracket(self, edit: Vetted) -> bool:
         """An editor closes what a last line opens. For what an earlier one opened, no closer would come."""
         if edit.syntax != "incomplete" or "\n" not in edit.text:
             return False

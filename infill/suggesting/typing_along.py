@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from infill.cleanup.overlap import AUTO_CLOSED
-from infill.cleanup.vetting import Edit, Site
+from infill.cleanup.vetting import Site, Vetted
 from infill.names.fitting import Names
 from infill.request import Request, Suggestion
 
@@ -58,7 +58,7 @@ def _rests(answer: _Answer, request: Request, site: Site) -> Iterator[Suggestion
             yield replace(shown, text=text)  # it makes the very document that was checked
             continue
         edit = site.vet(text, mend=False)
-        if isinstance(edit, Edit) and not edit.trimmed:
+        if isinstance(edit, Vetted) and not edit.trimmed:
             if request.may_cover and not edit.covers and edit.text + covered == text:
                 edit = replace(edit, text=text, covers=len(covered))  # It still ends where it did.
             yield replace(shown, text=edit.text, covers=edit.covers, syntax=edit.syntax)

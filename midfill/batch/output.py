@@ -15,7 +15,7 @@ from filelock import lock_descriptor
 from engine.errors import MidfillError
 from infill.text.limits import MAX_RECORD_CHARACTERS
 from midfill.batch.records import Record
-from midfill.batch.settings import Settings
+from midfill.batch.settings import BatchSettings
 
 VERSION = 1
 _START = b'{"version": %d, "id": ' % VERSION
@@ -45,7 +45,7 @@ class Tally:
 class Output:
     """Every record carries a `key`, made of its input's digest and the settings', which resuming checks."""
 
-    def __init__(self, file: BinaryIO, name: str, settings: Settings, *, resumable: bool) -> None:
+    def __init__(self, file: BinaryIO, name: str, settings: BatchSettings, *, resumable: bool) -> None:
         self.name = name
         self.resumable = resumable
         self.tally = Tally()
@@ -115,7 +115,7 @@ class Output:
 
 
 @contextlib.contextmanager
-def open_output(name: str, source: BinaryIO, existing: Existing, settings: Settings) -> Iterator[Output]:
+def open_output(name: str, source: BinaryIO, existing: Existing, settings: BatchSettings) -> Iterator[Output]:
     """Claim the output, or refuse it. What it holds is untouched until `Output.begin`."""
     path = Path(name)
     if name == "-" or (path.exists() and not path.is_file()):

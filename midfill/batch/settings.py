@@ -12,7 +12,7 @@ _SEEDS_TRIED = 10_000
 
 
 @dataclass(frozen=True)
-class Settings:
+class BatchSettings:
     model: str
     adapter: str
     request: Mapping[str, object]

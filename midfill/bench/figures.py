@@ -17,7 +17,7 @@ from midfill.bench.replay import CASES, Sample
 if TYPE_CHECKING:
     from infill.completer import Completer
 
-Row = dict[str, object]
+Figures = dict[str, object]
 
 
 def hardware() -> str:
@@ -31,14 +31,14 @@ def percentile(values: Sequence[float], share: float) -> float | None:
     return round(sorted(values)[min(len(values) - 1, int(share * len(values)))], 1) if values else None
 
 
-def latencies(samples: Sequence[Sample]) -> list[Row]:
+def latencies(samples: Sequence[Sample]) -> list[Figures]:
     """Only requests that return a suggestion count, but for the last column."""
-    rows: list[Row] = []
+    rows: list[Figures] = []
     for case in CASES:
         asked = [sample for sample in samples if sample.case == case]
         shown = [sample for sample in asked if sample.suggestion]
         passes, times = sum(sample.passes for sample in shown), [sample.ms for sample in shown]
-        row: Row = {"case": case, "requests": len(asked), "shown": len(shown)}
+        row: Figures = {"case": case, "requests": len(asked), "shown": len(shown)}
         row |= {"p50_ms": percentile(times, 0.5), "p95_ms": percentile(times, 0.95)}
         row |= {
             "passes": round(passes / len(shown), 1) if shown else None,
@@ -49,7 +49,7 @@ def latencies(samples: Sequence[Sample]) -> list[Row]:
     return rows
 
 
-def throughput(completer: "Completer", requests: Sequence[Request], together: int) -> Row:
+def throughput(completer: "Completer", requests: Sequence[Request], together: int) -> Figures:
     """Returned tokens for each second of the whole job, in which every request brings a new context."""
     began = time.perf_counter()
     results = list(in_turn(map(completer.begin, requests), together))
@@ -64,7 +64,7 @@ def throughput(completer: "Completer", requests: Sequence[Request], together: in
     }
 
 
-def table(rows: Sequence[Row]) -> str:
+def table(rows: Sequence[Figures]) -> str:
     cells = [[name.replace("_", " ") for name in rows[0]]]
     cells += [["-" if value is None else str(value) for value in row.values()] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

@@ -15,7 +15,7 @@ from infill.models.local.guide import GapGuide
 from infill.models.local.model import LocalModel
 from infill.models.local.rules import Situation
 from infill.request import Effort, Request
-from midfill.bench.figures import Row
+from midfill.bench.figures import Figures
 
 LENGTHS = (8, 32, 128)
 
@@ -29,11 +29,11 @@ class _Endless(GapGuide):
         return False
 
 
-def by_length(model: Model, requests: Sequence[Request], effort: Effort) -> list[Row]:
+def by_length(model: Model, requests: Sequence[Request], effort: Effort) -> list[Figures]:
     """For the denoiser that answers typing, alone, with its context read. None for a remote model."""
     if not isinstance(model, LocalModel):
         return []
-    control = Control(effort, None, None, 1, 0.0, lambda text: None, lambda text: False, bool, bool)
+    control = Control(effort, None, None, 0.0, lambda text: None, lambda text: False, bool, bool)
     found: dict[int, list[tuple[float, int]]] = {length: [] for length in LENGTHS}
     for each in requests:
         context = Context(

@@ -16,7 +16,7 @@ MIDFILL = shutil.which("midfill", path=sysconfig.get_path("scripts")) or "midfil
 INVOKED, AUTOMATIC = 1, 2
 
 
-class Client:
+class LspClient:
     def __init__(self, source: IO[bytes], sink: IO[bytes]) -> None:
         self.answers: dict[int | str | None, list[Message]] = {}
         """Every answer by its request's id, so that a second one shows."""
@@ -130,11 +130,11 @@ class Client:
 
 def start(
     command: Sequence[str] = (MIDFILL, "lsp"), **options: Any
-) -> tuple[subprocess.Popen[bytes], Client]:
+) -> tuple[subprocess.Popen[bytes], LspClient]:
     """A server's process, and a client connected to it. `options` go to `Popen`."""
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
     assert process.stdout and process.stdin
-    return process, Client(process.stdout, process.stdin)
+    return process, LspClient(process.stdout, process.stdin)
 
 
 def position(at: Sequence[int]) -> Message:

@@ -35,7 +35,9 @@ class Sample:
 
 
 class Session:
-    def __init__(self, process: "subprocess.Popen[bytes]", client: lsp_client.Client, trigger: int) -> None:
+    def __init__(
+        self, process: "subprocess.Popen[bytes]", client: lsp_client.LspClient, trigger: int
+    ) -> None:
         self.client, self._trigger = client, trigger
         self.process = psutil.Process(process.pid)
         self.cpu_seconds = self.peak_mb = self.initialize_ms = self.ready_seconds = 0.0

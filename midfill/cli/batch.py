@@ -18,7 +18,7 @@ from infill.text.languages import near_miss
 from midfill.batch.lines import read_lines
 from midfill.batch.output import Output, open_output
 from midfill.batch.records import Record, parse_record
-from midfill.batch.settings import Settings
+from midfill.batch.settings import BatchSettings
 from midfill.batch.work import Done, complete_all
 from midfill.cli import options
 from midfill.cli.surroundings import Surroundings
@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
         raise MidfillError("--workers needs --ray")
     defaults = {**options.request_options(args), "language": args.language}
     root = args.project.resolve() if args.project else None
-    settings = Settings(args.model, args.adapter, defaults, root.name if root else None)
+    settings = BatchSettings(args.model, args.adapter, defaults, root.name if root else None)
     piped = args.input == "-"
     name = "standard input" if piped else args.input
     with (

@@ -17,7 +17,7 @@ from midfill.cli.terminal import Exit, progress_bar, report
 from midfill.evaluation import holes
 from midfill.evaluation.humaneval import read_tasks
 from midfill.evaluation.report import summarise, tables
-from midfill.evaluation.runner import Outcome, run_tasks
+from midfill.evaluation.runner import TaskResult, run_tasks
 from midfill.evaluation.task import Task
 
 REPORT_VERSION = 1
@@ -137,7 +137,7 @@ def evaluate(
     keywords: Mapping[str, Any],
 ) -> None:
     """Run the tasks and print the report: after Ctrl-C, for those that were done."""
-    outcomes: list[Outcome] = []
+    outcomes: list[TaskResult] = []
     with contextlib.ExitStack() as stack:
         output: TextIO | None = args.output and stack.enter_context(args.output.open("w", encoding="utf-8"))
         try:
@@ -158,7 +158,11 @@ def evaluate(
 
 
 def _print_report(
-    args: argparse.Namespace, outcomes: list[Outcome], finished: bool, model: str, keywords: Mapping[str, Any]
+    args: argparse.Namespace,
+    outcomes: list[TaskResult],
+    finished: bool,
+    model: str,
+    keywords: Mapping[str, Any],
 ) -> None:
     rows = summarise(outcomes)
     if not args.json:

@@ -24,7 +24,7 @@ from midfill.cli import diff, options
 from midfill.cli.gaps import MARKER, GapFill, MarkedGap, filled, gap_at, marked_gaps, sides
 from midfill.cli.surroundings import Surroundings
 from midfill.cli.terminal import Exit, count, print_bytes, print_readable, progress_bar, report
-from midfill.cli.trace import Trace
+from midfill.cli.trace import TracePrinter
 
 if TYPE_CHECKING:
     from infill.completer import Completer
@@ -134,7 +134,7 @@ def _finish(job: _Job, completer: "Completer", args: argparse.Namespace, *, titl
             request = Request(
                 prefix, suffix, language=args.language, path=job.path, **options.request_options(args)
             )
-            trace = Trace(place) if args.trace else None
+            trace = TracePrinter(place) if args.trace else None
             try:
                 result = completer.complete(job.surroundings.inform(request), trace=trace)
                 result.completion.encode(source.encoding)

@@ -16,7 +16,7 @@ _BRACKETS = {"guessed": "{?%s?}", "kept": "{+%s+}", "refused": "[-%s-]"}
 """Where there are no colours."""
 
 
-class Trace:
+class TracePrinter:
     """Called by the completer after each pass."""
 
     def __init__(self, place: str, console: Console | None = None) -> None:

@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     require_torch("training")
     from midfill.training import corpus
-    from midfill.training.run import Recipe, Run, state_file
+    from midfill.training.run import Recipe, TrainingRun, state_file
 
     output, state = args.output, state_file(args.output)
     if args.resume and not state.exists():
@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
 
     with progress_bar() as bar:
         task = bar.add_task("Loading", total=None)
-        training = Run(
+        training = TrainingRun(
             Recipe(
                 QUICK if model == DEFAULT_MODEL else model,
                 args.adapter,

@@ -11,11 +11,11 @@ from engine.errors import MidfillError
 from infill.text.files import SourceFile, check_writable, read_source, write_source
 
 RECORD_VERSION = 1
-Rewrite = tuple[SourceFile, str]
+FileUpdate = tuple[SourceFile, str]
 """A file as it was read, and its new text."""
 
 
-def write(rewrites: Sequence[Rewrite], root: Path, record: Path) -> None:
+def write(rewrites: Sequence[FileUpdate], root: Path, record: Path) -> None:
     """The record is saved first, so that even a write that is killed halfway can be taken back."""
     files = [
         {
@@ -53,7 +53,7 @@ def take_back(root: Path, record: Path) -> list[str]:
     return [source.name for source, _ in rewrites]
 
 
-def _write_all(rewrites: Sequence[Rewrite]) -> None:
+def _write_all(rewrites: Sequence[FileUpdate]) -> None:
     try:
         for source, _ in rewrites:
             check_writable(source.name)

@@ -20,7 +20,7 @@ PLACES = range(2, 13)
 
 
 @dataclass(frozen=True)
-class Stage:
+class PartlyEdited:
     """A file after some of its commit's edits."""
 
     change: FileChange
@@ -30,7 +30,7 @@ class Stage:
     lines: list[str]
 
     @classmethod
-    def first(cls, change: FileChange) -> "Stage":
+    def first(cls, change: FileChange) -> "PartlyEdited":
         edits: list[Edit] = []
         for hunk in change.hunks:
             old, new = (
@@ -49,13 +49,13 @@ class Stage:
         last = self.edits[self.made - 1]
         return max(last.line, last.end - 1)
 
-    def following(self, key: str) -> Iterator[tuple["Stage", Recent]]:
+    def following(self, key: str) -> Iterator[tuple["PartlyEdited", Recent]]:
         """After each edit to come, with the history of a document named `key`."""
         history, stage = History(), self
         for made, edit in enumerate(self.edits[self.made :], self.made + 1):
             lines = [*stage.lines[: edit.line], *edit.new, *stage.lines[edit.line + len(edit.old) :]]
             history.record(key, stage.text, "\n".join(lines))
-            stage = Stage(self.change, self.edits, made, lines)
+            stage = PartlyEdited(self.change, self.edits, made, lines)
             yield stage, history.recent()
 
     def given_by(self, offer: NextEdit) -> range:
@@ -102,7 +102,7 @@ def replay_commit(
 ) -> Counter[str]:
     """Each file starts with an empty history, in a project where the commit's earlier files are done."""
     counts: Counter[str] = Counter()
-    starts = {str(checkout.root / change.path): Stage.first(change) for change in commit.changes}
+    starts = {str(checkout.root / change.path): PartlyEdited.first(change) for change in commit.changes}
     if not any(len(start.edits) in PLACES for start in starts.values()):
         return counts
     with checkout.editing(commit) as make:
@@ -118,8 +118,8 @@ def _replay_file(
     pipeline: Pipeline | None,
     project: Project,
     key: str,
-    start: Stage,
-    later: dict[str, Stage],
+    start: PartlyEdited,
+    later: dict[str, PartlyEdited],
     times: list[float],
 ) -> Counter[str]:
     counts = Counter(files=1, edits=len(start.edits) - 1)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from midfill.evaluation.runner import Outcome
+from midfill.evaluation.runner import TaskResult
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
 
@@ -60,14 +60,14 @@ def mean(counts: Sequence[int]) -> Estimate | None:
     return Estimate(value, max(0.0, value - reach), value + reach, n)
 
 
-def summarise(outcomes: Iterable[Outcome]) -> list[Row]:
+def summarise(outcomes: Iterable[TaskResult]) -> list[Row]:
     groups = defaultdict(list)
     for outcome in outcomes:
         groups[outcome.task.kind, outcome.task.language].append(outcome)
     return [_row(kind, language, group) for (kind, language), group in groups.items()]
 
 
-def _row(kind: str, language: str, outcomes: list[Outcome]) -> Row:
+def _row(kind: str, language: str, outcomes: list[TaskResult]) -> Row:
     asked = [outcome for outcome in outcomes if not outcome.task.automatic]
     automatic = [outcome for outcome in outcomes if outcome.task.automatic]
     passes = sum(outcome.result.passes for outcome in outcomes)

@@ -36,7 +36,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Offer:
+class Sighting:
     """A suggestion, when it was first shown."""
 
     typed: str
@@ -53,7 +53,7 @@ class Retyped:
     lines: int
     characters: int
     accepted: int = 0
-    offers: list[Offer] = field(default_factory=list)
+    offers: list[Sighting] = field(default_factory=list)
     ms: list[float] = field(default_factory=list)
     passes: int = 0
     long_lines: int = 0
@@ -154,7 +154,7 @@ def retype(
         right = bool(shown) and text.startswith(shown, at)
         if shown and (shown != on_screen or right):
             found.offers.append(
-                Offer(text[:at].rpartition("\n")[2], shown, right, result.suggestions[0].confidence)
+                Sighting(text[:at].rpartition("\n")[2], shown, right, result.suggestions[0].confidence)
             )
         if at == len(text):
             return found

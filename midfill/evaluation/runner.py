@@ -16,7 +16,7 @@ MIN_SHOWN_CHARACTERS = 3
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TaskResult:
     task: Task
     result: Result
     ms: float
@@ -69,7 +69,7 @@ def run_tasks(
     options: Mapping[str, Any] | None = None,
     *,
     execute: bool = False,
-) -> Iterator[Outcome]:
+) -> Iterator[TaskResult]:
     """`options` are keywords for `Request`. With `execute`, generated code is run."""
     for task in tasks:
         request = task.request(options)
@@ -85,7 +85,7 @@ def run_tasks(
                 parses = True
             elif _parses(task.prefix + task.answer + task.suffix, task.language):
                 parses = False
-        yield Outcome(task, result, ms, verdict, parses)
+        yield TaskResult(task, result, ms, verdict, parses)
 
 
 def _parses(program: str, language: str) -> bool:

@@ -29,14 +29,14 @@ _RENAMES_A_COMMIT = 3
 
 
 @dataclass(frozen=True)
-class Change:
+class Uncommitted:
     """A project's files by their keys, and the earlier text of those that differ. A new one has None."""
 
     files: Mapping[str, str]
     earlier: Mapping[str, str | None]
 
     @classmethod
-    def of(cls, repository: Repository, commit: Commit) -> "Change":
+    def of(cls, repository: Repository, commit: Commit) -> "Uncommitted":
         before, after = repository.texts(f"{commit.sha}^"), repository.texts(commit.sha)
         moved = repository.moved(commit)
         earlier = {
@@ -62,16 +62,16 @@ class Change:
                 proven[place.code].append((place.start, place.end, place.text))
         return {code.key: code.with_changes(changes).text for code, changes in proven.items()}
 
-    def without(self, edits: list[Edit]) -> "Change":
+    def without(self, edits: list[Edit]) -> "Uncommitted":
         keys = {edit.key for edit in edits}
         undone = {
             key: Code(key, self.files[key]).without(*(e for e in edits if e.key == key)).text for key in keys
         }
-        return Change({**self.files, **undone}, self.earlier)
+        return Uncommitted({**self.files, **undone}, self.earlier)
 
 
 def replay(repository: Repository, commit: Commit, seed: int) -> Counter[str]:
-    finished = Change.of(repository, commit)
+    finished = Uncommitted.of(repository, commit)
     places = finished.missed()
     altered = any(place.evidence.get("proven") for place in places)
     counts = Counter(finished=1, finished_altered=altered, finished_listed=bool(places))
@@ -88,7 +88,7 @@ def replay(repository: Repository, commit: Commit, seed: int) -> Counter[str]:
     return counts
 
 
-def half_made(change: Change, dice: random.Random) -> Iterator[tuple[tuple[str, str], list[Edit]]]:
+def half_made(change: Uncommitted, dice: random.Random) -> Iterator[tuple[tuple[str, str], list[Edit]]]:
     """For each of a commit's renames, its two names and some of the hunks that change nothing else."""
     hunks: defaultdict[tuple[str, str], list[Edit]] = defaultdict(list)
     for edit in change.edits():
@@ -104,7 +104,7 @@ def half_made(change: Change, dice: random.Random) -> Iterator[tuple[tuple[str, 
                 yield names, dice.sample(pure, dice.randint(1, most))
 
 
-def _definitions(change: Change, old: str, new: str, hunks: list[Edit]) -> dict[object, list[Edit]]:
+def _definitions(change: Uncommitted, old: str, new: str, hunks: list[Edit]) -> dict[object, list[Edit]]:
     """The hunks that rename a definition, by its scope. None, unless `old` is gone and `new` is new."""
     files = {edit.key: Code(edit.key, change.files[edit.key]) for edit in hunks}
     found: defaultdict[object, list[Edit]] = defaultdict(list)
@@ -119,7 +119,7 @@ def _definitions(change: Change, old: str, new: str, hunks: list[Edit]) -> dict[
     return found
 
 
-def _only_renames(edit: Edit, old: str, new: str, change: Change) -> bool:
+def _only_renames(edit: Edit, old: str, new: str, change: Uncommitted) -> bool:
     """In code: a comment or a string that keeps the old name breaks nothing that can be proven."""
     if tuple(re.sub(rf"\b{old}\b", new, line) for line in edit.old) != edit.new:
         return False

@@ -19,7 +19,7 @@ from infill.project.offered import related_among
 from infill.request import Request, Result, Snippet
 from infill.text.surrogates import without_surrogates
 from midfill.http import llama, ollama, openai, wire
-from midfill.http.dispatcher import Dispatcher, Full, Work
+from midfill.http.dispatcher import CompletionJob, Dispatcher, Full
 from midfill.http.guard import Guard
 from midfill.http.metrics import Metrics
 from midfill.http.prompts import Prompt, read_prompt
@@ -38,7 +38,7 @@ def create_app(dispatcher: Dispatcher, model: str, token: str | None, defaults: 
             raise HTTPException(503, "the model is loading")
         return dispatcher.description
 
-    async def run(call: Call, work: Work) -> Result:
+    async def run(call: Call, work: CompletionJob) -> Result:
         description()
         began = time.monotonic()
         try:
@@ -66,11 +66,11 @@ def create_app(dispatcher: Dispatcher, model: str, token: str | None, defaults: 
 
     @app.post("/v1/fim/completions")
     @app.post("/v1/completions")
-    async def completions(body: openai.Body, call: Call) -> Response:
+    async def completions(body: openai.CompletionBody, call: Call) -> Response:
         prompt = read_prompt("".join(body.prompt), body.suffix)
         return openai.respond(body, await complete(call, prompt, body.stops, body.max_tokens), model)
 
-    async def as_llama_cpp(call: Call, prompt: Prompt, body: llama.Body) -> Response:
+    async def as_llama_cpp(call: Call, prompt: Prompt, body: llama.NativeBody) -> Response:
         request = _request(call, prompt, body.stop, body.n_predict, defaults)
         result = await run(call, lambda *how: llama.complete(body, _with_files(request, prompt), *how))
         return llama.respond(body, result)
@@ -88,7 +88,7 @@ def create_app(dispatcher: Dispatcher, model: str, token: str | None, defaults: 
         return await as_llama_cpp(call, read_prompt(body.prompt, None), body)
 
     @app.post("/api/generate")
-    async def generate(body: ollama.Body, call: Call) -> Response:
+    async def generate(body: ollama.GenerateBody, call: Call) -> Response:
         if not body.prompt and not body.suffix:  # a call to load the model
             description()
             return ollama.respond(body, Result(()), model)

@@ -10,7 +10,7 @@ from infill.request import Result
 if TYPE_CHECKING:
     from infill.completer import Completer
 
-Work = Callable[["Completer", Stop], Steps[Result]]
+CompletionJob = Callable[["Completer", Stop], Steps[Result]]
 
 
 class Full(Exception):
@@ -30,7 +30,7 @@ class Dispatcher:
         """The requests that are running or waiting."""
         return len(self._scheduler)
 
-    def submit(self, work: Work) -> Future[Result]:
+    def submit(self, work: CompletionJob) -> Future[Result]:
         """Call it from one thread. Cancelling the answer stops the work, and frees its place."""
         if len(self._scheduler) >= self._capacity:
             raise Full

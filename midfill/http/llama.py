@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from infill.completer import Completer
 
 
-class Body(BaseModel):
+class NativeBody(BaseModel):
     n_predict: int = -1
     t_max_predict_ms: int = 0
     stop: Stops = []
@@ -22,7 +22,7 @@ class Body(BaseModel):
     response_fields: list[str] = []
 
 
-class CompletionBody(Body):
+class CompletionBody(NativeBody):
     prompt: str
 
 
@@ -31,7 +31,7 @@ class Extra(BaseModel):
     text: str = ""
 
 
-class InfillBody(Body):
+class InfillBody(NativeBody):
     input_prefix: str
     input_suffix: str
     prompt: str = ""
@@ -39,7 +39,7 @@ class InfillBody(Body):
     input_extra: list[Extra] = []
 
 
-def complete(body: Body, request: Request, completer: "Completer", stop: Stop) -> Steps[Result]:
+def complete(body: NativeBody, request: Request, completer: "Completer", stop: Stop) -> Steps[Result]:
     """The time limit starts once the context is read, and never cuts the first line.
 
     llama.vim gives 250 ms, and caches the reply: an empty one would stand for that cursor for good.
@@ -55,7 +55,7 @@ def complete(body: Body, request: Request, completer: "Completer", stop: Stop) -
     return result
 
 
-def respond(body: Body, result: Result) -> Response:
+def respond(body: NativeBody, result: Result) -> Response:
     text = before_stop(result, body.stop)
     reply: dict[str, object] = {
         "content": text,

@@ -14,7 +14,7 @@ class Options(BaseModel):
     stop: Stops | None = None
 
 
-class Body(BaseModel):
+class GenerateBody(BaseModel):
     prompt: str = ""
     suffix: str | None = None
     stream: bool | None = True
@@ -29,7 +29,7 @@ class Body(BaseModel):
         return self.options.num_predict if self.options else None
 
 
-def respond(body: Body, result: Result, model: str) -> Response:
+def respond(body: GenerateBody, result: Result, model: str) -> Response:
     text = before_stop(result, body.stops)
     piece = {"model": model, "created_at": datetime.now(UTC).isoformat(), "response": text, "done": False}
     whole = {

@@ -64,7 +64,7 @@ def _trainable(name: str, config: dict[str, Any]) -> None:
     architecture.shape(name, family_of(name, config, preset_of(name)).layers, config)
 
 
-class Run:
+class TrainingRun:
     @memory.loading()
     def __init__(
         self,

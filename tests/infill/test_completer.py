@@ -120,7 +120,7 @@ def test_a_deadline_cuts_the_reading_short_and_what_was_read_is_kept(base):
 
     def prepared(name, asked_first):
         context, late = Context(f"{name} = 1\nx = ", "\n"), iter([False] * 5)
-        control = Control("fast", None, None, 1, 0.0, lambda _: None, bool, bool, bool)
+        control = Control("fast", None, None, 0.0, lambda _: None, bool, bool, bool)
         if asked_first:
             hurried = replace(control, overdue=lambda: next(late, True))
             assert finish(base.pipeline.model.propose(context, hurried)).candidates == []
@@ -143,7 +143,7 @@ def test_steps_deadline_and_stop_end_the_decoding(completer):
 def test_a_candidate_that_fails_the_check_is_masked_there_and_denoised_again(base):
     def propose(fault):
         never = lambda *_: False  # noqa: E731
-        control = Control("fast", None, None, 1, 0.0, fault, never, never, never)
+        control = Control("fast", None, None, 0.0, fault, never, never, never)
         return finish(base.pipeline.model.propose(Context(*POINT.split("‸")), control))
 
     plain = propose(lambda text: None)

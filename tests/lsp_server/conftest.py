@@ -8,7 +8,7 @@ import pytest
 
 from lsp_server.server import serve
 from lsp_server.settings import Settings
-from midfill.bench.lsp_client import Client
+from midfill.bench.lsp_client import LspClient
 from tests.lsp_server.fakes import FakeModel
 
 
@@ -34,7 +34,7 @@ def fresh(model):
         server = threading.Thread(target=run, daemon=True)
         server.start()
         with os.fdopen(client_out, "wb") as requests:
-            client = Client(answers, requests)
+            client = LspClient(answers, requests)
             yield client
         server.join(60)
         assert client.wait(lambda: client.ended) == "the server closed its output"

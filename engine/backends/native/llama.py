@@ -16,7 +16,7 @@ from engine.backends.native.llama_weights import GROUP, VERSION, rotation
 from engine.backends.native.matrices import Floats
 from engine.backends.native.structs import Arrays, Matrix, Quantized, fields
 from engine.checkpoints.adapter import Adapter
-from engine.checkpoints.architecture import Names, Shape
+from engine.checkpoints.architecture import Shape, TensorNames
 from engine.checkpoints.converted import Converted, Named
 
 Parts = Mapping[str, NDArray[Any]]
@@ -77,7 +77,7 @@ def fits(shape: Shape, config: Mapping[str, Any], adapter: Adapter | None) -> bo
 class NativeLlama:
     """A `CausalBackend`."""
 
-    def __init__(self, shape: Shape, names: Names, converted: Parts, adapter: Adapter | None) -> None:
+    def __init__(self, shape: Shape, names: TensorNames, converted: Parts, adapter: Adapter | None) -> None:
         threads = team.threads()
         self.description = f"cpu, int8, {threads} thread{'s' * (threads > 1)}"
         self._shape, self._threads, self.embedding = shape, threads, converted["embedding"]

@@ -16,9 +16,9 @@ from torch.nn import functional as F
 from engine.backends.causal import PRODUCTS, SINK, CausalCanvas, Outputs, Role, Weights, outputs_of
 from engine.backends.pytorch.attention import rotate, rotation
 from engine.backends.pytorch.linear import Dense
-from engine.backends.pytorch.padded import Forward, Record, cuda_graph
+from engine.backends.pytorch.padded import Forward, GraphRecorder, cuda_graph
 from engine.checkpoints.adapter import Adapter
-from engine.checkpoints.architecture import Names, Shape
+from engine.checkpoints.architecture import Shape, TensorNames
 
 Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]
 """A layer's number, its queries [H, G, T, D], and its keys and values [H, T, D] -> [H, G, T, D]."""
@@ -31,7 +31,7 @@ class Stack:
     """The layers. Norms, rotations and the residual stream are in fp32, whatever the products are in."""
 
     shape: Shape
-    names: Names
+    names: TensorNames
     embedding: Tensor
     norms: dict[str, Tensor]
     products: dict[str, Callable[[Tensor], Tensor]]
@@ -106,7 +106,7 @@ class TorchLlama:
         adapter: Adapter | None,
         first_token: int,
         description: str,
-        record: Record | None = None,
+        record: GraphRecorder | None = None,
     ) -> None:
         """`record` makes a graph of a pass. On CUDA that is the default: launches are most of its time."""
         self.description, self.stack, self._first_token = description, stack, first_token

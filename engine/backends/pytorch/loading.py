@@ -8,7 +8,7 @@ from torch import Tensor
 from engine.backends.native import matrices, team
 from engine.backends.pytorch.devices import Precision, fastest_precision
 from engine.backends.pytorch.linear import Dense, Linear, int8
-from engine.backends.pytorch.network import Head, Layer, Network
+from engine.backends.pytorch.network import Layer, Network, OutputHead
 from engine.checkpoints import architecture
 from engine.checkpoints.adapter import Adapter
 from engine.checkpoints.converted import Converted, Named
@@ -94,7 +94,7 @@ class Loader:
         # The largest first, while there is most room for its conversion.
         stock = Converted(self._tensors.identity)
         adapted = Converted((self._tensors.identity, adapter.digest)) if adapter else stock
-        head = Head(
+        head = OutputHead(
             self._norm(self.names.final_norm), dense, norm, self.linear("output", output, adapted), bias
         )
         embedding = self.tensor(self.names.embedding).to(self.device, _STORAGE[self.precision])

@@ -15,7 +15,7 @@ from engine.backends.pytorch.linear import Linear
 from engine.checkpoints.architecture import Shape
 from engine.steps import Steps
 
-Attend = Callable[[int, Tensor], Tensor]
+AttendPacked = Callable[[int, Tensor], Tensor]
 """A layer's number and its queries, keys and values [3, H, rows, D] -> [H, rows, D]"""
 
 
@@ -35,7 +35,7 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Head:
+class OutputHead:
     """What may be None is ModernBERT's alone."""
 
     final_norm: Tensor
@@ -53,7 +53,7 @@ class Network:
     context_layers: Sequence[Layer]
     canvas_layers: Sequence[Layer]
     """The same as `context_layers`, unless there is an adapter: it acts on the canvas alone."""
-    head: Head
+    head: OutputHead
 
     @property
     def device(self) -> torch.device:
@@ -119,7 +119,7 @@ class Network:
         tokens = [token for canvas in canvases for token in canvas.tokens]
         return self.canvas_pass(torch.tensor(tokens, device=self.device), attend), rows
 
-    def canvas_pass(self, tokens: Tensor, attend: Attend) -> Tensor:
+    def canvas_pass(self, tokens: Tensor, attend: AttendPacked) -> Tensor:
         x = self._embed(tokens)
         for depth, layer in enumerate(self.canvas_layers):
             x = self._feed(layer, x, attend(depth, self._project(layer, x)))

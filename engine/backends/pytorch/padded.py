@@ -20,7 +20,7 @@ from engine.backends.pytorch.network import Network
 
 Forward = Callable[[], tuple[Tensor, Tensor]]
 """Gives the states [B * T, W], and the new keys and values [L, 2, B, H, T, D]."""
-Record = Callable[[Forward], Forward]
+GraphRecorder = Callable[[Forward], Forward]
 
 _COLUMN_STEP = 256
 _MOST_GRAPHS = 12
@@ -36,7 +36,7 @@ class _Inputs:
 
 
 class Padded:
-    def __init__(self, network: Network, record: Record | None = None) -> None:
+    def __init__(self, network: Network, record: GraphRecorder | None = None) -> None:
         self._network, self._record = network, record
         self._graphs: dict[tuple[int, int], tuple[_Inputs, Forward]] = {}
         self.encode = network.encode

@@ -15,6 +15,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.backends.interface import Hole, HoleRows, RowCache
+from engine.decoding.span import Tokens
 
 REACH = 10
 """The suffix always seems this far from the first mask, so that the model cannot count its way to the end."""
@@ -57,7 +58,6 @@ class Special:
     expand: int | None = None
 
 
-Tokens = tuple[int, ...]
 Path = tuple[int, ...]
 """The rows that spell a run of settled tokens, from the hole's start."""
 

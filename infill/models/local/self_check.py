@@ -14,7 +14,7 @@ KNOWN_FILLS = (
 
 def check(model: Model) -> None:
     control = Control(
-        "fast", None, None, 1, 0.0, lambda text: None, lambda text: False, bool, bool, max_tokens=6
+        "fast", None, None, 0.0, lambda text: None, lambda text: False, bool, bool, max_tokens=6
     )
     wrong = []
     for before, after, expected in KNOWN_FILLS:

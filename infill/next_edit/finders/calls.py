@@ -30,14 +30,14 @@ def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> list[Rule]:
             continue
         old, new = Arguments(was, earlier), Arguments(code, call)
         if (index := _odd_one(old.items, new.items)) is not None:
-            rule = Argument(edit, old, new, index)
+            rule = AddedArgument(edit, old, new, index)
             identity = (rule.words, rule.adds, rule.keyword or rule.item)
             rule.edits[:0] = found[identity].edits if identity in found else []
             found[identity] = rule
     return list(found.values())
 
 
-class Argument(Rule):
+class AddedArgument(Rule):
     reason = "repeat"
 
     def __init__(self, edit: Edit, old: Arguments, new: Arguments, index: int) -> None:

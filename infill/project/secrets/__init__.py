@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 
 from infill.project.secrets import calls, fields, names, places, tokens
 from infill.project.secrets.calls import Parameters as Parameters
-from infill.project.secrets.scanning import Span, hinted_words
+from infill.project.secrets.scanning import Offsets, hinted_words
 
 HIDDEN = "\x1a"
 """A mask that code does not hold, unlike an asterisk: ASCII's substitute character."""
@@ -87,7 +87,7 @@ def _with_line_feeds(text: str) -> str:
     return text.replace("\r\n", " \n").replace("\r", "\n")
 
 
-def _with_masks(text: str, spans: Iterable[Span], mask: str) -> str:
+def _with_masks(text: str, spans: Iterable[Offsets], mask: str) -> str:
     def pieces() -> Iterator[str]:
         done = 0
         for start, end in sorted(spans):

@@ -9,7 +9,7 @@ from infill.project.secrets.scanning import (
     NO_VALUE,
     REST_OF_LINE,
     Evidence,
-    Span,
+    Offsets,
     Word,
     indented_lines,
     punctuation,
@@ -40,7 +40,7 @@ _BELOW = re.compile(r"[ \t]*(?:[|>][+\d-]*)?[ \t]*(?:#.*)?(?=\n)")
 _NESTED_NAME = re.compile(r"""\s*(?:#|(?:- )?['"]?[\w.-]+['"]?:(?:\s|$)|$)""")
 
 
-def values(text: str, name: Word, line: str, evidence: Evidence, *, is_bare: bool) -> Iterator[Span]:
+def values(text: str, name: Word, line: str, evidence: Evidence, *, is_bare: bool) -> Iterator[Offsets]:
     """`line` is the text before the name on its line. `is_bare`: a value needs no quotes there."""
     if not (binding := _BINDING.match(text, name.end)):
         return

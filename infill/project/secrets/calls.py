@@ -7,7 +7,7 @@ from typing import NamedTuple
 from infill.project.secrets.scanning import (
     MAX_STATEMENT,
     Evidence,
-    Span,
+    Offsets,
     Word,
     evidence_of,
     punctuation,
@@ -15,7 +15,7 @@ from infill.project.secrets.scanning import (
 )
 
 
-class Parameter(NamedTuple):
+class SecretParameter(NamedTuple):
     """A function takes a credential at this position."""
 
     function: str
@@ -23,7 +23,7 @@ class Parameter(NamedTuple):
     evidence: Evidence
 
 
-Parameters = frozenset[Parameter]
+Parameters = frozenset[SecretParameter]
 
 # Of a function's words. Its first argument is a host, a user or a payload, and any later one may be secret.
 _LOGS_IN = re.compile(
@@ -56,7 +56,7 @@ class _Argument(NamedTuple):
     strings: list[re.Match[str]]
 
 
-def defined(text: str, words: Sequence[Word]) -> Iterator[Parameter]:
+def defined(text: str, words: Sequence[Word]) -> Iterator[SecretParameter]:
     """Definitions are known by their shape, so that this is quick and needs no grammar."""
     for word in words:
         if "." in word.text or not (evidence := evidence_of(word.text)):
@@ -80,10 +80,10 @@ def defined(text: str, words: Sequence[Word]) -> Iterator[Parameter]:
         ):
             name = owner[1]
         position -= "".join(_NESTED.findall(text, opening, word.start)).count(",")
-        yield Parameter(name, position - bool(_RECEIVER.match(text, opening + 1)), evidence)
+        yield SecretParameter(name, position - bool(_RECEIVER.match(text, opening + 1)), evidence)
 
 
-def by_name(text: str, words: Sequence[Word]) -> Iterator[Span]:
+def by_name(text: str, words: Sequence[Word]) -> Iterator[Offsets]:
     for word in words:
         if call := _METHOD.match(text, word.end):
             name = spelled_out(word.text.rpartition(".")[2] + call[0])
@@ -93,7 +93,7 @@ def by_name(text: str, words: Sequence[Word]) -> Iterator[Span]:
                     yield from _strings(text, argument, Evidence.SURE)
 
 
-def by_definition(text: str, parameters: Parameters) -> Iterator[Span]:
+def by_definition(text: str, parameters: Parameters) -> Iterator[Offsets]:
     functions = {each.function for each in parameters}
     for call in _CALL.finditer(text) if functions else ():
         if call[1] in functions:
@@ -103,7 +103,7 @@ def by_definition(text: str, parameters: Parameters) -> Iterator[Span]:
                         yield from _strings(text, argument, evidence)
 
 
-def _strings(text: str, argument: _Argument, evidence: Evidence) -> Iterator[Span]:
+def _strings(text: str, argument: _Argument, evidence: Evidence) -> Iterator[Offsets]:
     if _BEFORE_A_STRING.match(text, argument.start):
         for string in argument.strings:
             value = string["literal"]

@@ -8,7 +8,7 @@ from infill.project.secrets.scanning import (
     MAX_STATEMENT,
     NO_VALUE,
     Evidence,
-    Span,
+    Offsets,
     Word,
     indented_lines,
 )
@@ -29,7 +29,7 @@ _SECRET_DATA = re.compile(r"^[ ]*(?:data|stringData):[ ]*(?=\n)", re.MULTILINE)
 _ENTRY = re.compile(r"\s*(?:[\w.-]+: +)?(.*)")
 
 
-def values(text: str, name: Word, line: str, evidence: Evidence) -> Iterator[Span]:
+def values(text: str, name: Word, line: str, evidence: Evidence) -> Iterator[Offsets]:
     """`line` is the text before the name on its line."""
     if not _NAME_FIELD.search(line[-40:] + name.text[:2]):
         return
@@ -39,7 +39,7 @@ def values(text: str, name: Word, line: str, evidence: Evidence) -> Iterator[Spa
         yield field.span(field.lastindex or 0)
 
 
-def kubernetes_secrets(text: str) -> Iterator[Span]:
+def kubernetes_secrets(text: str) -> Iterator[Offsets]:
     """Every value of such a manifest's data, whatever its name."""
     bounds = [0, *(each.start() for each in re.finditer("\n---", text)), len(text)]
     manifests = [each for each in pairwise(bounds) if text.find(SECRET_MANIFEST, *each) >= 0]

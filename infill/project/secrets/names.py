@@ -8,7 +8,7 @@ from infill.project.secrets.scanning import (
     LINE_ENDS,
     REST_OF_LINE,
     Evidence,
-    Span,
+    Offsets,
     Word,
     evidence_of,
     line_before,
@@ -34,7 +34,7 @@ _SPACED = re.compile(
 _LAST_WORD = re.compile(r"(?: [\w-]+)? (?=\S*\d)([^\s$<{=][^\s;]{3,});?[ ]*$", re.MULTILINE)
 
 
-def values(text: str, words: Sequence[Word], language: str | None) -> Iterator[Span]:
+def values(text: str, words: Sequence[Word], language: str | None) -> Iterator[Offsets]:
     needs_quotes = language in _QUOTING_LANGUAGES and not re.search(r"(?:\A|\n)%%[a-z]", text)
     for word in words:
         evidence = evidence_of(word.text)
@@ -56,7 +56,7 @@ def values(text: str, words: Sequence[Word], language: str | None) -> Iterator[S
 
 def _spaced(
     text: str, name: Word, line: str, evidence: Evidence, *, in_shell: bool, is_bare: bool
-) -> Iterator[Span]:
+) -> Iterator[Offsets]:
     """`ENV PASSWORD ...`, `--password ...`, `requirepass ...`, `config set password ...`."""
     if is_bare and evidence is Evidence.SURE and (last := _LAST_WORD.match(text, name.end)):
         yield last.span(1)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from infill.project.secrets.scanning import MAX_STATEMENT, Evidence, Span, Word, line_before
+from infill.project.secrets.scanning import MAX_STATEMENT, Evidence, Offsets, Word, line_before
 
 # Each starts with a literal, which is quick to look for.
 _IN_PROTOCOLS = tuple(
@@ -48,7 +48,7 @@ _PIPED = re.compile(rf"(?:echo|printf)(?: -\w+| ['\"]?%s\S*)* {_VALUE}[^|]*\|")
 _HERE_STRING = re.compile(rf".*?<<< ?{_VALUE}")
 
 
-def values(text: str, words: Sequence[Word]) -> Iterator[Span]:
+def values(text: str, words: Sequence[Word]) -> Iterator[Offsets]:
     for pattern in _IN_PROTOCOLS:
         yield from (match.span(1) for match in pattern.finditer(text))
     for word in words:

@@ -6,7 +6,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 MAX_STATEMENT = 1000
 """Characters from a name to the end of its value."""
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from infill.project.secrets.scanning import Span
+from infill.project.secrets.scanning import Offsets
 
 # Every character of a word becomes `x`, since a search for a literal is many times quicker.
 _SHAPE = bytes(ord("x" if re.match(rb"[\w+/-]", bytes([code])) else " ") for code in range(256))
@@ -18,7 +18,7 @@ _ISSUED = re.compile(
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 
-def random_words(text: str) -> Iterator[Span]:
+def random_words(text: str) -> Iterator[Offsets]:
     for word in _LONG_WORD.finditer(text.encode("ascii", "replace").translate(_SHAPE)):
         if _is_random(text[word.start() : word.end()]):
             yield word.span()

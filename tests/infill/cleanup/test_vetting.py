@@ -1,6 +1,6 @@
 import pytest
 
-from infill.cleanup.vetting import Edit, Rejection
+from infill.cleanup.vetting import Rejection, Vetted
 from tests.infill.marked import check, site
 
 
@@ -37,18 +37,18 @@ def test_a_rejection_points_into_the_raw_fill(language, document, raw, rest):
 
 
 def test_unfinished_is_not_wrong():
-    assert site("def f(a):\n    ‸").vet("if a:") == Edit("if a:", 0, "incomplete")
+    assert site("def f(a):\n    ‸").vet("if a:") == Vetted("if a:", 0, "incomplete")
 
 
 @pytest.mark.parametrize("fault", ["x = = 1", "x = (1,", "def (:", "x = 'a"])
 def test_an_unrelated_error_50_lines_up(fault):
     document = f"{fault}\n" + "".join(f"def f{n}():\n    pass\n" for n in range(25)) + "y = ‸\n"
-    assert site(document).vet("g(1)") == Edit("g(1)", 0, "valid")
+    assert site(document).vet("g(1)") == Vetted("g(1)", 0, "valid")
     assert isinstance(site(document).vet("* / 2"), Rejection)
 
 
 def test_without_a_grammar_a_fill_is_cleaned_but_unchecked():
-    assert site("(print ‸)", None).vet("x y z)") == Edit("x y z", 0, "unchecked")
+    assert site("(print ‸)", None).vet("x y z)") == Vetted("x y z", 0, "unchecked")
 
 
 @pytest.mark.parametrize(

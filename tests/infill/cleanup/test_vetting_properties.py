@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tree_sitter import Parser
 
-from infill.cleanup.vetting import Edit, Site
+from infill.cleanup.vetting import Site, Vetted
 from infill.syntax import Parsers, load_grammar
 
 pytestmark = pytest.mark.slow
@@ -91,7 +91,7 @@ def parses(text, language):
 def test_an_edit_removes_none_of_the_users_text(fill):
     language, prefix, raw, suffix, may_cover = fill
     edit = Site(PARSERS, prefix, suffix, language, may_cover=may_cover).vet(raw)
-    if isinstance(edit, Edit):
+    if isinstance(edit, Vetted):
         written = iter(edit.text)
         assert all(character in written for character in suffix[: edit.covers])
         assert "\n" not in suffix[: edit.covers]
@@ -107,7 +107,7 @@ def test_an_edit_removes_none_of_the_users_text(fill):
 def test_an_edit_adds_no_error_beyond_being_unfinished(fill):
     language, prefix, raw, suffix, may_cover = fill
     edit = Site(PARSERS, prefix, suffix, language, may_cover=may_cover).vet(raw)
-    if not isinstance(edit, Edit) or not parses(prefix + suffix, language):
+    if not isinstance(edit, Vetted) or not parses(prefix + suffix, language):
         return
     result = prefix + edit.text + suffix[edit.covers :]
     assert edit.syntax in ("valid", "incomplete")

@@ -7,7 +7,7 @@ from types import CodeType
 
 import pytest
 
-from midfill.evaluation.uncommitted import Change
+from midfill.evaluation.uncommitted import Uncommitted
 from tests.infill.next_edit.editing import Session
 
 NAMES = ["ant", "bee", "cat"]
@@ -72,7 +72,7 @@ def renames(seed, count):
 def test_a_write_leaves_every_name_bound_as_it_was():
     ended = 0
     for before, begun in renames(seed=0, count=150):
-        for text in Change({"/p/a.py": begun}, {"/p/a.py": before}).written().values():
+        for text in Uncommitted({"/p/a.py": begun}, {"/p/a.py": before}).written().values():
             assert meaning(text) == meaning(before), f"{begun}\nbecame\n{text}"
             ended += 1
     assert ended > 30

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from midfill.evaluation.uncommitted import Change
+from midfill.evaluation.uncommitted import Uncommitted
 
 SEND = "def send(«to, body|body, to»):\n    deliver(to, body)\n"
 CACHE = "class Cache:\n    def «get|lookup»(self, key):\n        return self.rows[key]\n"
@@ -182,5 +182,5 @@ def test_only_what_is_provably_broken_is_written(name):
     files = {**FINISHED, **HALF_MADE}[name]
     before, now = (version(files, changed=changed, written=False) for changed in (False, True))
     before |= {f"/p/{name[1:]}": None for name in files if name.startswith("+")}
-    change = Change(now, {key: text for key, text in before.items() if text != now[key]})
+    change = Uncommitted(now, {key: text for key, text in before.items() if text != now[key]})
     assert now | change.written() == version(files, changed=True, written=True)

@@ -8,7 +8,7 @@ from infill.models.context import RequestKind
 from infill.models.interface import Control
 from infill.models.local import deferred
 
-CONTROL = Control("balanced", None, None, 1, 0.0, lambda _: None, bool, bool, bool)
+CONTROL = Control("balanced", None, None, 0.0, lambda _: None, bool, bool, bool)
 
 
 def test_an_editor_does_not_sit_through_the_download(monkeypatch):

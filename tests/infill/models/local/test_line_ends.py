@@ -14,7 +14,7 @@ from tests.engine.tiny import save_as, tiny_decoder
 
 pytestmark = pytest.mark.slow
 DOCUMENT = "let a;\nfor x in xs:\n  a.slice()\n  f(x);\n\nend\n"
-CONTROL = Control("fast", None, None, 1, 0.0, lambda _: None, lambda _: False, bool, bool)
+CONTROL = Control("fast", None, None, 0.0, lambda _: None, lambda _: False, bool, bool)
 OPEN = [name for name, p in PRESETS.items() if p.family.layers != "modernbert" and not p.family.causal]
 
 

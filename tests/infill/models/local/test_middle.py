@@ -18,7 +18,7 @@ from tests.engine.causal_models import tiny_causal
 
 MARKERS = ["<|repo_name|>", "<|file_sep|>", "<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"]
 pytestmark = pytest.mark.slow
-CONTROL = Control("fast", None, None, 1, 0.0, lambda _: None, bool, bool, bool)
+CONTROL = Control("fast", None, None, 0.0, lambda _: None, bool, bool, bool)
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from infill.request import Snippet
 
 pytestmark = pytest.mark.model
 CALLS = "".join(f"{name} = log(reason, code, {n})\n" for n, name in enumerate("abcd" * 20))
-CONTROL = Control("balanced", None, None, 1, 0.0, lambda _: None, bool, bool, bool)
+CONTROL = Control("balanced", None, None, 0.0, lambda _: None, bool, bool, bool)
 
 
 def guide(completer: Completer, text, rules=(), **context):

@@ -18,7 +18,7 @@ def vocabulary():
 
 
 def gap(context, vocabulary):
-    return Gap.of(context, Control("fast", None, None, 1, 0.0, lambda _: None, bool, bool, bool), vocabulary)
+    return Gap.of(context, Control("fast", None, None, 0.0, lambda _: None, bool, bool, bool), vocabulary)
 
 
 def fit(context, budget, vocabulary):
