@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from engine.decoding.trace import Mark
 from engine.errors import Stopped
 from engine.steps import Steps
 from infill.models.context import Context
+from infill.models.passage import Passage, Rewrites
 from infill.request import Effort
 
 Trace = Callable[[int, list[str | None]], None]
@@ -98,3 +99,11 @@ class Model(Protocol):
 
     def prepare(self, context: Context, control: Control) -> Steps[bool]:
         """Read the context ahead of time. False if this model does nothing until it is asked."""
+
+
+@runtime_checkable
+class Rewriter(Protocol):
+    """A model that can also edit. Nobody asks for an edit, so a remote model is none."""
+
+    def rewrite(self, passage: Passage, control: Control, count: int) -> Steps[Rewrites | None]:
+        """The `count` likeliest versions that reach `min_confidence`. None if it has no opinion."""

@@ -17,6 +17,7 @@ from infill.models.local.network import LoadedNetwork
 from infill.models.local.reading import CachedReading, Purpose
 from infill.models.local.search import GapSearch, Observer
 from infill.models.local.verifying import Pace, VerifierReading
+from infill.models.passage import Passage, Rewrites
 
 
 class LocalModel:
@@ -35,7 +36,7 @@ class LocalModel:
         self.observe: Observer = lambda name, texts, features: None
 
     def propose(self, context: Context, control: Control) -> Steps[Proposal]:
-        network = yield from self._denoiser(context, control)
+        network = yield from self._denoiser(context.kind, control)
         gap, config = self.situate(network, context, control)
         larger = yield from self._lend_verifier(network, gap, config, control)
         with (
@@ -57,7 +58,7 @@ class LocalModel:
         return Proposal(candidates, passes, reading.tokens, search.reason)
 
     def prepare(self, context: Context, control: Control) -> Steps[bool]:
-        network = yield from self._denoiser(context, control)
+        network = yield from self._denoiser(context.kind, control)
         gap, config = self.situate(network, context, control)
         control = replace(control, stale=context.kind is RequestKind.AUTOMATIC)
         with network.reader.lend(gap, config, _purpose(gap), stale=control.stale) as reading:
@@ -94,6 +95,15 @@ class LocalModel:
             for each, fill in zip(found, fills, strict=True)
         ]
 
+    def rewrite(self, passage: Passage, control: Control, count: int) -> Steps[Rewrites | None]:
+        from infill.models.local.rewriting import rewrite
+
+        kind = RequestKind.INVOKED if control.stale else RequestKind.FILL
+        network, larger = (yield from self._denoiser(kind, control)), None
+        if self._verifier and self._verifier is not self._filler and control.effort != "fast":
+            larger = yield from self._verifier.get(kind, control)
+        return (yield from rewrite(network, larger, passage, control, count))
+
     def situate(
         self, network: LoadedNetwork, context: Context, control: Control
     ) -> tuple[Gap, DecodingConfig]:
@@ -103,13 +113,9 @@ class LocalModel:
             replace(config, context_tokens=control.context_tokens or config.context_tokens)
         )
 
-    def _denoiser(self, context: Context, control: Control) -> Steps[LoadedNetwork]:
-        if (
-            self._filler
-            and context.kind in (RequestKind.INVOKED, RequestKind.FILL)
-            and control.effort != "fast"
-        ):
-            return (yield from self._filler.get(context.kind, control)) or self.quick
+    def _denoiser(self, kind: RequestKind, control: Control) -> Steps[LoadedNetwork]:
+        if self._filler and kind in (RequestKind.INVOKED, RequestKind.FILL) and control.effort != "fast":
+            return (yield from self._filler.get(kind, control)) or self.quick
         return self.quick
 
     def _lend_verifier(

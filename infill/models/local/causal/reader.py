@@ -10,7 +10,7 @@ from engine.checkpoints.adapter import Adapter
 from engine.checkpoints.download import Checkpoint
 from engine.decoding.causal import layout, markov_head
 from engine.decoding.causal.context import CachedContext, CausalNetwork, Plan
-from infill.models.local.causal import prompt
+from infill.models.local.causal import diff, prompt
 from infill.models.local.causal.contexts import CausalReading, fresh
 from infill.models.local.config import DecodingConfig
 from infill.models.local.gap import Gap
@@ -42,13 +42,14 @@ class CausalReader:
         head = markov_head.MarkovHead(tensors, self.backend.embedding) if has_head else None
         self._network = CausalNetwork(self.backend, head)
         self._layout = layout.BY_FORMAT[adapter.version] if adapter else layout.BACKBONE
-        self._masks = len(tensors.get("masks", ()))
+        self.masks = len(tensors.get("masks", ()))
         self._idle: dict[Purpose, list[CausalReading]] = {}
         """One that is in use is not lent to another request."""
+        self._for_diffs: list[CachedContext] = []
 
     def suited(self, config: DecodingConfig, gap: Gap, effort: Effort) -> DecodingConfig:
         unmask_threshold = config.unmask_threshold if self._layout.partly_unmasked else 1.0
-        return replace(config, masks=min(config.masks, self._masks), unmask_threshold=unmask_threshold)
+        return replace(config, masks=min(config.masks, self.masks), unmask_threshold=unmask_threshold)
 
     @contextmanager
     def lend(
@@ -82,6 +83,19 @@ class CausalReader:
             yield reading
         finally:
             idle[:] = [*idle, reading][-1 if purpose == "judging" else -self._contexts :]
+
+    @contextmanager
+    def lend_for_a_diff(self, above: list[int], below: list[int]) -> Iterator[CachedContext]:
+        """A context of its own, which keeps what `above` shares with the last one."""
+        regions, rows = self._layout.regions(diff.CONTEXT_TOKENS), _SPARE_ROWS + 2 * diff.MOST_TOKENS
+        idle = self._for_diffs
+        cached = idle.pop() if idle else CachedContext(self._network, regions, rows, Role.TEXT)
+        cached.adopt({"below": below[: len(regions["below"])], "above": above})
+        cached.forget_canvas()
+        try:
+            yield cached
+        finally:
+            idle[:] = [cached]
 
     def _layout_for(self, purpose: Purpose) -> layout.CausalLayout:
         return {"verifying": layout.ONE_SEGMENT, "judging": layout.BACKBONE}.get(purpose, self._layout)
