@@ -24,7 +24,7 @@ MODEL = "--model --adapter --device --threads"
 REQUEST = "--span --effort --steps --context-tokens"
 FLAGS = {
     "fill": f"--at --diff --write --trace --language --encoding --no-project {REQUEST} {MODEL}",
-    "batch": "-o --output --resume --overwrite --language --project --parallel --ray --workers "
+    "batch": "-o --output --resume --overwrite --seed --language --project --parallel --ray --workers "
     f"{REQUEST} {MODEL}",
     "lsp": f"--stdio {MODEL}",
     "eval": "--sample --lines --execute --holes --language --no-project --json -o --output --overwrite "

@@ -8,7 +8,8 @@ from engine.checkpoints.families import PRESETS
 from infill.models.loading import DEFAULT_MODEL
 from midfill.batch.records import digest
 
-_SEEDS_TRIED = 10_000
+_SMALL_SEEDS = range(10_000)
+"""These are found without `--seed`. Trying all 2**32 would take hours."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class BatchSettings:
     adapter: str
     request: Mapping[str, object]
     project: str | None
+    seed: int | None = None
+    """It changes no result, but the digests that release 0.1.0 wrote include it."""
 
     @cached_property
     def digest(self) -> str:
@@ -24,16 +27,16 @@ class BatchSettings:
 
     def difference(self, stored: str) -> str | None:
         """Why results with the digest `stored` cannot be continued with these settings; None if they can."""
-        if self._made(stored, _SEEDS_TRIED):
+        if self._matches(stored, [self.seed or 0, *_SMALL_SEEDS]):
             return None
         for model in (DEFAULT_MODEL, *PRESETS):
-            if replace(self, model=model)._made(stored, 1):
+            if replace(self, model=model)._matches(stored, [self.seed or 0]):
                 return f"it was begun with another model; add --model {model}"
-        return "it was begun with other options; give the same model, adapter, project and completion options"
-
-    def _made(self, stored: str, seeds: int) -> bool:
-        # Files of release 0.1.0 also digest its version, and a seed that changed no result.
-        return stored == self.digest or any(
-            stored == digest(["0.1.0", self.model, self.adapter, seed, self.request, self.project])
-            for seed in range(seeds)
+        return (
+            "it was begun with other options; give the same model, adapter, project and completion options, "
+            "and --seed if it had one"
         )
+
+    def _matches(self, stored: str, seeds: list[int]) -> bool:
+        released = (["0.1.0", self.model, self.adapter, seed, self.request, self.project] for seed in seeds)
+        return stored == self.digest or stored in map(digest, released)

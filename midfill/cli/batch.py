@@ -42,6 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     existing = parser.add_mutually_exclusive_group()
     existing.add_argument("--resume", action="store_true", help="go on with the results of a stopped run")
     existing.add_argument("--overwrite", action="store_true", help="replace earlier results")
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="with --resume: the seed of a run that Midfill 0.1.0 began"
+    )
     parser.add_argument("--language", help="the language of records that name none")
     parser.add_argument(
         "--project",
@@ -69,9 +72,11 @@ def run(args: argparse.Namespace) -> int:
         raise MidfillError(f"{args.project}: is not a folder")
     if args.workers and not args.ray:
         raise MidfillError("--workers needs --ray")
+    if args.seed is not None and not args.resume:
+        raise MidfillError("--seed needs --resume: it changes no completion, so leave it out of a new run")
     defaults = {**options.request_options(args), "language": args.language}
     root = args.project.resolve() if args.project else None
-    settings = BatchSettings(args.model, args.adapter, defaults, root.name if root else None)
+    settings = BatchSettings(args.model, args.adapter, defaults, root.name if root else None, args.seed)
     piped = args.input == "-"
     name = "standard input" if piped else args.input
     with (

@@ -5,6 +5,7 @@ import pytest
 from midfill.bench import figures, lengths
 from midfill.bench.replay import FRESH, Sample
 from midfill.cli import options
+from tests.test_stored import STORED, fields
 
 
 def test_only_requests_that_return_a_suggestion_count():
@@ -26,4 +27,5 @@ def test_it_replays_typing_through_the_server(midfill, completer, tmp_path, monk
     assert (code, cases["fresh cursor"]["requests"], cases["typing along"]["passes"]) == (0, 3, 0)
     assert cases["fresh cursor"]["passes"] >= 1
     assert report["one_request"][0]["output_tokens"] == report["batch"][0]["output_tokens"] > 0
+    assert fields(report) >= fields(json.loads((STORED / "bench-1.json").read_text()))
     assert [row["output_tokens"] for row in report["by_length"]] == [4, 12]
