@@ -25,6 +25,9 @@ PARTS: dict[str, Callable[[DecodingConfig], DecodingConfig]] = {
     "below": lambda config: replace(config, below=False),
     "verifier": lambda config: replace(config, verifier_tokens=0),
     "ranking": lambda config: replace(config, judged=0),
+    "diversity": lambda config: replace(config, diversity=0),
+    "sketches": lambda config: replace(config, sketches=False),
+    "blocks": lambda config: replace(config, blocks=False),
     "repair": lambda config: replace(config, repairs=0),
     **{name: partial(_without_rule, name) for name in RULES},
 }

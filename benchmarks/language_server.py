@@ -50,8 +50,8 @@ class HintedTypist(Typist):
             finally:
                 process.kill()
 
-    def request(self, typed: str) -> Request:
-        request = super().request(typed)
+    def request(self, typed: str, ahead: str = "") -> Request:
+        request = super().request(typed, ahead)
         above, newline, line = request.prefix.rpartition("\n")
         if found := _NAME_START.match(line):
             listed = self._ask("completion", above + newline + found[0], request.suffix) or []

@@ -23,21 +23,24 @@ from engine.decoding.canvas import Ask
 from engine.steps import finish
 from infill.cleanup.vetting import Site
 from infill.models.context import gather
-from infill.models.interface import Control
+from infill.models.interface import Candidate, Control
 from infill.models.loading import load_model
 from infill.models.local import ranking
 from infill.models.local.canonical import canonical
 from infill.models.local.copy_prior import Matches
 from infill.models.local.fitted import BIAS, PATH, Features, FittedModel
 from infill.models.local.model import LocalModel
-from infill.request import Request
+from infill.request import Request, Suggestion
 from infill.suggesting.pipeline import Pipeline
+from infill.suggesting.stops import with_stand_ins, without_stand_ins
 from infill.syntax import Parsers
+from midfill.evaluation import sketches
 from midfill.evaluation.commits import Repository
 from midfill.evaluation.retyping import Run, Typist, runs
 from midfill.training.corpus import find, functions_in
 
 T = TypeVar("T")
+Observed = tuple[str, Sequence[Candidate], Features]
 _LOW_GATE = 0.3
 _PLAIN_RANKING = {
     "denoiser": [0.5],
@@ -45,6 +48,8 @@ _PLAIN_RANKING = {
     "below near": [1.0],
     "below far": [1.0],
     "one line": [-4.0],
+    "undefined names": [-3.0],
+    "unused names": [-1.5],
 }
 _TYPING = Control("balanced", None, None, _LOW_GATE, lambda _: None, lambda _: False, bool, bool)
 
@@ -127,12 +132,16 @@ def _choice(model: LocalModel, matches: Matches, line: Sequence[int], p: Probabi
 
 
 def heads(model: LocalModel, args: argparse.Namespace) -> dict[str, Weights]:
-    """At every key, whatever was offered at the one before."""
-    seen: list[tuple[Sequence[str], Features]] = []
-    model.quick.fitted["head confidence"] = FittedModel({BIAS: [-30]})
-    model.observe = lambda name, texts, features: seen.append((texts, features))
+    """And sketches. At every key, whatever was offered at the one before."""
+    seen: list[Observed] = []
+    start = {
+        "head confidence": {"log odds": [1.0]},
+        "sketch confidence": {"log odds": [0.8], "joints": [0.5]},
+    }
+    model.quick.fitted |= {name: FittedModel({BIAS: [-30]}) for name in start}
+    model.observe = lambda *observed: seen.append(observed)
     pipeline = Pipeline(model)
-    found: list[tuple[str, dict[int, list[tuple[Sequence[str], Features]]]]] = []
+    found: list[tuple[str, dict[int, list[Observed]]]] = []
     for run, typist in typists(args, seed=2):
         keys = {}
         if len(found) % 4:  # the others are typed at once, with no verifier and a short context
@@ -140,25 +149,27 @@ def heads(model: LocalModel, args: argparse.Namespace) -> dict[str, Weights]:
         for at in range(len(run.text) + 1):
             if run.text[:at].rpartition("\n")[2].strip() or run.text[at : at + 1].strip():
                 seen.clear()
-                finish(pipeline.steps(typist.request(run.text[:at])))
-                own = canonical(run.text[:at])
-                keys[len(own)] = list(seen)
+                finish(Pipeline(model).steps(typist.request(run.text[:at])))
+                keys[len(canonical(run.text[:at]))] = list(seen)
         found.append((canonical(run.text), keys))
-    choices = [
-        choice
-        for text, keys in _kept(found, args)
-        for at, each in keys.items()
-        for texts, features in each
-        for choice in yes_or_no(features, [text.startswith(head, at) for head in texts])
-    ]
+    choices: dict[str, list[Choice]] = {name: [] for name in start}
+    for text, keys in _kept(found, args):
+        for at, each in keys.items():
+            for name, candidates, features in each:
+                choices[name] += yes_or_no(features, [_is_right(one, text, at) for one in candidates])
     # Keys of one line say much the same, so there is less evidence than there are rows.
-    return {"head confidence": fit(choices, start={"log odds": [1]}, pull=30)}
+    return {name: fit(choices[name], start=start[name], pull=30) for name in start}
+
+
+def _is_right(candidate: Candidate, text: str, at: int) -> bool:
+    bare, stops = without_stand_ins(with_stand_ins(candidate))
+    return bool(sketches.match(Suggestion(bare, None, "unchecked", stops=stops), text, at))
 
 
 def fills(model: LocalModel, args: argparse.Namespace) -> dict[str, Weights]:
     """The ranking, where the true fill is among the candidates; then the confidence in the best one."""
-    seen: list[tuple[Sequence[str], Features]] = []
-    model.observe = lambda name, texts, features: seen.append((texts, features))
+    seen: list[Observed] = []
+    model.observe = lambda *observed: seen.append(observed)
     pipeline, found = Pipeline(model), []
     for kind, share in (("line", 1), ("block", 3)):
         for task in holes(args.inputs, kind, args.sample // share, 10 * args.sample // share):
@@ -166,7 +177,8 @@ def fills(model: LocalModel, args: argparse.Namespace) -> dict[str, Weights]:
             finish(pipeline.steps(task.request()))
             truth = canonical(task.answer).split()
             found += [
-                (features, np.array([text.split() == truth for text in texts])) for texts, features in seen
+                (features, np.array([each.text.split() == truth for each in fills]))
+                for _, fills, features in seen
             ]
     found = [found[at] for at in np.random.default_rng(0).permutation(len(_kept(found, args)))]
     choices = [Choice(features, np.ones(len(right)), right) for features, right in found if right.any()]

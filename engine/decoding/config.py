@@ -27,6 +27,8 @@ class DenoisingConfig:
 
     width: int = 1
     """The most beams."""
+    diversity: float = 0.0
+    """In choosing the beams, each loses this much log-probability for every better one that starts alike."""
     margin: float = 4.0
     """A beam is dropped when it falls this far behind the leader, in log-probability."""
     reach: float = math.inf

@@ -11,6 +11,7 @@ and not what it says. The exceptions are a guess above `commit_threshold`, and a
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -28,6 +29,8 @@ from engine.steps import Steps
 
 _DRAFTING_BEAMS = 3
 """A pass is saved only if every beam's draft is right, which with more than these is too rare."""
+_OPENING_TOKENS = 2
+"""Beams that share so many new tokens start alike."""
 _SURVIVAL = 0.45, 0.6, 0.75
 """Under a floor most spans stop at once. The chance that one goes on, by how many tokens it has."""
 _TRUSTED, _DOUBTED = 0.9, 0.3
@@ -45,14 +48,18 @@ class Denoiser:
         *,
         verifier: Verifier | None = None,
         watch: trace.Watch | None = None,
+        promising: Callable[[Beam], bool] = lambda beam: False,
     ) -> None:
-        """`lead` is what stands on the canvas before the healed tokens. A verifier needs a lone beam."""
+        """`lead` is what stands on the canvas before the healed tokens. A verifier needs a lone beam.
+
+        A beam grows on below the config's floor while it is `promising`.
+        """
         self.passes = 0
         self.beliefs = Beliefs(canvas, lead, guide, verifier)
         self._canvas, self._lead, self._healed, self._guide = canvas, lead, healed, guide
         self._config, self._verifier, self._watch = config, verifier, watch
         self._drafts = Drafts(canvas, lead, guide, config)
-        self._watched = 0
+        self._promising, self._watched = promising, 0
         self._draft: Beam | None = None
         """What the last pass verified, if it did."""
 
@@ -136,11 +143,7 @@ class Denoiser:
     def _best(self, beams: list[Beam], ended: list[Beam]) -> list[Beam]:
         """Those that go on. One that is spent joins `ended`."""
         config = self._config
-        distinct: dict[object, Beam] = {}
-        for beam in sorted(beams, key=lambda beam: -beam.log_probability):
-            if len(distinct) < config.width:
-                distinct.setdefault(self._guide.gist(beam.tokens) if config.width > 1 else None, beam)
-        beams = [*distinct.values()]
+        beams = self._varied(beams)
         closed = max((beam.log_probability for beam in ended if beam.done), default=-math.inf)
         written = (beam for beam in ended if beam.done and len(beam.tokens) > len(self._healed))
         placed = sorted((beam.log_probability for beam in written), reverse=True)
@@ -152,7 +155,7 @@ class Denoiser:
                 break
             if (
                 len(beam.tokens) >= config.max_tokens
-                or math.exp(beam.log_probability) < config.floor
+                or (math.exp(beam.log_probability) < config.floor and not self._promising(beam))
                 or self._guide.enough(beam.tokens)
             ):
                 ended.append(beam)
@@ -160,6 +163,21 @@ class Denoiser:
                 doubted = self._verifier and self._unverified(beam) < _DOUBTED
                 (ended if doubted else going).append(beam)
         return going
+
+    def _varied(self, beams: list[Beam]) -> list[Beam]:
+        """As many as there is room for, likeliest first. The very likeliest would all vary one idea."""
+        config, beams = self._config, sorted(beams, key=lambda beam: -beam.log_probability)
+        if config.width == 1:
+            return beams[:1]
+        scores: dict[object, tuple[float, Beam]] = {}
+        alike = Counter[Tokens]()
+        for beam in beams:
+            if (gist := self._guide.gist(beam.tokens)) not in scores:
+                start = beam.tokens[: len(self._healed) + _OPENING_TOKENS]
+                scores[gist] = beam.log_probability - config.diversity * alike[start], beam
+                alike[start] += 1
+        chosen = sorted(scores.values(), key=lambda each: -each[0])[: config.width]
+        return sorted((beam for _, beam in chosen), key=lambda beam: -beam.log_probability)
 
     def _unverified(self, beam: Beam) -> float:
         """The probability of those of its tokens, and of its end, that the verifier has not checked."""

@@ -11,7 +11,7 @@ from engine.steps import Steps, Stop
 from infill.cleanup.vetting import Site
 from infill.models.context import gather
 from infill.models.interface import Control, Likelihood, Model, Trace
-from infill.request import Request, Result
+from infill.request import Request, Result, Suggestion
 from infill.suggesting.selection import Selector
 from infill.suggesting.typing_along import Shown
 from infill.syntax import Parsers
@@ -45,7 +45,7 @@ class Pipeline:
                     self._shown.remember(plain, result.suggestions)
         except Stopped:
             result = Result((), reason="cancelled")
-        suggestions = tuple(replace(s, text=s.text.replace("\n", line_end)) for s in result.suggestions)
+        suggestions = tuple(_with_line_ends(each, line_end) for each in result.suggestions)
         return replace(result, suggestions=suggestions, ms=(time.perf_counter() - began) * 1000)
 
     def judge(self, request: Request, fills: Sequence[str], stop: Stop = bool) -> Steps[list[Likelihood]]:
@@ -63,7 +63,7 @@ class Pipeline:
                 prefix, suffix = f"{request.prefix}{shown.text}\n", request.suffix[shown.covers :]
                 following = replace(request, prefix=prefix, suffix=suffix)
                 whole_line = shown.syntax != "incomplete" or shown.text.endswith((":", "{"))
-                if whole_line and suffix[:1] in "\n" and not self._shown.knows(following):
+                if whole_line and not shown.stops and suffix[:1] in "\n" and not self._shown.knows(following):
                     result = yield from _Cursor(self._parsers, following, stop).ask(self.model, stale=True)
                     self._shown.foresee(following, result.suggestions)
 
@@ -117,6 +117,14 @@ class _Cursor:
             stale=stale,
             seconds_left=lambda: self._deadline - time.perf_counter(),
         )
+
+
+def _with_line_ends(suggestion: Suggestion, line_end: str) -> Suggestion:
+    def moved(at: int) -> int:
+        return len(suggestion.text[:at].replace("\n", line_end))
+
+    stops = tuple(tuple(map(moved, stop)) for stop in suggestion.stops)
+    return replace(suggestion, text=suggestion.text.replace("\n", line_end), stops=stops)
 
 
 def _with_plain_line_ends(request: Request) -> tuple[Request, str]:

@@ -13,6 +13,7 @@ from infill.names.fitting import Names
 from infill.request import Request, Suggestion
 from infill.suggesting.gate import trusted_heads
 from infill.suggesting.invented import Inventions
+from infill.suggesting.stops import STAND_IN, with_stand_ins, without_stand_ins
 from infill.syntax.blocks import is_header
 from infill.syntax.lexing import unmatched
 
@@ -77,7 +78,7 @@ class Selector:
                 if empty is None and candidate.confidence != 0 and self._may_stay_empty():
                     empty = candidate.score
                 continue
-            picked = self._pick(candidate)
+            picked = self._pick_sketch(candidate) if candidate.masked else self._pick(candidate)
             if isinstance(picked, str):
                 reasons.append(picked)
             else:
@@ -96,6 +97,15 @@ class Selector:
         """Whether an empty fill with that score is better."""
         asked = self._request.may_cover and not self._request.automatic
         return empty > best.score + _ASKED_GAIN * asked and self._is_sound_as_it_is()
+
+    def _pick_sketch(self, candidate: Candidate) -> Pick | str:
+        if STAND_IN.search(candidate.text):
+            return "its stops could not be told from its names"
+        picked = self._pick(replace(candidate, text=with_stand_ins(candidate)))
+        if isinstance(picked, str):
+            return picked
+        text, stops = without_stand_ins(picked.suggestion.text)
+        return replace(picked, suggestion=replace(picked.suggestion, text=text, stops=stops))
 
     def _pick(self, candidate: Candidate) -> Pick | str:
         heads = trusted_heads(candidate, self._request.min_confidence)

@@ -47,6 +47,9 @@ def _rests(answer: _Answer, request: Request, site: Site) -> Iterator[Suggestion
         text, kept = shown.text[len(typed) :], old.suffix[shown.covers :]
         if not (shown.text.startswith(typed) and text.strip() and request.suffix.endswith(kept)):
             continue
+        if shown.stops and not (request.may_sketch and len(typed) < shown.stops[0][0]):
+            continue
+        shown = replace(shown, stops=tuple(tuple(at - len(typed) for at in stop) for stop in shown.stops))
         # The editor may have closed a bracket meanwhile, or the user typed over one.
         covered = request.suffix[: len(request.suffix) - len(kept)]
         if "\n" in covered or not AUTO_CLOSED.fullmatch(covered):
@@ -56,6 +59,10 @@ def _rests(answer: _Answer, request: Request, site: Site) -> Iterator[Suggestion
             continue
         if not (covered or shown.covers or len(text.strip()) < _SCRAP):
             yield replace(shown, text=text)  # it makes the very document that was checked
+            continue
+        if shown.stops:  # it cannot be parsed again without its words
+            if covered == old.suffix[: shown.covers] or text.endswith(covered):
+                yield replace(shown, text=text, covers=len(covered))
             continue
         edit = site.vet(text, mend=False)
         if isinstance(edit, Vetted) and not edit.trimmed:

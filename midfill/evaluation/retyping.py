@@ -10,7 +10,8 @@ from typing import Any
 
 from infill.next_edit import History
 from infill.project import Project
-from infill.request import Request, Result
+from infill.request import Request, Result, Suggestion
+from midfill.evaluation import sketches
 from midfill.evaluation.commits import Checkout, Commit, FileChange, Hunk, Repository
 
 LINES = range(2, 9)
@@ -42,6 +43,7 @@ class Sighting:
     typed: str
     """The line up to the cursor."""
     text: str
+    """With `░` at a sketch's stops."""
     right: bool
     confidence: float | None
 
@@ -53,6 +55,8 @@ class Retyped:
     lines: int
     characters: int
     accepted: int = 0
+    stops: int = 0
+    """Those of accepted sketches. Leaving one costs a key."""
     offers: list[Sighting] = field(default_factory=list)
     ms: list[float] = field(default_factory=list)
     passes: int = 0
@@ -110,20 +114,22 @@ class Typist:
             history.record(self._path, before, after)
         self._edits = history.recent().edits
 
-    def request(self, typed: str) -> Request:
-        prefix = self.above + typed
+    def request(self, typed: str, ahead: str = "") -> Request:
+        """`ahead` is what a sketch has put after the cursor."""
+        prefix, suffix = self.above + typed, ahead + self._below
         request = Request(
             prefix,
-            self._below,
+            suffix,
             language=self._language,
             path=self._path,
             automatic=True,
             may_cover=True,
+            may_sketch=not ahead,
             **self._options,
         )
         if not self._project:
             return request
-        related = self._project.related(self._path, prefix, self._below, self._language, self._edits)
+        related = self._project.related(self._path, prefix, suffix, self._language, self._edits)
         return replace(request, related=related)
 
 
@@ -135,32 +141,47 @@ def retype(
 ) -> Retyped:
     """Tab takes a suggestion that is wholly right. The rest of one that is typed along is no new one.
 
+    A sketch is right if the true text fits its stops. Those are then typed in the same way.
     `prepare` gets the one pause, before the first key, in which an editor has the context read ahead.
     """
     text = run.text
-    at, on_screen = len(text) - len(text.lstrip()), ""
+    at = len(text) - len(text.lstrip())
     name = f"{run.commit.sha[:10]}:{run.change.path}:{run.hunk.new.start + 1}"
     found = Retyped(name, run.change.language, len([*filter(str.strip, text.split("\n"))]), keys(text[at:]))
     long_lines = [each for each in _LINE.finditer(text) if len(each[0].strip()) >= _WHOLE_LINE]
     found.long_lines = len(long_lines)
-    if prepare:
-        prepare(typist.request(text[:at]))
-    while True:
+
+    def suggestion_at(at: int, ahead: str) -> Suggestion | None:
         began = time.perf_counter()
-        result = complete(typist.request(text[:at]))
+        result = complete(typist.request(text[:at], ahead))
         found.ms.append((time.perf_counter() - began) * 1000)
         found.passes += result.passes
-        shown = result.completion
-        right = bool(shown) and text.startswith(shown, at)
-        if shown and (shown != on_screen or right):
-            found.offers.append(
-                Sighting(text[:at].rpartition("\n")[2], shown, right, result.suggestions[0].confidence)
-            )
-        if at == len(text):
-            return found
-        free = _FREE.match(text, at)
-        step = shown if right else free[0] if free else text[at]
-        ends = at + len(shown) * right
-        found.whole_lines += sum(at <= line.end("first") < line.end() <= ends for line in long_lines)
-        found.accepted += keys(shown) * right
-        at, on_screen = at + len(step), shown.removeprefix(step) if shown.startswith(step) else ""
+        return next(iter(result.suggestions), None)
+
+    def type_out(at: int, end: int, ahead: str = "") -> None:
+        on_screen = ""
+        while True:
+            shown, match = suggestion_at(at, ahead), None
+            drawn = sketches.drawn(shown) if shown else ""
+            if shown:
+                match = sketches.match(shown, text[:end] + ahead[: shown.covers], at)
+                if match or drawn != on_screen:
+                    line = text[:at].rpartition("\n")[2]
+                    found.offers.append(Sighting(line, drawn, bool(match), shown.confidence))
+            if at >= end:
+                return
+            stroke = match or _FREE.match(text, at)
+            step = min(stroke.end(), end) if stroke else at + 1
+            if shown and match:
+                found.whole_lines += sum(at <= line.end("first") < line.end() <= step for line in long_lines)
+                found.accepted += keys(text[at:step]) - sum(map(len, match.groups()))
+                found.stops += len(shown.stops)
+                for number in range(1, len(shown.stops) + 1):
+                    type_out(*match.span(number), sketches.after_stop(shown, match, number))
+            typed = text[at:step]
+            at, on_screen = step, drawn.removeprefix(typed) if drawn.startswith(typed) else ""
+
+    if prepare:
+        prepare(typist.request(text[:at]))
+    type_out(at, len(text))
+    return found

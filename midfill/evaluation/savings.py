@@ -17,7 +17,7 @@ class Savings:
     runs: int
     characters: int
     net: Estimate
-    """(characters accepted - Tabs - distinct suggestions shown) / characters"""
+    """(characters accepted - Tabs, those that leave a stop too - distinct suggestions shown) / characters"""
     saved: float
     """The same, if reading cost nothing."""
     characters_a_tab: float | None
@@ -40,7 +40,7 @@ def summarise(runs: Sequence[Retyped]) -> list[Savings]:
 
 
 def _net(runs: Sequence[Retyped]) -> float:
-    return sum(run.accepted - run.tabs - len(run.offers) for run in runs) / sum(
+    return sum(run.accepted - run.tabs - run.stops - len(run.offers) for run in runs) / sum(
         run.characters for run in runs
     )
 
@@ -52,19 +52,20 @@ def _savings(language: str, runs: Sequence[Retyped]) -> Savings:
     offers = [offer for run in runs for offer in run.offers]
     characters, accepted = sum(run.characters for run in runs), sum(run.accepted for run in runs)
     tabs = sum(run.tabs for run in runs)
+    saved = accepted - tabs - sum(run.stops for run in runs)
     long_lines = sum(run.long_lines for run in runs)
     return Savings(
         language,
         len(runs),
         characters,
         Estimate(_net(runs), spread[_RESAMPLES // 40], spread[-_RESAMPLES // 40], len(runs)),
-        (accepted - tabs) / characters,
+        saved / characters,
         accepted / tabs if tabs else None,
         tabs / len(offers) if offers else None,
         (len(offers) - tabs) / sum(run.lines for run in runs),
         sum(offer.right and "\n" in offer.text for offer in offers),
         statistics.median(ms for run in runs for ms in run.ms),
-        (accepted - tabs - 3 * len(offers)) / characters,
+        (saved - 3 * len(offers)) / characters,
         sum(run.whole_lines for run in runs) / long_lines if long_lines else None,
     )
 

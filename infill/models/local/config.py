@@ -26,6 +26,9 @@ class DecodingConfig(DenoisingConfig):
     """Of that code."""
     repairs: int = 0
     """How often a fill that does not parse is masked at its fault and denoised again."""
+    sketches: bool = True
+    blocks: bool = True
+    """Whether a block is offered unasked, where one is due."""
     lines: int = 1
     rules: frozenset[str] = frozenset(RULES)
 
@@ -44,8 +47,10 @@ def _by_effort(
 
 
 _FAST: dict[str, Any] = {"verifier_tokens": 0, "commit_threshold": 0.95}
-_TYPING = DecodingConfig(context_tokens=1792, lines=4, max_tokens=64)
-_LINE = DecodingConfig(context_tokens=768, width=6, margin=6.0, reach=8.0, places=6, judged=6, repairs=2)
+_TYPING = DecodingConfig(context_tokens=1792, lines=16, max_tokens=160)
+_LINE = DecodingConfig(
+    context_tokens=768, width=6, diversity=0.7, margin=6.0, reach=8.0, places=6, judged=6, repairs=2
+)
 _BLOCK = replace(_LINE, width=5, judged=10, lines=9, max_tokens=128, reach=18.0, places=0, repairs=1)
 _BODY = DecodingConfig(context_tokens=768, lines=20, max_tokens=220, repairs=1)
 CONFIGS: dict[Goal, dict[Effort, DecodingConfig]] = {

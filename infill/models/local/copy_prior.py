@@ -1,7 +1,7 @@
 """Raises the tokens that have followed the same tokens before. It sees far more text than the model."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -150,6 +150,17 @@ class Matches:
                 break
         return found
 
+    def share_copied(self, line: Sequence[int], last: int) -> float:
+        """Of the `last` tokens, the share that has stood after the same two tokens before."""
+        own = self._matching.unspaced(np.concatenate([self._history[-2:], self._matching.plain(line)]))
+        triples = _triples(own)[-max(1, len(self._matching.plain(line[len(line) - last :]))) :]
+        found = self._sorted_triples[self._sorted_triples.searchsorted(triples) % len(self._sorted_triples)]
+        return float((found == triples).mean()) if len(triples) else 0.0
+
+    @cached_property
+    def _sorted_triples(self) -> TokenArray:
+        return np.sort(_triples(self._unspaced))
+
     def _classes(self, unspaced: TokenArray) -> TokenArray:
         return _COUNTS.searchsorted(self._counts[unspaced], "right") - 1
 
@@ -177,6 +188,12 @@ class Matches:
             places = np.union1d(places[second[places]][-_MOST_PLACES:], places[-_MOST_PLACES // 2 :])
         places += 3
         return places, text[places[:, None] - _LOOK_BACK] == history
+
+
+def _triples(tokens: TokenArray) -> TokenArray:
+    """One number for each run of three."""
+    triples: TokenArray = (tokens[:-2] << 40) + (tokens[1:-1] << 20) + tokens[2:]
+    return triples
 
 
 def _kept(text: str, kind: str) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.backends.interface import Probabilities
 from engine.decoding.beliefs import Beliefs
@@ -19,7 +20,7 @@ from infill.models.local.gap import Gap
 
 _IN_A_WORD = re.compile(r"\w\w")
 _PUNCTUATION = re.compile(rb" ?[!-/:-@\[-^`{-~]+")
-_WHOLE_WORD = 0.3
+_WHOLE_WORD, _HOPELESS = 0.3, 0.15
 _INDENT = re.compile(r"\n\s*")
 # Chosen by replaying commits.
 _CAUTION, _OVERHEAD, _READING, _WAITING = 4.0, 3.0, 2.2, 1.5
@@ -68,7 +69,8 @@ def heads_of(beam: Beam, gap: Gap, beliefs: Beliefs, end: int | None, endings: E
             offered, own = len(text), min(1.0, chance * gain)
             steps = [*chances[:-1], own]
             yield Head(text, len(steps), before * own, min(steps), steps[0], following == "\n")
-        before *= chance
+        if (before := before * chance) < _HOPELESS:
+            return
 
 
 def _may_end(following: Probabilities | None, endings: Endings) -> bool:
@@ -97,9 +99,9 @@ def least_confidence(gate: float) -> float:
     return _WAITING * gate / (_WAITING * gate + 1 - gate)
 
 
-def worth(heads: list[Head], confidence: Numbers, gate: float) -> Numbers:
-    """Ranks the heads of one suggestion by what they are expected to save. 0: not worth showing."""
-    keys = np.array([each.keys for each in heads], float)
-    saving = np.maximum(keys - _OVERHEAD, 0.1) * np.where([each.ends_line for each in heads], _WHOLE_LINE, 1)
+def worth(keys: ArrayLike, ends_line: ArrayLike, confidence: Numbers, gate: float) -> Numbers:
+    """Ranks the ways to cut one beam by what they are expected to save. 0: not worth showing."""
+    keys = np.array(keys, float)
+    saving = np.maximum(keys - _OVERHEAD, 0.1) * np.where(ends_line, _WHOLE_LINE, 1)
     pays = (confidence * (keys - 1) > _READING) & (confidence >= least_confidence(gate))
     return np.where(pays, confidence**_CAUTION * saving, 0)

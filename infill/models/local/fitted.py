@@ -1,15 +1,19 @@
 """The small fitted models around the network. Their weights are in fitted.json, by feature."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from infill.models.interface import Candidate
+
 Numbers = NDArray[np.float64]
 Features = Mapping[str, ArrayLike]
 """For each name, a value for every row, or one for them all."""
+Observer = Callable[[str, Sequence[Candidate], Features], None]
+"""For fitting. It gets a fitted model's name, the candidates that it is to score, and their features."""
 PATH = Path(__file__).with_suffix(".json")
 BIAS, OUTPUT = "bias", "output"
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PureWindowsPath
 from typing import Literal
 
@@ -14,6 +15,7 @@ from infill.languages import language_named
 from infill.models.context import Context, Extent, RequestKind
 from infill.models.interface import Control
 from infill.models.local.vocabulary import Vocabulary
+from infill.syntax.blocks import CONTROL
 
 Goal = Literal["head", "line", "block", "body"]
 """As much as is sure, while someone types; a whole line; lines that join up with finished code below; or the
@@ -71,6 +73,12 @@ class Gap:
     def own_line(self) -> str:
         """What stands before the cursor on its line."""
         return self.context.before[self.context.before.rfind("\n") + 1 :]
+
+    @cached_property
+    def invites_a_block(self) -> bool:
+        """Whether someone stands after a comment, a docstring or the signature of an empty function."""
+        header = self.context.before[-400:].rstrip().rpartition("\n")[2]
+        return self.described or (self.context.extent is Extent.BODY and not CONTROL.match(header))
 
     @property
     def ends_a_function(self) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from itertools import accumulate, chain, zip_longest
 
 import numpy as np
@@ -19,6 +20,7 @@ from infill.models.local.endings import Endings
 from infill.models.local.fitted import Features, Numbers, log_odds
 from infill.models.local.gap import Gap
 from infill.models.local.guide import GapGuide
+from infill.models.local.loose_ends import loose_ends
 from infill.syntax.blocks import is_header
 
 _NEAR = 5
@@ -158,6 +160,9 @@ def features(fills: Sequence[Fill], judgements: Sequence[Judgement], gap: Gap) -
     context = gap.context
     last_lines = [(gap.own_line + fill.text).rpartition("\n")[2].strip() for fill in fills]
     neighbours = {line.strip() for line in (context.before[-600:] + context.after[:600]).split("\n")}
+    next_line = next(filter(str.strip, context.after[:600].split("\n")[1:]), "").strip()
+    likeness = np.array([SequenceMatcher(None, each, next_line).ratio() for each in last_lines])
+    loose = [loose_ends(context, fill.text) for fill in fills[: len(fills) * (len(fills) > 1)]]
     return {
         "denoiser": denoiser,
         "backbone": backbone,
@@ -169,6 +174,9 @@ def features(fills: Sequence[Fill], judgements: Sequence[Judgement], gap: Gap) -
         "one line": (lines == 0) * (gap.context.extent is Extent.BLOCK),
         "empty": [not fill.text.strip() for fill in fills],
         "repeats a neighbour": [each in neighbours for each in last_lines],
+        "like the next line": np.maximum(likeness - 0.5, 0) * 2,
+        "undefined names": [len(each.undefined) for each in loose] or 0,
+        "unused names": [len(each.unused) for each in loose] or 0,
     }
 
 

@@ -17,14 +17,14 @@ from infill.models.local.copy_prior import Matches
 from infill.models.local.endings import Endings
 from infill.models.local.fitted import FittedModel
 from infill.models.local.gap import Gap
-from infill.models.local.hints import undefined_below
+from infill.models.local.loose_ends import loose_ends
 
 if TYPE_CHECKING:
     from infill.models.local.network import LoadedNetwork
 
 LogitRule = Callable[[Branch, Probabilities], None]
 _WORD = re.compile(r"[\w$]*")
-_NEEDED_SHARE, _NEEDED_GAIN, _MOST_NEEDED = 0.3, 5, 3
+_NEEDED_SHARE, _NEEDED_GAIN, _MOST_NEEDED = 0.3, 10, 3
 _LISTED_GAIN = 100
 _LISTED_ODDS = {True: 3, False: 1000}
 """The least odds of the listed names, under a gate and without. A language's server may be behind, or the
@@ -81,17 +81,19 @@ def needed_names(situation: Situation) -> LogitRule | None:
     """A name that the code below uses, and nothing defines, is mostly what the gap is for. It gets a share of
     each line's start, and is raised elsewhere, so that the ranking has such fills to choose from."""
     gap, vocabulary = situation.gap, situation.gap.vocabulary
-    needed = sorted(undefined_below(gap.context)) if gap.goal in ("line", "block") else []
+    needed = sorted(loose_ends(gap.context).undefined) if gap.goal in ("line", "block") else []
     needed += ["return"] * (gap.goal in ("line", "block") and gap.ends_a_function)
 
     def rule(tokens: Branch, p: Probabilities) -> None:
-        text, line = gap.text(tokens), vocabulary.spell(gap.lead + tokens).rpartition(b"\n")[2]
-        space = " " * bool(line)
-        firsts = [vocabulary.encode(space + name)[0] for name in needed if name not in text]
-        if firsts:
-            total, own = p.sum(), p[firsts]
-            least = 0 if line.strip() or not line else _NEEDED_SHARE * total / len(firsts)
-            p[firsts] = np.maximum(own, np.clip(own * _NEEDED_GAIN, least, total / len(firsts)))
+        line = vocabulary.spell(gap.lead + tokens).rpartition(b"\n")[2].decode(errors="ignore")
+        lacking = [name for name in needed if name not in _WORD.findall(gap.text(tokens))]
+        word, total = _first_word(line[::-1])[::-1], p.sum()
+        rests = [name[len(word) :] for name in lacking if word and name.startswith(word) and name != word]
+        starts = [" " * bool(line) + name for name in lacking]
+        for texts, is_due in ((starts, line.isspace()), (rests, True)):
+            if firsts := [vocabulary.encode(text)[0] for text in texts]:
+                own, most = p[firsts], total / len(firsts)
+                p[firsts] = np.maximum(own, np.clip(own * _NEEDED_GAIN, is_due * _NEEDED_SHARE * most, most))
 
     return rule if 0 < len(needed) <= _MOST_NEEDED else None
 
@@ -109,7 +111,7 @@ def no_blank_line(situation: Situation) -> LogitRule | None:
 
 
 def no_more_prose(situation: Situation) -> LogitRule | None:
-    """Someone who asks for a body after a comment or a docstring wants code."""
+    """On the empty line after a comment or a docstring, code is wanted."""
     gap = situation.gap
 
     def rule(tokens: Branch, p: Probabilities) -> None:
@@ -118,7 +120,7 @@ def no_more_prose(situation: Situation) -> LogitRule | None:
                 p[gap.vocabulary.extending(start)] *= 0.01
                 p[gap.vocabulary.extending(b" " + start)] *= 0.01
 
-    return rule if gap.goal == "body" and gap.described else None
+    return rule if gap.goal in ("body", "head") and gap.described else None
 
 
 def one_line_end(situation: Situation) -> LogitRule | None:

@@ -1,6 +1,7 @@
 """One request's decoding, from the first pass to the candidates."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,9 +10,9 @@ from engine.decoding.span import Beam, longest
 from engine.decoding.verifier import Verifier
 from engine.steps import Steps
 from infill.models.interface import Candidate, Control
-from infill.models.local import cutting, ranking
+from infill.models.local import ranking, unasked
 from infill.models.local.config import DecodingConfig
-from infill.models.local.fitted import Features
+from infill.models.local.fitted import Observer as Observer
 from infill.models.local.gap import Gap
 from infill.models.local.guide import GapGuide
 from infill.models.local.network import LoadedNetwork
@@ -20,11 +21,9 @@ from infill.models.local.reading import CachedReading
 from infill.models.local.repair import Repair
 from infill.models.local.rules import Situation
 from infill.models.local.tracing import Tracer
+from infill.models.local.unasked import TypingGuide
 from infill.models.local.verifying import VerifierReading
 
-Observer = Callable[[str, Sequence[str], Features], None]
-"""For fitting. It gets a fitted model's name, the texts that it is about to score, and their features."""
-_HEADS_TRIED = 4
 _UNJUDGED = 8
 
 
@@ -43,7 +42,8 @@ class GapSearch:
         self._judge = verifier.reading if verifier else reading
         self._gap, self._control, self._config, self._observe = gap, control, config, observe
         self._endings, self._fitted = network.endings, network.fitted
-        self._guide = GapGuide(Situation.of(gap, network), control, config)
+        is_gated = gap.goal == "head" and control.min_confidence > 0
+        self._guide = (TypingGuide if is_gated else GapGuide)(Situation.of(gap, network), control, config)
         self.reason: str | None = None
         """Why there is no candidate, if there is more to say than that."""
         self._tracer = Tracer(gap, control.trace) if control.trace else None
@@ -54,35 +54,23 @@ class GapSearch:
             self._guide,
             config,
             verifier=Verifier(verifier, config.verifier_weight) if verifier and config.width == 1 else None,
+            promising=self._guide.promising if isinstance(self._guide, TypingGuide) else lambda beam: False,
             watch=self._tracer.show if self._tracer else None,
         )
 
     def run(self) -> Steps[list[Candidate]]:
         beams = yield from self.denoiser.run(self._control.in_time)
-        if self._gap.goal == "head" and self._control.min_confidence > 0:
-            return self._cut(beams)
+        if isinstance(self._guide, TypingGuide):
+            return self._unasked(longest(beams), self._guide) if beams else []
         fills = yield from self._repaired(beams)
         if self._gap.goal in ("head", "body"):
             return self._longest_first(fills)
         return (yield from self._ranked(fills))
 
-    def _cut(self, beams: list[Beam]) -> list[Candidate]:
-        """The head that is expected to save most, of those that pass the gate and are sound."""
-        gap, control = self._gap, self._control
-        if not beams:
-            return []
-        beam = longest(beams)
-        end = self._guide.end_of(gap.text(beam.tokens))
-        if found := [*cutting.heads_of(beam, gap, self.denoiser.beliefs, end, self._endings)]:
-            self._observe(
-                "head confidence", [each.text for each in found], features := cutting.features(found, gap)
-            )
-            confidence = self._fitted["head confidence"].chances(features, len(found))
-            worth = cutting.worth(found, confidence, control.min_confidence)
-            for at in np.argsort(-worth, kind="stable")[:_HEADS_TRIED]:
-                if worth[at] > 0 and control.fault(found[at].text) is None:
-                    return [self._candidate(found[at].text, beam, 0.0, float(confidence[at]))]
-        return [Candidate(gap.text(beam.tokens), confidence=0.0)]  # which says why there is nothing
+    def _unasked(self, beam: Beam, guide: TypingGuide) -> list[Candidate]:
+        found = unasked.candidates(beam, guide, self.denoiser.beliefs, self._fitted, self._observe)
+        found = [replace(each, heads=self._token_ends(each.text, beam)) for each in found]
+        return found or [Candidate(self._gap.text(beam.tokens), confidence=0.0)]  # which says why not
 
     def _repaired(self, beams: list[Beam]) -> Steps[list[Fill]]:
         gap = self._gap
@@ -91,7 +79,10 @@ class GapSearch:
         fills = ranking.fills_of(beams, gap, self._guide)
         for _ in range(self._config.repairs):
             tried = [
-                (each.beam, self._candidate(each.text, each.beam, 0, None, whole=True))
+                (
+                    each.beam,
+                    Candidate(each.text, heads=self._token_ends(gap.text(each.beam.tokens), each.beam)),
+                )
                 for each in self._likely(fills)
             ]
             if not (starts := repair.starts(tried)):
@@ -147,22 +138,22 @@ class GapSearch:
     ) -> list[Candidate]:
         if not fills:
             return []
-        texts, features = [fill.text for fill in fills], ranking.features(fills, judgements, self._gap)
-        self._observe("ranking", texts, features)
+        features = ranking.features(fills, judgements, self._gap)
+        self._observe("ranking", [Candidate(fill.text) for fill in fills], features)
         scores = self._fitted["ranking"](features, len(fills))
         confidence = self._fitted["fill confidence"].chances(
             ranking.confidence_features(features, scores), len(fills)
         )
         scores = -np.arange(len(fills), dtype=float) if in_order else scores
         return [
-            self._candidate(fills[at].text, fills[at].beam, float(scores[at]), float(confidence[at]))
+            self._candidate(fills[at], float(scores[at]), float(confidence[at]))
             for at in np.argsort(-scores, kind="stable")
         ]
 
-    def _candidate(
-        self, text: str, beam: Beam, score: float, confidence: float | None, *, whole: bool = False
-    ) -> Candidate:
-        """The search has made its own cut, so no token's end is offered as another."""
+    def _candidate(self, fill: Fill, score: float, confidence: float) -> Candidate:
+        return Candidate(fill.text, score, confidence, self._token_ends(fill.text, fill.beam))
+
+    def _token_ends(self, text: str, beam: Beam) -> tuple[tuple[int, float], ...]:
+        """As `Candidate.heads`. The search has made its own cut, so none is sure enough to be another."""
         lengths = (len(self._gap.text(beam.tokens[:count])) for count in range(1, len(beam.tokens) + 1))
-        ends = tuple((length, 0.0) for length in lengths if length and (whole or length <= len(text)))
-        return Candidate(text, score, confidence, ends)
+        return tuple((length, 0.0) for length in lengths if 0 < length <= len(text))

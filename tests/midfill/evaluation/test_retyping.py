@@ -101,3 +101,18 @@ def test_the_default_model_saves_most_keys_of_an_easy_commit(repository, complet
     monkeypatch.setattr(options, "load_completer", lambda args: completer)
     assert main(["eval", str(repository.path), "--commits", "1", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["retyped"][-1]["net"]["value"] > 0.6
+
+
+def test_a_sketch_saves_its_text_and_its_linked_stop_and_costs_a_key_to_leave(repository):
+    (run,), asked = runs(repository, 5, seed=0), []
+
+    def complete(request):
+        asked.append((request.prefix.rpartition("\n")[2].strip(), request.suffix))
+        is_due = asked[-1][0] == "self"
+        return Result((Suggestion(". = ", 0.9, "valid", stops=((1, 4),)),) * is_due)
+
+    with repository.checkout() as checkout:
+        done = retype(run, Typist(run, checkout, {}), complete)
+    assert ("self.", " = \n") in asked
+    assert (done.accepted, done.stops, done.whole_lines) == (10, 2, 2)
+    assert savings.summarise([done])[0].net.value == pytest.approx((10 - 2 - 2 - 2) / 20)

@@ -17,7 +17,7 @@ CONTROL = Control("balanced", None, None, 0.0, lambda _: None, bool, bool, bool)
 
 def guide(completer: Completer, text, rules=(), **context):
     network = completer.pipeline.model.quick
-    gap = Gap.of(Context(*text.split("‸"), **context), CONTROL, network.vocabulary)
+    gap = Gap.of(Context(*text.split("‸"), language="python", **context), CONTROL, network.vocabulary)
     config = DecodingConfig(context_tokens=128, rules=frozenset(rules))
     return GapGuide(Situation.of(gap, network), CONTROL, config), gap
 
@@ -37,6 +37,7 @@ def share(completer, rules, text, token):
         ("copy_prior", CALLS + "e = log(reason,‸\n", " code", True),
         ("no_blank_line", "x = 1\n‸\ny = 2\n", "\n", False),
         ("needed_names", "def f(xs):\n    n =‸\n    print(total)\n", " total", True),
+        ("needed_names", "def f(xs):\n    odd‸\n    print(odd_ones)\n", "_", True),
     ],
 )
 def test_a_rule_acts_until_the_config_switches_it_off(completer, rule, text, token, raises):

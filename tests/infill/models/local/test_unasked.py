@@ -1,0 +1,56 @@
+"""Blocks and sketches that the default model offers to someone who types."""
+
+import pytest
+
+from engine.steps import finish
+from infill import Request
+from infill.suggesting.pipeline import Pipeline
+from midfill.evaluation.sketches import drawn
+
+pytestmark = pytest.mark.model
+LOAD = """def load_user(db, key):
+    row = db.fetch("users", key)
+    if row is None:
+        raise NotFound("no such user")
+    user = User.from_row(row)
+    return user
+
+
+"""
+IMPORTS = "import { a } from './x';\nimport { Bee } from './Bee';\nimport { Cat } from './Cat';\nimp‸\n"
+
+
+@pytest.fixture(autouse=True, scope="module")
+def verifier_loaded(completer):
+    completer.complete(Request("x = "))  # a fill waits for the larger model, and typing does not
+
+
+def offered(completer, path, text, *, may_sketch=True):
+    typing = {"automatic": True, "may_cover": True, "min_confidence": 0.5, "may_sketch": may_sketch}
+    request, pipeline = Request(*text.split("‸"), path=path, **typing), Pipeline(completer.pipeline.model)
+    finish(pipeline.prepare(request))
+    return "".join(map(drawn, finish(pipeline.steps(request)).suggestions))
+
+
+def test_a_near_copy_of_the_function_above_takes_one_tab(completer):
+    whole = "def load_team" + offered(completer, "a.py", LOAD + "def load_team‸\n")
+    assert whole == LOAD.replace("user", "team").replace("User", "Team").rstrip()
+
+
+@pytest.mark.parametrize(
+    ("above", "check"),
+    [
+        ("def is_prime(n):\n    ", "[*filter(is_prime, range(12))] == [2, 3, 5, 7, 11]"),
+        ('def mean(values):\n    """Return the arithmetic mean of values."""\n    ', "mean([1, 2, 6]) == 3"),
+        ("# Return the factorial of n.\n", "factorial(5) == 120"),
+    ],
+)
+def test_a_body_follows_a_signature_a_docstring_or_a_comment_unasked(completer, above, check):
+    scope = {}
+    exec(above + offered(completer, "a.py", above + "‸\n"), scope)
+    assert eval(check, scope)
+
+
+def test_the_same_unsure_word_twice_is_one_stop_for_a_caller_that_takes_sketches(completer):
+    assert offered(completer, "a.js", IMPORTS) == "ort { ░ } from './░';"
+    assert offered(completer, "a.js", IMPORTS, may_sketch=False) == "ort {"
