@@ -37,6 +37,8 @@ class Language:
     block_comment: list[str] = field(default_factory=lambda: ["/*", "*/"])
     single_quoted: str = r"'(?:\\.|[^'\\\n])*'?"
     """Narrower where an apostrophe may also be a lifetime, a prime or prose."""
+    bare_strings: bool = False
+    """Text needs no quotes, as in a shell, in settings and in markup."""
 
     # Names.
     built_in: str = ""

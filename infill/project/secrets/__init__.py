@@ -1,18 +1,19 @@
 """Finding passwords, tokens and keys in ordinary source files.
 
 Each module has one kind of evidence: `names` (a value is given to a name such as `password`), `calls` (it is
-passed where a function takes one), `places` (it stands where a URL or a command has one) and `tokens` (it is
-too random for a person to have chosen it). `files` knows whole files of secrets by their names.
+passed where a function takes one), `uses` (it is compared with one, or typed into its field), `commands` (it
+stands where a URL or a command has one) and `tokens` (it is too random for a person to have chosen it).
+`files` knows whole files of secrets by their names.
 
 Scanners' rules are made for few alarms, and pass most passwords. Here a false alarm only costs a line.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from infill.project.secrets import calls, fields, names, places, tokens
+from infill.project.secrets import calls, commands, fields, names, tokens, uses
 from infill.project.secrets.calls import Parameters as Parameters
-from infill.project.secrets.scanning import Offsets, hinted_words
+from infill.project.secrets.scanning import Evidence, Offsets, Word, hinted_words
 
 HIDDEN = "\x1a"
 """A mask that code does not hold, unlike an asterisk: ASCII's substitute character."""
@@ -21,6 +22,10 @@ LINES_AROUND = 60
 
 # The header alone is not a key: code that reads keys has to name it.
 _KEY_BLOCK = re.compile(r"PRIVATE KEY(?: BLOCK)?-----.{0,300}?[A-Za-z0-9+/]{40}", re.DOTALL)
+_TEMPLATE = re.compile(
+    r"\$?\{\{.{0,200}?\}\}|\{%.{0,200}?%\}|<%.{0,200}?%>"  # Jinja's, Helm's, ERB's
+    r"""|\$\{[\w.]+\}|%[A-Z_]+%|\$[A-Z_]+\b|"\$\w+"(?=[\w:])"""  # a shell's variables
+)
 _NO_LINE_END = re.compile(r"[^\r\n]")
 
 
@@ -37,7 +42,10 @@ class Scan:
             *names.values(text, words, language),
             *calls.by_name(text, words),
             *calls.by_definition(text, self.parameters | known),
-            *places.values(text, words),
+            *uses.values(text, words),
+            *commands.values(text, words),
+            *_beside_templates(text, words, language),
+            *fields.kubernetes_secrets(text),
             *tokens.random_words(text),
         ]
 
@@ -80,6 +88,16 @@ def credential_in_lines(
 def without_hidden_lines(text: str) -> str:
     """A model would imitate a mask, so other files' text goes to it without the lines that have one."""
     return "\n".join(line for line in text.split("\n") if HIDDEN not in line) if HIDDEN in text else text
+
+
+def _beside_templates(text: str, words: Sequence[Word], language: str | None) -> Iterator[Offsets]:
+    """A `{{ x }}` or `${X}` hides what follows it, so the rules run again with each read as a plain word."""
+    filled = _TEMPLATE.sub(lambda template: "_" * len(template[0]), text)
+    if filled != text:
+        for start, end in (*names.values(filled, words, language), *commands.values(filled, words)):
+            readings = (text[start:end], filled[start:end].replace("_", ""))
+            if all(map(Evidence.SURE.admits, readings)) and "\n" not in readings[0]:
+                yield start, end
 
 
 def _with_line_feeds(text: str) -> str:

@@ -13,7 +13,7 @@ from infill.project.secrets.scanning import (
     indented_lines,
 )
 
-_NAME_FIELD = re.compile(r"""(?i:name|key|variable)['"]?(?:\s*[:=>]\s*|[ (])['"]?..$|['"]--$""")
+_NAME_FIELD = re.compile(r"""(?i:name|key|variable|type)['"]?(?:\s*[:=>]\s*|[ (])['"]?..$|['"]--$""")
 _FIELD = r"""(?i:value|default|string)['"]?\s*(?::|=|>)[ \t]*+(?:[|>][+-]?\s+)?"""
 _FIELD_VALUE = r"""(?:"([^"\n]*)|'([^'\n]*)|([^\s<][^\n<]*?)(?=\s*(?:$|<|[,}]\s)))"""
 _FIELD_AFTER = re.compile(
@@ -41,6 +41,8 @@ def values(text: str, name: Word, line: str, evidence: Evidence) -> Iterator[Off
 
 def kubernetes_secrets(text: str) -> Iterator[Offsets]:
     """Every value of such a manifest's data, whatever its name."""
+    if SECRET_MANIFEST not in text:
+        return
     bounds = [0, *(each.start() for each in re.finditer("\n---", text)), len(text)]
     manifests = [each for each in pairwise(bounds) if text.find(SECRET_MANIFEST, *each) >= 0]
     for data in (data for each in manifests for data in _SECRET_DATA.finditer(text, *each)):

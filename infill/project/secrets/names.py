@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from infill.project.secrets import bindings, fields
+from infill.languages import language_named
+from infill.project.secrets import assignments, fields
 from infill.project.secrets.scanning import (
     LINE_ENDS,
     REST_OF_LINE,
@@ -14,12 +15,7 @@ from infill.project.secrets.scanning import (
     line_before,
 )
 
-_QUOTING_LANGUAGES = frozenset(
-    {"python", "javascript", "typescript", "tsx", "go", "rust", "java"}
-    | {"c", "cpp", "csharp", "ruby", "php", "lua"}
-)
-"""In any other language, a value needs no quotes."""
-
+_CELL_MAGIC = re.compile(r"(?:\A|\n)%%[a-z]")
 # Before the name of an environment variable, in a shell, a notebook or a Dockerfile.
 _ENVIRONMENT = re.compile(
     r"(?:%(?:set_)?env|\b(?:export|ENV|ARG|(?i:setenv|setx?)|env)|\s-e)(?: -\w+| \w+=\S*)*[ \t]+$|^\s*!"
@@ -35,7 +31,7 @@ _LAST_WORD = re.compile(r"(?: [\w-]+)? (?=\S*\d)([^\s$<{=][^\s;]{3,});?[ ]*$", r
 
 
 def values(text: str, words: Sequence[Word], language: str | None) -> Iterator[Offsets]:
-    needs_quotes = language in _QUOTING_LANGUAGES and not re.search(r"(?:\A|\n)%%[a-z]", text)
+    needs_quotes = not (language_named(language).bare_strings or _CELL_MAGIC.search(text))
     for word in words:
         evidence = evidence_of(word.text)
         if not (evidence or _KEY_OR_TOKEN.search(word.text)):
@@ -47,11 +43,9 @@ def values(text: str, words: Sequence[Word], language: str | None) -> Iterator[O
             evidence = Evidence.SURE
         if evidence:
             is_bare = in_shell or not needs_quotes
-            yield from bindings.values(text, word, line, evidence, is_bare=is_bare)
+            yield from assignments.values(text, word, line, evidence, is_bare=is_bare)
             yield from _spaced(text, word, line, evidence, in_shell=in_shell, is_bare=is_bare)
             yield from fields.values(text, word, line, evidence)
-    if fields.SECRET_MANIFEST in text:
-        yield from fields.kubernetes_secrets(text)
 
 
 def _spaced(

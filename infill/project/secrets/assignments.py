@@ -12,12 +12,13 @@ from infill.project.secrets.scanning import (
     Offsets,
     Word,
     indented_lines,
-    punctuation,
+    is_lookup,
+    strings_in_expression,
 )
 
 # What may stand between a name and its value: the end of a quoted name, a type, then `=`, `:`, `(`, `,`...
 _BINDING = re.compile(
-    r"""(?:\\?['"`]\s?\]?\s*,(?![ \t]*+\n\s*+['"]\w+['"]\s*:)
+    r"""_*+(?:\\?['"`]\s?\]?\s*,(?![ \t]*+\n\s*+['"]\w+['"]\s*:)
     | (?:\\?['"`])?\]?(?:\[\d*\])?[ \t]*(?:[!=]==?|=>|[:?|]{0,2}=|:(?!:)|\(|<-|>\s*(?=[^\s<]+\s*</))
     | \s*\{\ ?get;[^{}]*\}\s*= | [ \t]+\\\s+(?=['"]) | ['"]?\s+value= | \.[eE]quals\(
     | [ \t]+(?:[\w\[\]*]+[ \t]*=|(?i:(?:with\ \w+\ )?by)\s+|(?=['"]))
@@ -25,15 +26,14 @@ _BINDING = re.compile(
     re.VERBOSE,
 )
 _BARE = re.compile(
-    r"""[ \t]*(?:\$\{\w+:-|\\['"]|\\\s+|[&!]\S+ )?"""
-    r"""((?:\$(?=[a-z]+\d)|[^\s'"`$%{<(\[*&|>?\\])[^\s'"`;<]{2,300}+)"""
+    r"""[ \t]*(?:\$\{\w+:?[-=]|\((?=[^()$'"\n]*\)[ ]*$)|\\['"]|\\\s+|[&!]\S+ )?"""
+    r"""((?:\$(?=[a-z]+\d)|[^\s'"`$%{<(\[*&|>?\\])[^\s'"`;<]{2,300}+)""",
+    re.MULTILINE,
 )
 # In code, a bare word is a variable, unless it looks like a password: this may be a long string, or a number.
 _NO_VARIABLE = re.compile(r"(?!0[xb]|.*(?i:pass|pw|secret|token|key))(?=\w*\d)[^\W_]{4,}[!@#$%]*[,;)]?[ ]*$")
-_LOOKUP = re.compile(r"[A-Z_]+$|[A-Za-z_. :-]*(?i:pass|pwd|secret|token|key|auth)[A-Za-z_. :-]*$")
 # Ruby's, PHP's and a shell's here-documents, and Lua's long strings.
 _OTHER_STRING = re.compile(r"""\s*(?:<<[<~-]?['"]?(\w+).*\n((?s:.*?))\n\s*\1\b|\[\[([^\[\]]*)\]\])""")
-_GOES_ON = re.compile(r"\s*(?:[+?:.]|\|\|)")
 
 # YAML's and INI's values on the lines below, which are indented further than their name.
 _BELOW = re.compile(r"[ \t]*(?:[|>][+\d-]*)?[ \t]*(?:#.*)?(?=\n)")
@@ -66,28 +66,6 @@ def values(text: str, name: Word, line: str, evidence: Evidence, *, is_bare: boo
     if not in_string or text.startswith(("'", '"', "\\", " '"), start):
         # `user, password = "app", "..."`
         is_unpacking = sign.endswith("=") and re.fullmatch(r"\s*(?:[\w.$]+, )+\$?", line) is not None
-        for string in _strings(text, start, int(sign.endswith("(")), is_unpacking=is_unpacking):
-            value, opener = string["literal"], text[max(0, string.start() - 80) : string.start()].rstrip()
-            is_lookup = re.search(r"\w[(\[]\Z", opener[-2:]) and _LOOKUP.match(value)
-            if evidence.admits(value) and not is_lookup:
+        for string in strings_in_expression(text, start, int(sign.endswith("(")), is_list=is_unpacking):
+            if evidence.admits(string["literal"]) and not is_lookup(string):
                 yield string.span("literal")
-
-
-def _strings(text: str, start: int, depth: int, *, is_unpacking: bool) -> Iterator[re.Match[str]]:
-    """Those from `start` to the end of the expression, which may be some lines on."""
-    last = start
-    so_far = ""
-    for token in punctuation(text, start):
-        so_far += text[last : token.start()]
-        last = token.end()
-        if token["open"] == "{" and not depth and so_far.strip():
-            return  # a body
-        depth += bool(token["open"]) - bool(token["close"])
-        is_open = not so_far.strip() or so_far.rstrip()[-1] in "=:\\+|?" or _GOES_ON.match(text, last)
-        ends = token["end"] == ";" or (token["end"] and not is_open) or (token["comma"] and not is_unpacking)
-        if depth < 0 or (ends and not depth):
-            return
-        if token["quote"]:
-            yield token
-        if token["quote"] or token["close"]:
-            so_far += token[0][-1]
