@@ -16,6 +16,9 @@ _OPENER = re.compile(r"""[(\[{"'`]""")
 _STRING_PREFIX = string.ascii_letters + "$@"
 _CLOSER = re.compile(r"""[)\]}"'`]+""")
 
+Extent = tuple[int, int, str]
+"""The offsets in a suggestion between which a pair is open, and its closer."""
+
 
 def closers_for(
     prefix: str, text: str, suffix: str, language: str | None, *, parses: bool, typed: int = 0
@@ -55,6 +58,23 @@ def closers_for(
     for pair in opened:
         ways.append(ways[-1] + _closer(near, head, ways[-1], pair))
     return min(ways, key=faults)
+
+
+def pairs_closed_by(prefix: str, text: str, suffix: str, language: str | None) -> tuple[Extent, ...]:
+    """The pairs that close in `text`, in that order: a client that accepts only a head of it closes those."""
+    if not _CLOSER.search(text):
+        return ()
+    prefix, suffix, language = region_at(prefix, suffix, language)[:3]
+    near = Vicinity.between(prefix, suffix, language)
+    before = _open_literal(prefix.removesuffix(near.before), language) + near.before
+    whole, found = before + text, []
+    for at, end, pair in pairs_in(near, whole).closings:
+        if at >= len(before) and _CLOSER.fullmatch(closer := whole[at:end]):
+            # A pair begins at its prefix, as in `f"` or `${`.
+            opener = pair and _OPENER.search(whole, max(pair.at, 0))
+            inside = opener.start() + len(closer) if opener else 0
+            found.append((max(inside - len(before), 0), at - len(before), closer))
+    return tuple(found)
 
 
 def _opened(near: Vicinity, before: str, text: str) -> list[Pair]:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 
 from lsprotocol import types
 
 from engine.steps import Steps
 from infill.names import imports_for
 from infill.request import Request, Suggestion
+from lsp_server.clients import Snippets
 from lsp_server.documents import Point
 from lsp_server.offer import Offer
 from lsp_server.snapshot import Asker
@@ -17,51 +17,65 @@ from lsp_server.snapshot import Asker
 _MID_WORD = re.compile(r"\w\w")
 
 
-def offers(
-    asker: Asker,
-    cursor: Point,
-    selected: types.SelectedCompletionInfo | None,
-    *,
-    automatic: bool,
-    may_cover: bool,
-) -> Steps[list[Offer]]:
-    """While its menu is open, an editor shows only what extends the `selected` entry."""
-    going_on_from = partial(_going_on_from, asker, end=cursor, automatic=automatic, may_cover=may_cover)
-    if not selected:
-        return (yield from going_on_from(cursor, ""))
-    document, entry = asker.document, selected.text
-    start = document.point(selected.range.start)
+@dataclass(frozen=True)
+class Query:
+    """What an editor asks for, and what it can take."""
+
+    position: types.Position
+    automatic: bool
+    selected: types.SelectedCompletionInfo | None = None
+    """While its menu is open, an editor shows only what extends this entry."""
+    may_cover: bool = True
+    sketches: Snippets = "none"
+
+
+def offers(asker: Asker, query: Query) -> Steps[list[Offer]]:
+    document = asker.document
+    cursor = document.point(query.position)
+    if not query.selected:
+        return (yield from _going_on_from(asker, query, cursor, ""))
+    start, entry = document.point(query.selected.range.start), query.selected.text
     typed = document.lines[cursor.line][start.index : cursor.index]
     if start.line != cursor.line or start > cursor or not entry.startswith(typed):
         return []
     if not asker.snapshot.activity.chose(entry):
         # The entry that merely comes first would pass for our choice, so it has to be the model's too.
-        found = yield from going_on_from(cursor, "")
+        found = yield from _going_on_from(asker, query, cursor, "")
         own = [offer.from_earlier(start) for offer in found]
         if not own or not _begins_with(own[0].text, entry):
             return []
         if own[0].text != entry:
             return [offer for offer in own if _begins_with(offer.text, entry)]
-    return (yield from going_on_from(start, entry))
+    return (yield from _going_on_from(asker, query, start, entry))
 
 
-def _going_on_from(
-    asker: Asker, start: Point, typed: str, *, end: Point, automatic: bool, may_cover: bool
-) -> Steps[list[Offer]]:
-    document, activity = asker.document, asker.snapshot.activity
-    request = asker.request(start, end, automatic=automatic, typed=typed)
+def _going_on_from(asker: Asker, query: Query, start: Point, typed: str) -> Steps[list[Offer]]:
+    snapshot, document, activity = asker.snapshot, asker.document, asker.snapshot.activity
+    cursor = document.point(query.position)
+    request = asker.request(start, cursor, automatic=query.automatic, typed=typed)
+    request = replace(request, may_sketch=query.sketches != "none")
+
+    def finished(offer: Offer, suggestion: Suggestion) -> Offer:
+        offer = offer.closed(snapshot.path, activity.last_offer, parses=suggestion.syntax == "valid")
+        return replace(offer, imports=tuple(_imports(asker, request, suggestion, offer, typed)))
+
     found = []
     for suggestion in (yield from asker.complete(request)).suggestions:
-        offer = Offer(
-            document, start, Point(end.line, end.index + suggestion.covers), typed + suggestion.text
-        )
-        offer = offer if may_cover else offer.without_covering(end)
-        if offer.text and not (automatic and activity.rejections.holds(document, offer.line())):
-            offer = offer.closed(
-                asker.snapshot.path, activity.last_offer, parses=suggestion.syntax == "valid"
-            )
-            found.append(replace(offer, imports=tuple(_imports(asker, request, suggestion, offer, typed))))
+        end = Point(cursor.line, cursor.index + suggestion.covers)
+        offer = Offer(document, start, end, typed + suggestion.text, _stops(suggestion))
+        offer = finished(offer if query.may_cover else offer.head(cursor), suggestion)
+        # VS Code cannot put a snippet and an import into one undo step.
+        if offer.stops and (offer.imports or not offer.fits(query.sketches)):
+            head = offer.head(cursor)
+            offer = finished(head, Suggestion(head.text[len(typed) :], None, "incomplete"))
+        if offer.text and not (query.automatic and activity.rejections.holds(document, offer.line())):
+            found.append(offer)
     return found
+
+
+def _stops(sketch: Suggestion) -> tuple[tuple[int, int], ...]:
+    numbered = sorted((at, number) for number, linked in enumerate(sketch.stops, 1) for at in linked)
+    return tuple((len(sketch.text) - at, number) for at, number in numbered)
 
 
 def _imports(

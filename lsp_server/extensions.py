@@ -51,6 +51,7 @@ class NextEditParams:
     text_document: Versioned
     position: types.Position
     all: bool = False
+    diagnostics: list[types.Diagnostic] | None = None
 
 
 @attrs.define
@@ -72,15 +73,23 @@ class DismissParams:
 
 
 @attrs.define
+class InlineParams(types.InlineCompletionParams):
+    sketches: bool = True
+    """False in a tab stop, where a second sketch would take Tab from the first."""
+
+
+@attrs.define
 class InlineItem:
-    """LSP's `InlineCompletionItem`, with the field that a menu's entry has for an import."""
+    """LSP's `InlineCompletionItem`, with an import as a menu's entry has it, and the pairs that it closes."""
 
     insert_text: str | types.StringValue
     range: types.Range
     additional_text_edits: list[types.TextEdit] | None = None
+    pairs: tuple[tuple[int, int, str], ...] | None = None
 
 
 PARAMS: dict[str, type | None] = {
+    types.TEXT_DOCUMENT_INLINE_COMPLETION: InlineParams,
     MODEL: None,
     CURSOR: types.TextDocumentPositionParams,
     CONTEXT: types.TextDocumentPositionParams,

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import partial
 from typing import TypeVar
 
 from lsprotocol import types
@@ -14,11 +13,12 @@ from engine.errors import MidfillError
 from engine.steps import Steps, Stop
 from infill.request import Result
 from infill.suggesting.pipeline import Pipeline
-from lsp_server.completions import offers
+from lsp_server.completions import Query, offers
 from lsp_server.configuration import Configuration
 from lsp_server.connection import describe
 from lsp_server.documents import Document
 from lsp_server.editor import Editor
+from lsp_server.extensions import InlineParams
 from lsp_server.hinting import Hinting, rule_out
 from lsp_server.model import NotLoaded, ResidentModel
 from lsp_server.offer import Offer
@@ -42,29 +42,32 @@ class Requests:
         self._editor = editor
         self._configuration = configuration
         self._hinting = Hinting(workspace, editor)
-        self._latest: object = None
-        """The params of the newest request for a suggestion."""
+        self._latest: Query | None = None
         self._refills: list[Selection] = []
         """Those not yet answered. Only the last can still be running."""
         self._invoked_kind = 1
         self._read_ahead_in: str | None = None
         workspace.listeners.append(self._drop_stale_work)
 
-    async def inline_completion(self, params: types.InlineCompletionParams) -> dict[str, object]:
+    async def inline_completion(self, params: InlineParams) -> dict[str, object]:
         kind, selected = params.context.trigger_kind, params.context.selected_completion_info
         # vscode-languageclient 9 counts from 0, so its 1 means automatic. Only a 0 gives it away.
         self._invoked_kind = {0: 0, 2: 1}.get(kind, self._invoked_kind)
-        automatic, may_cover = kind != self._invoked_kind, self._editor.client.covers
+        automatic, client = kind != self._invoked_kind, self._editor.client
+        may_sketch = automatic and params.sketches and self._configuration.settings.sketches
+        sketches = client.inline_snippets if may_sketch else "none"
+        query = Query(params.position, automatic, selected, client.covers, sketches)
         with nullcontext() if automatic else self._editor.working("Writing a suggestion"):
-            found = await self._suggest(params, selected, automatic=automatic, may_cover=may_cover)
-        return {"items": [offer.inline_item(self._editor.client) for offer in found]}
+            found = await self._suggest(params.text_document.uri, query)
+        return {"items": [offer.inline_item(client.inline_snippets) for offer in found]}
 
     async def completion(self, params: types.CompletionParams) -> types.CompletionList:
         """Always gated: a menu's request does not say whether the user asked for it or typed a letter."""
         if not self._configuration.settings.completion_menu:
             return types.CompletionList(is_incomplete=False, items=[])
-        found = await self._suggest(params, None, automatic=True, may_cover=True)
-        return types.CompletionList(True, [offer.menu_item(self._editor.client) for offer in found])
+        found = await self._suggest(params.text_document.uri, Query(params.position, automatic=True))
+        taken = self._editor.client.menu_snippets
+        return types.CompletionList(True, [offer.menu_item(taken) for offer in found])
 
     async def execute_command(self, params: types.ExecuteCommandParams) -> object:
         if params.command != COMMAND:
@@ -92,54 +95,39 @@ class Requests:
             self._hinting.typed_along(snapshot.document, snapshot.document.point(params.position))
             self._read_ahead(snapshot, params.position)
 
-    async def _suggest(
-        self,
-        params: types.InlineCompletionParams | types.CompletionParams,
-        selected: types.SelectedCompletionInfo | None,
-        *,
-        automatic: bool,
-        may_cover: bool,
-    ) -> list[Offer]:
+    async def _suggest(self, uri: str, query: Query) -> list[Offer]:
         """Never an error: editors would show one on every keystroke."""
         # Editors ask when the cursor merely moves, which must not cost the user a refill.
-        if automatic and (self._refills or not self._configuration.is_known()):
+        if query.automatic and (self._refills or not self._configuration.is_known()):
             return []
-        uri, position = params.text_document.uri, params.position
         self._workspace.note(
-            uri, lambda activity, document: activity.asked(document.point(position), selected)
+            uri, lambda activity, document: activity.asked(document.point(query.position), query.selected)
         )
         if not (snapshot := await self._snapshot(uri)):
             return []
-        cursor = snapshot.document.point(position)
-        work = partial(offers, cursor=cursor, selected=selected, automatic=automatic, may_cover=may_cover)
-        self._latest, self._hinting.shown = params, None
+        cursor = snapshot.document.point(query.position)
+        self._latest, self._hinting.shown = query, None
         coming = self._hinting.follow(snapshot.document, cursor)
-        found = await self._offers(snapshot, position, work, automatic=automatic)
+        found = await self._offers(snapshot, query)
         # Editors do not ask twice about one text, so with nothing to show, the names are worth the wait.
-        if automatic and coming and self._latest is params and (coming.done() or not found):
+        if query.automatic and coming and self._latest is query and (coming.done() or not found):
             names = await asyncio.shield(coming)
             hinted = self._workspace.snapshot(uri, snapshot.settings)
-            is_current = self._latest is params and hinted and hinted.document is snapshot.document
+            is_current = self._latest is query and hinted and hinted.document is snapshot.document
             if names and hinted and is_current and (not found or rule_out(names, found[0], cursor)):
-                found = await self._offers(hinted, position, work, automatic=True)
+                found = await self._offers(hinted, query)
         if found:
             self._workspace.note(uri, lambda activity, _: activity.offered(found[0]))
-            self._hinting.shown = found[0] if automatic else None
+            self._hinting.shown = found[0] if query.automatic else None
         return found
 
-    async def _offers(
-        self,
-        snapshot: Snapshot,
-        position: types.Position,
-        work: Callable[[Asker], Steps[list[Offer]]],
-        *,
-        automatic: bool,
-    ) -> list[Offer]:
+    async def _offers(self, snapshot: Snapshot, query: Query) -> list[Offer]:
+        automatic, position = query.automatic, query.position
         deadline_ms = snapshot.settings.deadline(automatic=automatic)
         patience = asyncio.timeout(deadline_ms * OVERTIME / 1000 if automatic and deadline_ms else None)
         try:
             async with patience:
-                found = await self._ask(snapshot, work, wait=not automatic)
+                found = await self._ask(snapshot, lambda asker: offers(asker, query), wait=not automatic)
         except Exception as error:
             if patience.expired():
                 self._editor.trace("the deadline passed")

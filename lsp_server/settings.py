@@ -78,6 +78,7 @@ class Settings:
     completion_menu: bool = _switch(False)
     unload_minutes: float = _number(30, float, 0, 10**6)
     next_edits: bool = _switch(True)
+    sketches: bool = _switch(True)
 
     @property
     def choice(self) -> ModelChoice:

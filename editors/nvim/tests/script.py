@@ -10,6 +10,10 @@ INLINE = "textDocument/inlineCompletion"
 COMMAND = "workspace/executeCommand"
 
 
+def snippet(value):
+    return {"kind": "snippet", "value": value}
+
+
 class Script:
     def __init__(self, editor, name="midfill"):
         self.editor = editor
@@ -71,13 +75,14 @@ class Script:
     def reply(self, method, result):
         self.send(id=self.request(method)["id"], result=result)
 
-    def answer(self, request, *texts, covers=0):
+    def answer(self, request, *texts, covers=0, **fields):
         start = request["params"]["position"]
         span = {"start": start, "end": {**start, "character": start["character"] + covers}}
-        self.send(id=request["id"], result={"items": [{"insertText": text, "range": span} for text in texts]})
+        items = [{"insertText": text, "range": span, **fields} for text in texts]
+        self.send(id=request["id"], result={"items": items})
 
-    def offer(self, *texts, covers=0):
-        self.answer(self.request(), *texts, covers=covers)
+    def offer(self, *texts, **options):
+        self.answer(self.request(), *texts, **options)
 
     def report(self, state, message):
         self.send(method="midfill/status", params={"state": state, "message": message})

@@ -3,6 +3,7 @@
 import pytest
 
 from editors.nvim.tests.editor import until
+from editors.nvim.tests.script import snippet
 
 
 @pytest.mark.parametrize(
@@ -159,8 +160,27 @@ def test_plug_mappings_work_without_the_default_keys(editor, server):
     assert editor.nvim.funcs.maparg("<M-]>", "i") == ""
 
 
-def snippet(value):
-    return {"kind": "snippet", "value": value}
+@pytest.mark.parametrize(
+    ("text", "item", "covers", "pairs", "lines"),
+    [
+        (
+            "‸",
+            'é("a", [b]) + c',
+            0,
+            [[3, 4, '"'], [8, 9, "]"], [2, 10, ")"]],
+            ["é", 'é("a")', 'é("a", [b])', 'é("a", [b]) + c'],
+        ),
+        ("f(‸)", "a) + b + g(c)", 1, [[0, 1, ")"], [11, 12, ")"]], ["f(a)", "f(a) + b", "f(a) + b + g"]),
+    ],
+)
+def test_a_part_closes_what_it_opens(editor, server, text, item, covers, pairs, lines):
+    editor.open(text + "\n")
+    server.offer(item, covers=covers, pairs=pairs)
+    for line in lines:
+        editor.keys("<M-Right>")
+        assert editor.nvim.current.line == line
+    editor.keys("<Tab>" * bool(editor.ghost()) + "‸")
+    assert editor.saved() == text.partition("‸")[0] + item + "‸\n"
 
 
 @pytest.mark.parametrize(

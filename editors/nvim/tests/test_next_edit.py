@@ -162,3 +162,20 @@ def test_one_setting_turns_it_off(editor, server, renamed):
     editor.keys("x")
     server.settle()
     assert len(server.received(NEXT)) == asked
+
+
+def test_diagnostics_bring_a_new_request_and_go_with_it(editor, server):
+    editor.open(TEXT)
+    until(lambda: editor.state() == "ready")
+    editor.keys("ciwat<Esc>")
+    server.reply(NEXT, {"edits": []})
+    found = [
+        {"lnum": 2, "col": 7, "end_col": 10, "message": "far", "severity": 2},
+        {"lnum": 1, "col": 14, "end_col": 17, "message": "near"},
+        {"lnum": 0, "col": 0, "message": "a hint", "severity": 4},
+    ]
+    editor.lua("vim.diagnostic.set(vim.api.nvim_create_namespace('test'), 0, ...)", found)
+    near, far = server.request(NEXT)["params"]["diagnostics"]
+    span = {"start": {"line": 1, "character": 12}, "end": {"line": 1, "character": 15}}
+    assert near == {"range": span, "message": "near", "severity": 1}
+    assert (far["message"], far["severity"]) == ("far", 2)

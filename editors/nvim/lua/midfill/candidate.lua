@@ -1,5 +1,7 @@
 --- What is left of a server's item after the user has typed on. Everything shown or inserted is worked
 --- out from the buffer as it is at that moment, so an early accept cannot damage the line.
+local CLOSERS = require("midfill.overtype").CLOSERS
+
 local M = {}
 
 ---@class midfill.Place A cursor, with enough of its buffer to tell whether either has changed.
@@ -13,8 +15,13 @@ local M = {}
 ---@field place midfill.Place Where it was offered.
 ---@field text string What goes in at that place.
 ---@field closers string The end of `text`, which the cursor stays before.
+---@field stops midfill.Stop[] A sketch's, from left to right.
+---@field pairs midfill.Pair[] The brackets and quotes that close in `text`, in that order.
 ---@field kept string The end of that line, which stays after `text`.
 ---@field imports? midfill.Imports
+
+---@alias midfill.Stop { offset: integer, number: integer }
+---@alias midfill.Pair { from: integer, to: integer, closer: string } It is open from one offset to the other.
 
 ---@class midfill.Imports Lines above the place, which go in with the end of the candidate.
 ---@field edits lsp.TextEdit[]
@@ -24,6 +31,9 @@ local M = {}
 ---@field text string What is still to go in at the cursor.
 ---@field closers string The end of `text`, which the cursor stays before.
 ---@field covered integer[] For each byte right of the cursor that `text` replaces, its index in `text`.
+---@field stops midfill.Stop[]
+---@field pairs midfill.Pair[]
+---@field surplus? integer How many closers after those go, since `text` has closed their pairs.
 
 ---@return midfill.Place
 function M.here()
@@ -37,19 +47,32 @@ function M.here()
   }
 end
 
---- The server's snippets have one tab stop, `$0`, between the suggestion and its closers.
+--- The server's snippets have empty tab stops such as `${1}`, and then `$0` before the closers.
 ---@param inserted string|lsp.StringValue
----@return string text
+---@return string text With the closers.
 ---@return string closers
+---@return midfill.Stop[]
 local function read_snippet(inserted)
-  local function plain(text)
-    return (text:gsub("\r\n?", "\n"))
-  end
+  local source = (inserted.value or inserted):gsub("\r\n?", "\n")
   if type(inserted) == "string" then
-    return plain(inserted), ""
+    return source, "", {}
   end
-  local text, closers = inserted.value:match("^(.*)%$0(.-)$")
-  return plain(text:gsub("\\(.)", "%1")), plain(closers:gsub("\\(.)", "%1"))
+  local text, stops, at, cursor = "", {}, 1, nil
+  while at <= #source do
+    local token = source:match("^\\.", at)
+      or source:match("^%${%d+}", at)
+      or source:match("^%$0", at)
+      or source:match("^.[^\\$]*", at)
+    if token == "$0" then
+      cursor = #text
+    elseif token:find("^%$") then
+      table.insert(stops, { offset = #text, number = tonumber(token:match("%d+")) })
+    else
+      text = text .. token:gsub("^\\", "")
+    end
+    at = at + #token
+  end
+  return text, text:sub((cursor or #text) + 1), stops
 end
 
 ---@param item lsp.InlineCompletionItem
@@ -59,11 +82,16 @@ end
 function M.from_item(item, place, encoding)
   local stop = vim.str_byteindex(place.line, encoding, item.range["end"].character, false)
   local edits = item.additionalTextEdits
-  local text, closers = read_snippet(item.insertText)
+  local text, closers, stops = read_snippet(item.insertText)
   return {
     place = place,
-    text = text .. closers,
+    text = text,
     closers = closers,
+    stops = stops,
+    pairs = vim.tbl_map(function(pair)
+      local from, to = vim.str_byteindex(text, "utf-32", pair[1]), vim.str_byteindex(text, "utf-32", pair[2])
+      return { from = from, to = to, closer = pair[3] }
+    end, item.pairs or {}),
     kept = place.line:sub(stop + 1),
     imports = type(edits) == "table" and #edits > 0 and { edits = edits, encoding = encoding } or nil,
   }
@@ -101,7 +129,21 @@ function M.rest(candidate, now)
   -- What lies between the cursor and the kept end was covered by the item, or has been auto-closed since.
   local text, standing = goal:sub(#before + 1), after:sub(1, #after - #candidate.kept)
   local covered = text ~= standing and embed(standing, text)
-  return covered and { text = text, covered = covered, closers = candidate.closers:sub(-#text) } or nil
+  local typed = #before - was.col
+  if not covered or (candidate.stops[1] and typed > candidate.stops[1].offset) then
+    return nil
+  end
+  return {
+    text = text,
+    covered = covered,
+    closers = candidate.closers:sub(-#text),
+    stops = vim.tbl_map(function(stop)
+      return { offset = stop.offset - typed, number = stop.number }
+    end, candidate.stops),
+    pairs = vim.tbl_map(function(pair)
+      return { from = pair.from - typed, to = pair.to - typed, closer = pair.closer }
+    end, candidate.pairs),
+  }
 end
 
 local patterns = {
@@ -111,19 +153,50 @@ local patterns = {
   all = ".*",
 }
 
+--- The first `length` bytes of `rest`, with the closers of the pairs that are open there.
+---@return midfill.Rest
+local function closed_head(rest, length)
+  local text, covered, standing, wanted = rest.text:sub(1, length), {}, "", ""
+  for _, index in ipairs(rest.covered) do
+    if index <= length then
+      table.insert(covered, index)
+    else
+      standing = standing .. rest.text:sub(index, index)
+    end
+  end
+  for _, pair in ipairs(rest.pairs) do
+    wanted = wanted .. (pair.from <= length and length <= pair.to and pair.closer or "")
+  end
+  standing = standing:match(CLOSERS)
+  local closers, surplus = "", 0
+  if vim.endswith(wanted, standing) then
+    closers = wanted:sub(1, #wanted - #standing)
+  elseif text:find(standing:sub(1, 1), 1, true) then
+    closers, surplus = wanted, #standing
+  end
+  return {
+    text = text .. closers,
+    closers = closers,
+    covered = covered,
+    surplus = surplus,
+    stops = {},
+    pairs = {},
+  }
+end
+
+--- A part ends at a sketch's first stop. From there, only the whole sketch can be taken.
 ---@param rest midfill.Rest
 ---@param unit "word"|"line"|"all"
 ---@return midfill.Rest
 function M.head(rest, unit)
-  local text = rest.text:match(patterns[unit])
+  local length = #rest.text:match(patterns[unit])
+  local first_stop = rest.stops[1] and rest.stops[1].offset or math.huge
   -- The closers come with the last part.
-  if #text >= #rest.text - #rest.closers then
+  local is_last = length >= #rest.text - #rest.closers or rest.text:find(CLOSERS .. "$", length + 1)
+  if first_stop == 0 or (is_last and (unit ~= "word" or not rest.stops[1])) then
     return rest
   end
-  local covered = vim.tbl_filter(function(index)
-    return index <= #text
-  end, rest.covered)
-  return { text = text, covered = covered, closers = "" }
+  return closed_head(rest, math.min(length, first_stop))
 end
 
 return M

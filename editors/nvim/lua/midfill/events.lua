@@ -7,6 +7,7 @@ local next_edit = require("midfill.next_edit")
 local overtype = require("midfill.overtype")
 local refill = require("midfill.refill")
 local server = require("midfill.server")
+local sketch = require("midfill.sketch")
 local suggest = require("midfill.suggest")
 
 local M = {}
@@ -14,6 +15,7 @@ local M = {}
 local HIGHLIGHTS = {
   MidfillSuggestion = "ComplHint",
   MidfillNote = "ComplHintMore",
+  MidfillStop = "SnippetTabstop",
   MidfillOld = "DiffDelete",
   MidfillNew = "DiffAdd",
   MidfillChanged = "DiffText",
@@ -57,6 +59,8 @@ function M.create()
   -- Unlike InsertLeave, this also follows CTRL-C. The cursor and the menu settle after these events.
   on("ModeChanged", vim.schedule_wrap(suggest.update), { "i*:*", "*:i*" })
   on({ "CompleteChanged", "CompleteDone" }, vim.schedule_wrap(suggest.update))
+  on("ModeChanged", sketch.leave, "i*:[^i]*")
+  on({ "BufLeave", "WinLeave" }, sketch.leave)
   on("ModeChanged", suggest.clear, "i*:[^i]*")
   on({ "BufLeave", "WinLeave" }, suggest.clear)
 
@@ -66,6 +70,7 @@ function M.create()
   on({ "TextChanged", "TextChangedI", "TextChangedP" }, next_edit.text_changed)
   on({ "CursorMoved", "CursorMovedI", "WinScrolled" }, next_edit.draw)
   on({ "ModeChanged", "CompleteChanged", "CompleteDone" }, vim.schedule_wrap(next_edit.draw))
+  on("DiagnosticChanged", next_edit.diagnostics_changed)
   on("BufLeave", next_edit.clear)
 
   on({ "CursorMoved", "BufEnter" }, ahead.moved)

@@ -1,6 +1,9 @@
 --- Draws a suggestion, or a short note, at the cursor.
 local M = {}
 
+--- Stands for a word that a sketch leaves out. It is only ever drawn.
+M.MASK = "░"
+
 local namespace = vim.api.nvim_create_namespace("midfill.ghost")
 local drawn_in ---@type integer?
 
@@ -116,13 +119,24 @@ local function draw_block(rest, place)
   end
 end
 
+local function with_masks(rest)
+  local text, covered = rest.text, vim.deepcopy(rest.covered)
+  for stop in vim.iter(rest.stops):rev() do
+    text = text:sub(1, stop.offset) .. M.MASK .. text:sub(stop.offset + 1)
+    for i, index in ipairs(rest.covered) do
+      covered[i] = covered[i] + (index > stop.offset and #M.MASK or 0)
+    end
+  end
+  return { text = text, covered = covered }
+end
+
 ---@param place midfill.Place
 ---@param rest? midfill.Rest
 ---@param note? string
 function M.draw(place, rest, note)
   M.clear()
   if rest then
-    (rest.text:find("\n") and draw_block or draw_line)(rest, place)
+    (rest.text:find("\n") and draw_block or draw_line)(with_masks(rest), place)
   end
   if note then
     draw_note(note, place)

@@ -41,10 +41,14 @@ function M.setup(options)
   status.changed()
 end
 
---- Accepts the suggestion, the refill or the next edit that is shown. Safe in an expression mapping.
+--- Accepts the suggestion, the refill or the next edit that is shown, or goes to a sketch's next stop.
+--- Safe in an expression mapping.
 ---@return boolean accepted
 function M.accept()
-  return suggest().accept("all") or refill().accept() or next_edit().accept()
+  return suggest().accept("all")
+    or require("midfill.sketch").jump(1)
+    or refill().accept()
+    or next_edit().accept()
 end
 
 ---@return boolean accepted

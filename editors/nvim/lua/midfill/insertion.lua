@@ -1,5 +1,7 @@
 --- Puts accepted text into the buffer, as one undo step.
+local menu = require("midfill.menu")
 local overtype = require("midfill.overtype")
+local sketch = require("midfill.sketch")
 
 local M = {}
 
@@ -47,36 +49,47 @@ local function step_inside(closers)
     row = row - #lines + 1
     return vim.api.nvim_win_set_cursor(0, { row, #vim.fn.getline(row) - #lines[1] })
   end
-  overtype.expect(closers)
+  -- In a sketch, those that follow came with a suggestion too.
+  overtype.expect(vim.fn.col(".") - 1 - #closers, not sketch.is_active() and closers or nil)
   -- As keys, so that `.` repeats them.
   vim.api.nvim_feedkeys(vim.keycode("<C-G>U<Left>"):rep(#closers), "in", false)
+end
+
+--- Replaces bytes right of the cursor, which ends after the new text.
+local function put(text, replaced)
+  local row, col = unpack(vim.api.nvim_win_get_cursor(0))
+  local lines = vim.split(text, "\n")
+  vim.api.nvim_buf_set_text(0, row - 1, col, row - 1, col + replaced, lines)
+  vim.api.nvim_win_set_cursor(0, { row + #lines - 1, (#lines == 1 and col or 0) + #lines[#lines] })
 end
 
 ---@param rest midfill.Rest
 ---@param imports? midfill.Imports
 function M.insert(rest, imports)
-  if vim.fn.pumvisible() == 1 then
-    -- An open menu would put its own idea of the word back.
-    vim.fn.complete(vim.fn.col("."), {})
-  end
+  menu.close()
   close_undo_step()
+  local row, col = vim.fn.line(".") - 1, vim.fn.col(".") - 1
   -- A paste is not indented, wrapped or auto-closed, and `.` repeats it. It ends at the first covered
   -- character, which `.` would otherwise double.
-  local pasted = rest.text:sub(1, (rest.covered[1] or #rest.text + 1) - 1)
+  local pasted = rest.text:sub(1, (rest.covered[1] or 0) - 1)
   if pasted ~= "" then
     vim.api.nvim_paste(pasted, false, -1)
   end
-  if #rest.covered > 0 then
-    local row, col = unpack(vim.api.nvim_win_get_cursor(0))
-    local lines = vim.split(rest.text:sub(#pasted + 1), "\n")
-    vim.api.nvim_buf_set_text(0, row - 1, col, row - 1, col + #rest.covered, lines)
-    vim.api.nvim_win_set_cursor(0, { row + #lines - 1, (#lines == 1 and col or 0) + #lines[#lines] })
+  -- Covered characters stay, and with them a tab stop that ends before one.
+  for i, index in ipairs(rest.covered) do
+    vim.fn.cursor(0, vim.fn.col(".") + 1)
+    put(rest.text:sub(index + 1, (rest.covered[i + 1] or 0) - 1), 0)
+  end
+  if (rest.surplus or 0) > 0 then
+    put("", rest.surplus)
   end
   if imports then
     vim.lsp.util.apply_text_edits(imports.edits, vim.api.nvim_get_current_buf(), imports.encoding)
   end
   close_undo_step()
-  if rest.closers ~= "" then
+  if rest.stops[1] then
+    sketch.begin(rest, row, col)
+  elseif rest.closers ~= "" then
     step_inside(rest.closers)
   end
 end

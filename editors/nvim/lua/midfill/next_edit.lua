@@ -6,6 +6,7 @@ local config = require("midfill.config")
 local diff = require("midfill.diff")
 local ghost = require("midfill.ghost")
 local insertion = require("midfill.insertion")
+local menu = require("midfill.menu")
 local server = require("midfill.server")
 local status = require("midfill.status")
 
@@ -13,6 +14,7 @@ local M = {}
 
 --- Long enough that half a name, between two keys, is not offered at its other uses.
 local TYPING_REST_MS = 300
+local MAX_DIAGNOSTICS = 20
 
 local namespace = vim.api.nvim_create_namespace("midfill.next_edit")
 local slot = Slot.new()
@@ -22,6 +24,7 @@ local timer = assert(vim.uv.new_timer())
 ---@type { proposal: midfill.Proposal, buf: integer, version: integer, row: integer }? With where it was asked.
 local offer
 local asked ---@type table? The buffer and version that the last change left.
+local sent_messages = {} ---@type table<string, true> Of the diagnostics in the last request.
 local landed ---@type table? Where the last jump or edit left the cursor.
 local drawn_in ---@type integer?
 local ghost_shown = false
@@ -44,11 +47,6 @@ function M.is_leading()
   return vim.deep_equal(landed, whereabouts())
 end
 
-local function plugin_says(name, question, ...)
-  local plugin = package.loaded[name]
-  return type(plugin) == "table" and plugin[question] and plugin[question](...)
-end
-
 --- In Insert mode, everything else that Tab does comes first.
 local function is_tab_claimed()
   if mode() ~= "i" then
@@ -59,9 +57,8 @@ local function is_tab_claimed()
     or (indenting and not M.is_leading())
     or vim.fn.pumvisible() == 1
     or vim.snippet.active({ direction = 1 })
-    or plugin_says("blink.cmp", "is_visible")
-    or plugin_says("cmp", "visible")
-    or plugin_says("luasnip", "locally_jumpable", 1)
+    or menu.is_plugins_open()
+    or menu.plugin_says("luasnip", "locally_jumpable", 1)
 end
 
 local function current()
@@ -81,10 +78,14 @@ local function is_here(proposal)
   return proposal:buf() == offer.buf
 end
 
+--- New lines are drawn under the row before them, so they are at that row too.
 local function is_at_cursor(proposal)
-  return is_here(proposal)
-    and first_row(proposal) == vim.fn.line(".") - 1
-    and is_in_sight(first_row(proposal))
+  local cursor, range = vim.fn.line(".") - 1, proposal.sent.range
+  local adds_lines = range.start.character == 0
+    and proposal.sent.oldText == ""
+    and proposal.sent.text:find("\n$")
+  local is_next = first_row(proposal) == cursor or (adds_lines and range.start.line == cursor + 1)
+  return is_here(proposal) and is_next and is_in_sight(cursor)
 end
 
 local function erase()
@@ -135,14 +136,15 @@ function M.draw()
     return
   end
   drawn_in = offer.buf
-  local row, cursor = first_row(proposal), vim.fn.line(".") - 1
+  local cursor, applies = vim.fn.line(".") - 1, is_at_cursor(proposal)
+  local row = applies and cursor or first_row(proposal)
   if is_here(proposal) and is_in_sight(row) then
     draw_change(proposal)
     if row == cursor and ghost.room_below() == 0 and vim.fn.line("w0") <= row then
       -- The new line is drawn under the old.
       vim.fn.winrestview({ topline = vim.fn.line("w0") + 1 })
     end
-    draw_note(row, row == cursor and "applies" or "jumps here", proposal.sent.remaining)
+    draw_note(row, applies and "applies" or "jumps here", proposal.sent.remaining)
   elseif is_in_sight(offer.row) then
     local place = is_here(proposal) and ("line %d"):format(row + 1) or proposal:name()
     draw_note(cursor, ("jumps to an edit in %s"):format(place), proposal.sent.remaining)
@@ -173,11 +175,32 @@ function M.clear()
   erase()
 end
 
+--- The buffer's errors and warnings, the nearest first.
+local function diagnostics(encoding)
+  local cursor, last = vim.fn.line(".") - 1, vim.fn.line("$") - 1
+  local found = vim.diagnostic.get(0, { severity = { min = vim.diagnostic.severity.WARN } })
+  table.sort(found, function(a, b)
+    return math.abs(a.lnum - cursor) < math.abs(b.lnum - cursor)
+  end)
+  local function position(row, col)
+    row = math.min(row, last)
+    return { line = row, character = vim.str_utfindex(vim.fn.getline(row + 1), encoding, col, false) }
+  end
+  return vim.tbl_map(function(each)
+    local range = { start = position(each.lnum, each.col), ["end"] = position(each.end_lnum, each.end_col) }
+    return { range = range, message = each.message, severity = each.severity }
+  end, vim.list_slice(found, 1, MAX_DIAGNOSTICS))
+end
+
 --- The parameters of `midfill/nextEdit` for the cursor.
 ---@param client vim.lsp.Client
 function M.params(client)
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
   params.textDocument.version = state().version
+  params.diagnostics, sent_messages = diagnostics(client.offset_encoding), {}
+  for _, diagnostic in ipairs(params.diagnostics) do
+    sent_messages[diagnostic.message] = true
+  end
   return params
 end
 
@@ -204,6 +227,24 @@ function M.text_changed()
     M.clear()
     asked = state()
     timer:start(mode() == "i" and TYPING_REST_MS or config.options.debounce_ms, 0, vim.schedule_wrap(ask))
+  end
+end
+
+--- An error that the last change caused may have a fix. What is on offer already stays.
+function M.diagnostics_changed(buf)
+  if
+    not asked
+    or asked.buf ~= buf
+    or not vim.deep_equal(asked, state())
+    or current()
+    or timer:is_active()
+  then
+    return
+  end
+  for _, diagnostic in ipairs(diagnostics("utf-8")) do
+    if not sent_messages[diagnostic.message] then
+      return timer:start(config.options.debounce_ms, 0, vim.schedule_wrap(ask))
+    end
   end
 end
 

@@ -1,19 +1,26 @@
 --- Typing a closer that came with a suggestion moves over it, so that it is not doubled.
 local M = {}
 
+--- A pattern for the closers that a text begins with.
+M.CLOSERS = "^[%)%]}\"'`]*"
+
 local OPENERS = { [")"] = "(", ["]"] = "[", ["}"] = "{" }
 
 --- `tail` is the cursor's line from the closers on; `inside` is where the text between the pair begins.
 ---@type { buf: integer, row: integer, closers: string, tail: string, inside: integer }?
 local expected
 
----@param closers string They stand just left of the cursor, which is about to go back over them.
-function M.expect(closers)
-  local row, col = unpack(vim.api.nvim_win_get_cursor(0))
-  local inside = col - #closers
+---@param inside integer The column of the cursor's line at which the closers begin.
+---@param closers? string By default, all that stand there.
+function M.expect(inside, closers)
   local tail = vim.api.nvim_get_current_line():sub(inside + 1)
-  expected =
-    { buf = vim.api.nvim_get_current_buf(), row = row, closers = closers, tail = tail, inside = inside }
+  expected = {
+    buf = vim.api.nvim_get_current_buf(),
+    row = vim.fn.line("."),
+    closers = closers or tail:match(M.CLOSERS),
+    tail = tail,
+    inside = inside,
+  }
 end
 
 function M.forget()

@@ -6,8 +6,10 @@ local candidate = require("midfill.candidate")
 local config = require("midfill.config")
 local ghost = require("midfill.ghost")
 local insertion = require("midfill.insertion")
+local menu = require("midfill.menu")
 local next_edit = require("midfill.next_edit")
 local server = require("midfill.server")
+local sketch = require("midfill.sketch")
 local status = require("midfill.status")
 
 local M = {}
@@ -31,11 +33,6 @@ local function is_inserting()
   return vim.api.nvim_get_mode().mode:sub(1, 1) == "i"
 end
 
---- With an item of the completion menu selected, the keys are the menu's.
-local function is_in_menu()
-  return vim.fn.pumvisible() == 1 and vim.fn.complete_info({ "selected" }).selected >= 0
-end
-
 --- The candidates that still agree with the buffer, and the index of the chosen one among them.
 local function fitting(now)
   local found, index = {}, 1
@@ -50,15 +47,22 @@ end
 
 ---@return midfill.Rest?
 local function visible()
-  if offer and is_inserting() and not is_in_menu() and config.is_editable(0) then
-    return candidate.rest(offer.chosen, candidate.here())
+  if offer and is_inserting() and not menu.has_selection() and config.is_editable(0) then
+    local rest = candidate.rest(offer.chosen, candidate.here())
+    -- A second sketch would take Tab from the first one's stops.
+    rest = rest and sketch.is_active() and candidate.without_stops(rest) or rest
+    return rest and rest.text ~= "" and rest or nil
   end
 end
 
 local function accepting(unit)
   return function()
-    return M.accept(unit)
+    return M.accept(unit) or (unit == "all" and sketch.jump(1))
   end
+end
+
+local function previous_stop()
+  return sketch.jump(-1)
 end
 
 --- Which of the alternatives is shown, and the import that would come with it.
@@ -72,18 +76,21 @@ local function describe(now)
 end
 
 local function give_back_keys()
-  loan:give_back()
-  next_edit.make_way(false)
+  if not sketch.is_active() then
+    loan:give_back()
+    next_edit.make_way(false)
+  end
 end
 
 local function draw()
   local now, rest = candidate.here(), visible()
   ghost.draw(now, rest, note or (rest and describe(now)))
   local keys = config.options.keys
-  if not rest and slot:is_pending() and note then
+  local needs_keys = rest or sketch.is_active()
+  if not needs_keys and slot:is_pending() and note then
     next_edit.make_way(true)
     return loan:take({ { keys.dismiss, M.dismiss } })
-  elseif not rest then
+  elseif not needs_keys then
     return give_back_keys()
   end
   next_edit.make_way(true)
@@ -92,6 +99,7 @@ local function draw()
     { keys.accept_word, accepting("word") },
     { keys.accept_line, accepting("line") },
     { keys.dismiss, M.dismiss },
+    { keys.accept == "<Tab>" and (sketch.is_active() or rest.stops[1]) and "<S-Tab>", previous_stop },
   })
 end
 
@@ -220,6 +228,7 @@ function M.update()
   if not is_inserting() then
     return M.clear()
   end
+  sketch.follow()
   local before, now = seen, candidate.here()
   if not vim.deep_equal(before, now) then
     stop_asking()
@@ -238,6 +247,12 @@ function M.update()
     end
   end
   draw()
+end
+
+--- For a cursor that has been put in a tab stop.
+function M.ask_here()
+  M.clear()
+  M.update()
 end
 
 --- Asks again where the cursor is, unless something is shown or on its way.
@@ -263,14 +278,15 @@ function M.accept(unit)
     rest = visible()
     if rest then
       local head = candidate.head(rest, unit)
-      local imports = head.text == rest.text and offer.chosen.imports or nil
-      offer = head.text ~= rest.text and offer or nil
+      local imports = head == rest and offer.chosen.imports or nil
+      offer = head ~= rest and offer or nil
       insertion.insert(head, imports)
-      if head.closers == "" then
+      if head.closers == "" and not head.stops[1] then
         M.update()
       else
         -- The cursor has yet to step inside, and its move brings the update.
-        M.clear()
+        stop_asking()
+        ghost.clear()
       end
     end
   end)
@@ -283,9 +299,13 @@ function M.dismiss()
   if was_visible then
     server.notify("midfill/dismiss", { textDocument = { uri = vim.uri_from_bufnr(0) } })
   end
+  local leaves_sketch = sketch.is_active() and not was_visible and not was_awaited
+  if leaves_sketch then
+    insertion.when_allowed(sketch.leave)
+  end
   M.clear()
   seen = is_inserting() and candidate.here() or nil
-  return was_visible or was_awaited
+  return was_visible or was_awaited or leaves_sketch
 end
 
 function M.trigger()
