@@ -18,7 +18,8 @@ def test_the_stops_are_drawn_as_masks_and_completed_in_turn(editor, server, sket
     assert editor.screen() == ["for ░ in f(░):", "    g(░, '$1░', é)"]
     editor.keys("<Tab>")
     assert editor.screen() == ["for  in f(░):", "    g(, '$1░', é)"]
-    assert server.request()["params"]["position"] == {"line": 0, "character": 4}
+    asked = server.request()["params"]
+    assert (asked["position"], asked["sketches"]) == ({"line": 0, "character": 4}, False)
     editor.keys("i")
     server.offer("tem")
     editor.keys("<Tab>")
@@ -70,14 +71,6 @@ def test_a_completion_that_covers_the_sketchs_closer_is_mirrored_without_it(edit
     server.offer("a)", covers=1)
     editor.keys("<Tab><Tab>‸")
     assert editor.saved() == "f(a) + g(a, ‸)\n"
-
-
-def test_a_sketch_in_a_stop_is_cut_to_its_head(editor, server, sketched):
-    editor.keys("<Tab><Tab>")
-    server.offer(snippet("h(${1}, b)$0"), pairs=[[2, 5, ")"]])
-    assert editor.ghost() == "h()"
-    editor.keys("<Tab>a<Tab>‸")
-    assert editor.saved() == "for  in f(h(a)):\n    g(, '$1░', é)‸\n"
 
 
 def test_tab_is_free_once_the_cursor_leaves(editor, server):

@@ -32,7 +32,7 @@ local M = {}
 ---@field closers string The end of `text`, which the cursor stays before.
 ---@field covered integer[] For each byte right of the cursor that `text` replaces, its index in `text`.
 ---@field stops midfill.Stop[]
----@field pairs midfill.Pair[]
+---@field pairs? midfill.Pair[]
 ---@field surplus? integer How many closers after those go, since `text` has closed their pairs.
 
 ---@return midfill.Place
@@ -180,7 +180,6 @@ local function closed_head(rest, length)
     covered = covered,
     surplus = surplus,
     stops = {},
-    pairs = {},
   }
 end
 

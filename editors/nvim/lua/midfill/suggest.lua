@@ -48,10 +48,7 @@ end
 ---@return midfill.Rest?
 local function visible()
   if offer and is_inserting() and not menu.has_selection() and config.is_editable(0) then
-    local rest = candidate.rest(offer.chosen, candidate.here())
-    -- A second sketch would take Tab from the first one's stops.
-    rest = rest and sketch.is_active() and candidate.without_stops(rest) or rest
-    return rest and rest.text ~= "" and rest or nil
+    return candidate.rest(offer.chosen, candidate.here())
   end
 end
 
@@ -151,6 +148,7 @@ local function ask(kind, by)
       textDocument = { uri = vim.uri_from_bufnr(place.buf) },
       position = Slot.position(client, place.line, place.row, place.col),
       context = { triggerKind = kind },
+      sketches = not sketch.is_active(),
     }
   end, function(problem, result, client)
     if not is_inserting() or not vim.deep_equal(place, candidate.here()) then
