@@ -13,10 +13,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.checkpoints.architecture import Shape, TensorNames
+from engine.checkpoints.architecture import PRODUCTS as PRODUCTS
+from engine.checkpoints.tensors import Weights as Weights
 
-PRODUCTS = ("qkv", "out", "up", "down")
-"""A layer's matrices, as fields of `TensorNames`."""
 SINK = 0
 """The slot, and the position, of the first token. Every row must see it: it is the model's attention sink."""
 BLOCK = 16
@@ -60,17 +59,6 @@ class Outputs(NamedTuple):
     """[rows, vocabulary]"""
     states: NDArray[np.float32]
     """[rows, width]: the last hidden states, normalized."""
-
-
-class Weights(Protocol):
-    """A checkpoint's tensors, in fp32."""
-
-    shape: Shape
-    names: TensorNames
-
-    def weight(self, name: str) -> NDArray[np.float32]: ...
-
-    def bias(self, name: str) -> NDArray[np.float32] | None: ...
 
 
 class CausalBackend(Protocol):

@@ -6,33 +6,22 @@ from functools import cached_property
 from engine.backends import devices
 from engine.backends.causal import CausalBackend
 from engine.backends.native import llama, llama_weights
-from engine.backends.native.matrices import Floats
-from engine.checkpoints import architecture
 from engine.checkpoints.adapter import Adapter
 from engine.checkpoints.converted import Converted
 from engine.checkpoints.download import Checkpoint
-from engine.checkpoints.tensors import Tensors
+from engine.checkpoints.tensors import Weights
 
 
-class CausalWeights:
+class CausalWeights(Weights):
     def __init__(self, checkpoint: Checkpoint, sample: Sequence[int]) -> None:
         """`sample` is the model's first token, and then some ordinary code."""
-        self._checkpoint, self._tensors, self._sample = checkpoint, Tensors(checkpoint), sample
-        self.shape = architecture.shape(checkpoint.name, checkpoint.family.layers, checkpoint.config)
-        self.names = architecture.names(checkpoint.family.layers, checkpoint.config)
-
-    def weight(self, name: str) -> Floats:
-        return self._tensors.stacked(name)
-
-    def bias(self, name: str) -> Floats | None:
-        return (
-            self._tensors.stacked(name, "bias") if f"{name.partition('+')[0]}.bias" in self._tensors else None
-        )
+        super().__init__(checkpoint)
+        self._sample = sample
 
     @cached_property
     def converted(self) -> llama.Parts:
         """For the kernel."""
-        cache = Converted((self._tensors.identity, llama_weights.VERSION, list(self._sample)))
+        cache = Converted((self.identity, llama_weights.VERSION, list(self._sample)))
         return cache.arrays("llama", lambda: llama_weights.convert(self, self._sample))
 
     def backend(self, device: str, adapter: Adapter | None, *, reference: bool = False) -> CausalBackend:
@@ -43,7 +32,8 @@ class CausalWeights:
         import torch
 
         from engine.backends.pytorch.devices import fastest_precision, set_up
-        from engine.backends.pytorch.llama import Stack, TorchLlama
+        from engine.backends.pytorch.llama import TorchLlama
+        from engine.backends.pytorch.stack import Stack
 
         found = set_up(device)
         half = not reference and fastest_precision(found) == "bf16"

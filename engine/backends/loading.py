@@ -16,8 +16,8 @@ def load_backend(
     devices.require_torch(checkpoint.name)
     from engine.backends.pytorch.devices import set_up
     from engine.backends.pytorch.loading import Loader
-    from engine.backends.pytorch.padded import for_gpu
+    from engine.backends.pytorch.padded import Padded
 
     loader = Loader(checkpoint, set_up(device))
     network = loader.network(adapter, end)
-    return network if device == "cpu" else for_gpu(network), loader.description
+    return network if device == "cpu" else Padded(network), loader.description

@@ -7,6 +7,16 @@ from typing import Any
 from engine.checkpoints.families import Layers
 from engine.errors import MidfillError
 
+PRODUCTS = ("qkv", "out", "up", "down")
+"""A layer's matrices, as fields of `TensorNames`."""
+# Only ModernBERT has these tensors.
+EMBEDDING_NORM, HEAD_DENSE, HEAD_NORM, OUTPUT_BIAS = (
+    "model.embeddings.norm",
+    "head.dense",
+    "head.norm",
+    "decoder",
+)
+
 
 @dataclass(frozen=True)
 class Shape:

@@ -47,7 +47,7 @@ class Converted:
 
     def arrays(self, name: str, make: Callable[[], Named]) -> dict[str, NDArray[Any]]:
         """Read-only. If `make` yields them one by one, converting needs no more memory than the largest."""
-        path = self._folder / name.partition("+")[0]
+        path = self._folder / name
         if found := _mapped(path):
             return found
         from filelock import FileLock  # slow to import, and seldom needed

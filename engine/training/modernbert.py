@@ -8,10 +8,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from engine.backends.pytorch.attention import Hole
-from engine.backends.pytorch.linear import Dense, Linear, int8, quantize
+from engine.backends.interface import Hole
+from engine.backends.pytorch.linear import Dense, Linear, Packed, quantize
 from engine.backends.pytorch.loading import Loader
+from engine.backends.pytorch.network import Network
 from engine.checkpoints.adapter import Adapter
+from engine.checkpoints.architecture import HEAD_DENSE, OUTPUT_BIAS
 from engine.decoding.bidirectional.layout import BY_FORMAT, Rows, Special
 from engine.decoding.bidirectional.passes import Encoding, Passes
 from engine.training.trainer import Frozen, Score, Trainer
@@ -43,16 +45,13 @@ class ModernBertTrainer(Trainer[Example]):
         self._loader, self._special, self._layout = loader, special, BY_FORMAT[version]
 
         stock = loader.network(None, special.end)
-        assert stock.head.dense is not None and stock.head.bias is not None, "only ModernBERT is adapted"
-        self._bias = stock.head.bias
-        self._passes = Passes(stock)
-        products = (product for layer in stock.context_layers for product in layer.products)
-        layers = loader.layers(lambda name: self._adapted(name, next(products)))
-        head = replace(stock.head, dense=self._adapted("head.dense", stock.head.dense))
-        self._network = replace(stock, canvas_layers=layers, head=head)
+        self._bias = torch.from_numpy(loader.weights.weight(OUTPUT_BIAS, "bias")).to(loader.device)
+        self._passes, frozen = Passes(stock), stock.context.products
+        adapted = {name: self._adapted(name, frozen[name]) for name in (*loader.weights.matrices, HEAD_DENSE)}
+        self._network = Network(stock.context, replace(stock.context, products=frozen | adapted))
         # A span mostly ends where a line does, so that is what the end token starts out as.
-        self._parameter("end.weight", stock.embedding[newline].float())
-        self._parameter("end.bias", stock.head.bias[newline, None])
+        self._parameter("end.weight", stock.context.embedding[newline].float())
+        self._parameter("end.bias", self._bias[newline, None])
         self._begin()
 
     def _learn(self, example: Example, rng: random.Random) -> None:
@@ -88,15 +87,15 @@ class ModernBertTrainer(Trainer[Example]):
                 ranks += range(len(masked))
             canvases.append(rows.canvas())
             base += len(rows)
-        features = network.features(network.run(canvases)[0][picked])
+        features = network.canvas.features(network.run(canvases)[0][picked])
 
         # The gradient needs only the tokens that are in the running, which spares most of the head's cost.
         wanted = torch.tensor(targets, device=network.device)
         with torch.no_grad():
-            rivals = network.logits(features).topk(_RIVALS).indices
+            rivals = network.canvas.products["output"](features).topk(_RIVALS).indices
         columns = torch.cat([rivals.flatten(), wanted]).unique()
         columns = columns[columns != end]
-        logits = F.linear(features, network.embedding[columns].float(), self._bias[columns])
+        logits = F.linear(features, network.canvas.embedding[columns].float(), self._bias[columns])
         ending = F.linear(features, self._weights["end.weight"][None], self._weights["end.bias"])
         right = torch.where(wanted == end, len(columns), torch.searchsorted(columns, wanted))
         return torch.cat([logits, ending], 1), right, torch.tensor(ranks, device=network.device)
@@ -115,11 +114,11 @@ class ModernBertTrainer(Trainer[Example]):
         return truth, live
 
     def _adapted(self, name: str, product: Linear) -> Linear:
-        weight = self._loader.tensor(name)
+        weight = torch.from_numpy(self._loader.weights.weight(name))
         outputs, inputs = weight.shape
-        transposed = Dense(product.weight.T) if isinstance(product, Dense) else int8(**quantize(weight.T))
+        transposed = Dense(product.weight.T) if isinstance(product, Dense) else Packed(**quantize(weight.T))
         # As high as keeps the file under 15 MB.
-        rank = 32 if self._loader.shape.width <= 768 or self._version == 1 else 16
+        rank = 32 if self._loader.weights.shape.width <= 768 or self._version == 1 else 16
         a = self._parameter(f"{name}.a", torch.randn(rank, inputs, generator=self._generator) * inputs**-0.5)
         b = self._parameter(f"{name}.b", torch.zeros(outputs, rank))
         frozen: Callable[..., Tensor] = Frozen.apply

@@ -30,4 +30,4 @@ def logits(network, tokens, start, stop):
     hole = Hole(encode(network, tokens), start, stop)
     everything = np.ones((count, count), bool)
     canvas = HoleRows(hole, tokens[start:stop], range(count), range(count, 0, -1), everything)
-    return network.logits(network.features(network.run([canvas])[0]))
+    return network.canvas.logits(network.run([canvas])[0])

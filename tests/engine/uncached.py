@@ -30,6 +30,6 @@ class Uncached:
             *_, states = network.encoding(tokens, context := network.room(len(tokens)))
             encoded.append(replace(canvas, hole=replace(canvas.hole, context=context)))
             around.append(states)
-        logits = network.logits(network.features(torch.cat([network.run(encoded)[0], *around])))
+        logits = network.canvas.logits(torch.cat([network.run(encoded)[0], *around]))
         picked = logits[[row for rows in wanted for row in rows]]
         return picked.softmax(1).cpu().numpy(), [None] * len(canvases)

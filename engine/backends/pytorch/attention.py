@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor
 
-from engine.backends.interface import Hole as Hole
 from engine.backends.interface import HoleRows
 from engine.checkpoints.architecture import Shape
 
@@ -31,7 +30,6 @@ class View:
         scale = torch.tensor([shape.head_width**-0.5] * 2 + [1.0], device=device)[:, None, None, None]
         self.rotation = cos * scale, sin * scale
         """For the queries, the queries towards the suffix, and the keys."""
-        self._picks = torch.tensor([0, 0, 1], device=device)
 
         seen = [
             own[:, None] - torch.arange(self.before.start, self.before.stop, device=device) <= window,
@@ -43,8 +41,8 @@ class View:
 
     def attend(self, depth: int, qkv: Tensor, kept: KeysValues) -> Tensor:
         """Also puts the canvas's own keys and values into `kept`."""
-        q, q_suffix, k = rotate(qkv.index_select(0, self._picks), self.rotation).unbind()  # [H, T, D] each
-        v = qkv[2]
+        q, k, v = qkv  # [H, T, D] each
+        q, q_suffix, k = rotate(torch.stack([q, q, k]), self.rotation)
         if self.canvas.settled is not None:
             old_keys, old_values = self.canvas.settled[depth]
             k, v = torch.cat([old_keys, k], 1), torch.cat([old_values, v], 1)

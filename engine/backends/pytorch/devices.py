@@ -5,9 +5,7 @@ from typing import Literal
 import torch
 
 from engine.backends.native import team
-from engine.backends.pytorch.linear import has_int8
 
-Device = torch.device
 Precision = Literal["int8", "bf16", "fp32"]
 
 
@@ -34,7 +32,7 @@ def own_memory(device: torch.device) -> int | None:
 def fastest_precision(device: torch.device) -> Precision:
     """Half precision is bf16: these models have activations too large for fp16."""
     if device.type == "cpu":
-        return "int8" if team.library() or has_int8() else "fp32"
+        return "int8" if team.library() else "fp32"
     try:
         square = torch.ones(8, 8, dtype=torch.bfloat16, device=device)
         return "bf16" if float((square @ square)[0, 0]) == 8 else "fp32"

@@ -1,109 +1,76 @@
-"""From a checkpoint's files to a `Network` on a device."""
+"""From the checkpoint of a bidirectional family to a `Network` on a device."""
 
-from collections.abc import Callable
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 
 from engine.backends.native import matrices, team
 from engine.backends.pytorch.devices import Precision, fastest_precision
-from engine.backends.pytorch.linear import Dense, Linear, int8
-from engine.backends.pytorch.network import Layer, Network, OutputHead
-from engine.checkpoints import architecture
+from engine.backends.pytorch.linear import Dense, Linear, Packed, quantize
+from engine.backends.pytorch.network import Network
+from engine.backends.pytorch.stack import Stack
 from engine.checkpoints.adapter import Adapter
+from engine.checkpoints.architecture import HEAD_DENSE, OUTPUT_BIAS
 from engine.checkpoints.converted import Converted, Named
 from engine.checkpoints.download import Checkpoint
-from engine.checkpoints.tensors import Tensors
+from engine.checkpoints.tensors import Weights
 
-MakeLinear = Callable[[str], Linear]
-_STORAGE = {"int8": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
-"""For weights that are not quantized."""
+_EMBEDDING_TYPES = {"int8": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
 
 
 class Loader:
-    """Reads one checkpoint's tensors, and builds the parts of a network from them."""
-
     def __init__(
         self, checkpoint: Checkpoint, device: torch.device, precision: Precision | None = None
     ) -> None:
-        self.checkpoint, self.device = checkpoint, device
+        self.checkpoint, self.device, self.weights = checkpoint, device, Weights(checkpoint)
         self.precision = precision or fastest_precision(device)
-        self.names = architecture.names(checkpoint.family.layers, checkpoint.config)
-        self.shape = architecture.shape(checkpoint.name, checkpoint.family.layers, checkpoint.config)
-        self._tensors = Tensors(checkpoint)
 
     @property
     def description(self) -> str:
         threads = torch.get_num_threads()
-        slower = " without the kernel" * (self.precision == "int8" and not team.library())
+        slower = " without the kernel" * (self.device.type == "cpu" and not team.library())
         return f"{self.device}, {self.precision}{slower}, {threads} thread{'s' * (threads > 1)}"
 
-    def tensor(self, name: str, part: str = "weight") -> Tensor:
-        return torch.from_numpy(self._tensors.stacked(name, part))
+    def network(self, adapter: Adapter | None, end: int) -> Network:
+        """`end` is the token whose output row the adapter replaces."""
+        stock = Stack.load(
+            self.weights, self.device, _EMBEDDING_TYPES[self.precision], self._products(None, end)
+        )
+        # Merged into a second set of weights, an adapter costs memory but no time.
+        return Network(stock, replace(stock, products=self._products(adapter, end)) if adapter else stock)
 
-    def linear(self, name: str, weight: Callable[[], Tensor], converted: Converted | None = None) -> Linear:
-        """`weight` is not called if `converted` has its int8 form."""
-        bias = self.tensor(name, "bias") if f"{name.partition('+')[0]}.bias" in self._tensors else None
-        if self.precision != "int8":
-            return Dense(weight().to(self.device, _STORAGE[self.precision]), bias)
+    def _products(self, adapter: Adapter | None, end: int) -> dict[str, Linear]:
+        weights, dtype = self.weights, torch.bfloat16 if self.precision == "bf16" else torch.float32
+        # The largest first, while there is most room for its conversion.
+        biases = {"output": weights.bias(OUTPUT_BIAS)} | {
+            name: weights.bias(name) for name in weights.matrices
+        }
+        if adapter and (bias := biases["output"]) is not None:
+            bias[end] = adapter.tensors["end.bias"][0]
+
+        def merged(name: str) -> Tensor:
+            plain = torch.from_numpy(weights.weight(weights.names.output if name == "output" else name))
+            if adapter and name == "output":
+                plain[end] = torch.from_numpy(adapter.tensors["end.weight"])
+            elif adapter:
+                a, b = map(torch.from_numpy, adapter.factors(name, plain.shape))
+                plain.addmm_(b, a)
+            return plain
 
         def convert() -> Named:
-            return zip(("levels", "scales"), matrices.quantize(weight().numpy()), strict=True)
+            for name in biases:
+                if matrices.fits(*(matrix := merged(name)).shape):
+                    yield from ((f"{name}.{part}", array) for part, array in quantize(matrix).items())
 
-        parts = converted.arrays(name, convert) if converted else dict(convert())
-        return int8(torch.tensor(parts["levels"]), torch.tensor(parts["scales"]), bias)
-
-    def layers(self, make: MakeLinear) -> list[Layer]:
-        names = self.names
-        return [
-            Layer(
-                # ModernBERT's first layer follows the embedding's own norm.
-                attention_norm=self._norm(names.attention_norm.format(i)) if i or self.shape.llama else None,
-                qkv=make(names.qkv.format(i)),
-                head_norms=tuple(self._norm(name.format(i)) for name in names.head_norms),
-                out=make(names.out.format(i)),
-                mlp_norm=self._norm(names.mlp_norm.format(i)),
-                up=make(names.up.format(i)),
-                down=make(names.down.format(i)),
-            )
-            for i in range(len(self.shape.local))
-        ]
-
-    def network(self, adapter: Adapter | None, end: int) -> Network:
-        def weight(name: str) -> Tensor:
-            plain = self.tensor(name)
-            if not adapter:
-                return plain
-            a, b = map(torch.from_numpy, adapter.factors(name, plain.shape))
-            return plain.addmm(b, a)
-
-        def output() -> Tensor:
-            rows = self.tensor(self.names.output)
-            if adapter:
-                rows[end] = torch.from_numpy(adapter.tensors["end.weight"])
-            return rows
-
-        dense = norm = bias = embedding_norm = None
-        if not self.shape.llama:
-            dense = Dense(weight("head.dense").to(self.device))  # small, and int8 would cost it dearly
-            norm, embedding_norm = self._norm("head.norm"), self._norm("model.embeddings.norm")
-            bias = self.tensor("decoder", "bias").to(self.device)
-            if adapter:
-                bias[end] = float(adapter.tensors["end.bias"][0])
-
-        # The largest first, while there is most room for its conversion.
-        stock = Converted(self._tensors.identity)
-        adapted = Converted((self._tensors.identity, adapter.digest)) if adapter else stock
-        head = OutputHead(
-            self._norm(self.names.final_norm), dense, norm, self.linear("output", output, adapted), bias
-        )
-        embedding = self.tensor(self.names.embedding).to(self.device, _STORAGE[self.precision])
-        context = self.layers(lambda name: self.linear(name, lambda: self.tensor(name), stock))
-        # Merged into a second set of weights, an adapter costs memory but no time.
-        canvas = (
-            self.layers(lambda name: self.linear(name, lambda: weight(name), adapted)) if adapter else context
-        )
-        return Network(self.shape, embedding, embedding_norm, context, canvas, head)
-
-    def _norm(self, name: str) -> Tensor:
-        return self.tensor(name).to(self.device)
+        identity = weights.identity, adapter and adapter.digest
+        int8 = Converted(identity).arrays("products", convert) if self.precision == "int8" else {}
+        products: dict[str, Linear] = {}
+        for name, bias in biases.items():
+            if f"{name}.levels" in int8:
+                products[name] = Packed(int8[f"{name}.levels"], int8[f"{name}.scales"], bias)
+            else:
+                products[name] = Dense(merged(name).to(self.device, dtype), bias)
+        if not weights.shape.llama:
+            products[HEAD_DENSE] = Dense(merged(HEAD_DENSE).to(self.device))  # small, and int8 would harm it
+        return products

@@ -11,7 +11,7 @@ import torch
 from engine.backends.causal_loading import CausalWeights
 from engine.backends.loading import load_backend
 from engine.backends.native import build, team
-from engine.backends.pytorch.linear import Int8, Packed, quantize
+from engine.backends.pytorch.linear import Dense, Packed, quantize
 from tests.engine.causal_models import SAMPLE, random_adapter, tiny_causal
 from tests.engine.test_llama import distance, predicted
 
@@ -31,7 +31,7 @@ def threads():
 
 def test_it_is_built_from_this_source_and_used(checkpoint):
     assert team.library(), "run install.py again"
-    assert isinstance(load_backend(checkpoint, None, 2, "cpu")[0].context_layers[0].qkv, Packed)
+    assert isinstance(load_backend(checkpoint, None, 2, "cpu")[0].canvas.products["output"], Packed)
 
 
 @pytest.mark.parametrize("rows", [1, 5, 32, 33, 70])
@@ -40,7 +40,9 @@ def test_a_product_is_close_for_rows_of_any_size(rows):
     weight, bias = torch.randn(80, 144), torch.randn(80) * 1e-3
     x = torch.randn(rows, 144) * torch.logspace(-3, 3, rows)[:, None]
     exact = x @ weight.T + bias
-    assert ((Packed(**quantize(weight), bias=bias)(x) - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.03
+    assert (
+        (Packed(**quantize(weight), bias=bias.numpy())(x) - exact).norm(dim=1) / exact.norm(dim=1)
+    ).max() < 0.03
 
 
 @pytest.mark.parametrize("weight", [1.0, -1.0])
@@ -71,8 +73,8 @@ def test_without_a_build_of_this_source_torch_does_the_work(checkpoint, monkeypa
     monkeypatch.setattr(build, "library_name", lambda *_: "compiled-outdated.so")
     monkeypatch.setattr(team, "_loaded", team._loaded.__wrapped__)
     network, description = load_backend(checkpoint, None, 2, "cpu")
-    assert isinstance(network.context_layers[0].qkv, Int8)
-    assert "without the kernel" in description
+    assert isinstance(network.canvas.products["output"], Dense)
+    assert "fp32 without the kernel" in description
 
 
 def test_an_x64_python_on_windows_on_arm_gets_the_x64_build(monkeypatch):

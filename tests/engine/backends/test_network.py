@@ -1,3 +1,4 @@
+import copy
 import random
 from pathlib import Path
 
@@ -6,10 +7,9 @@ import torch
 from transformers import ModernBertForMaskedLM
 
 from engine.backends.interface import Hole
-from engine.backends.pytorch import devices
-from engine.backends.pytorch.linear import Dense, Int8, quantize
 from engine.backends.pytorch.loading import Loader
 from engine.checkpoints import download
+from engine.checkpoints.adapter import Adapter
 from engine.decoding.bidirectional.layout import BY_FORMAT, MODERNBERT, Rows
 from infill.models.local.vocabulary import Vocabulary
 from tests.engine.reference import CPU, encode, logits, some_tokens, whole
@@ -85,23 +85,23 @@ def test_half_precision_stays_close(tiny):
     assert (logits(half, tokens, 20, 25) - exact).norm() < 0.05 * exact.norm()
 
 
-@pytest.mark.parametrize("kernels", ["x86", "qnnpack"], ids=["x86", "as on Arm"])
-def test_int8_scales_each_token_by_itself(kernels, monkeypatch):
-    if kernels not in torch.backends.quantized.supported_engines:
-        pytest.skip("this build of torch lacks these kernels")
-    monkeypatch.setattr(torch.backends.quantized, "engine", kernels)
-    torch.manual_seed(0)
-    weight, x = torch.randn(64, 128), torch.randn(3, 128) * torch.tensor([[1e-3], [1.0], [1e3]])
-    exact = x @ weight.T
-    assert ((Int8(**quantize(weight))(x) - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.03
-
-
-def test_without_an_int8_kernel_it_runs_in_full_precision(tiny, monkeypatch):
-    monkeypatch.setattr(devices, "has_int8", lambda: False)
-    monkeypatch.setattr(devices.team, "library", lambda: None)
-    loader = Loader(tiny[2], CPU)
-    assert isinstance(loader.network(None, 2).context_layers[0].qkv, Dense)
-    assert "fp32" in loader.description
+@pytest.mark.parametrize("precision", ["fp32", "int8"])
+def test_an_adapter_acts_on_the_canvas_as_if_merged_and_leaves_the_context_alone(tiny, precision):
+    stock, model, checkpoint = tiny
+    loader, tokens = Loader(checkpoint, CPU, precision), some_tokens(30)
+    model, tensors = copy.deepcopy(model), {"end.weight": torch.randn(32), "end.bias": torch.tensor([3.0])}
+    for name in (*loader.weights.matrices, "head.dense"):
+        weight = model.get_parameter(f"{name}.weight")
+        a, b = torch.randn(2, weight.shape[1]) * 0.2, torch.randn(len(weight), 2) * 0.2
+        tensors |= {f"{name}.a": a, f"{name}.b": b}
+        weight += b @ a
+    # Token 2 is not among the inputs, so only its output row counts.
+    model.decoder.weight[2], model.decoder.bias[2] = tensors["end.weight"], 3
+    network = loader.network(Adapter({name: each.numpy() for name, each in tensors.items()}, "", None), 2)
+    expected, bound = model(torch.tensor([tokens])).logits[0], 0.1 if precision == "int8" else 1e-4
+    assert (logits(network, tokens, 0, 30) - expected).norm() < bound * expected.norm()
+    assert (logits(stock, tokens, 0, 30) - expected).norm() > 0.5 * expected.norm()
+    assert torch.equal(encode(network, tokens), encode(loader.network(None, 2), tokens))
 
 
 @pytest.fixture(scope="module")
@@ -119,9 +119,7 @@ def test_the_real_model_equals_transformers(real):
         ModernBertForMaskedLM.from_pretrained(checkpoint.folder).eval()(torch.tensor([tokens])).logits[0]
     )
     plain = Loader(checkpoint, CPU, "fp32").network(None, vocabulary.end)
-    torch.testing.assert_close(
-        plain.logits(plain.features(whole(plain, tokens)[0])), expected, atol=5e-3, rtol=0
-    )
+    torch.testing.assert_close(plain.canvas.logits(whole(plain, tokens)[0]), expected, atol=5e-3, rtol=0)
     torch.testing.assert_close(logits(plain, tokens, 78, 86), expected[78:86], atol=5e-3, rtol=0)
 
 
@@ -138,9 +136,7 @@ def test_int8_agrees_with_full_precision(real):
         masked = random.Random(start).sample(range(1, 257), round(256 * 0.15))
         for at in masked:
             tokens[at] = vocabulary.mask
-        plain, tuned = (
-            each.logits(each.features(whole(each, tokens)[0][masked])).argmax(1) for each in networks
-        )
+        plain, tuned = (each.canvas.logits(whole(each, tokens)[0][masked]).argmax(1) for each in networks)
         agreed += (plain == tuned).tolist()
     print(f"{sum(agreed)} of {len(agreed)} top tokens agree")
     assert sum(agreed) / len(agreed) >= 0.95

@@ -1,13 +1,11 @@
 """The GPU's form of the canvas pass against the CPU's. It runs on a GPU too, where there is one."""
 
-from functools import partial
-
 import pytest
 import torch
 
 from engine.backends.interface import Hole
 from engine.backends.pytorch.loading import Loader
-from engine.backends.pytorch.padded import Padded, cuda_graph
+from engine.backends.pytorch.padded import Padded
 from engine.decoding.bidirectional.layout import MODERNBERT, Rows
 from tests.engine.reference import encode, some_tokens
 from tests.engine.tiny import tiny_checkpoint
@@ -44,11 +42,11 @@ def states(network, run, seeds):
 
 
 def test_padded_passes_and_their_recordings_equal_the_plain_ones(network):
-    padded = Padded(network, partial(cuda_graph, DEVICE) if DEVICE.type == "cuda" else record)
+    padded = Padded(network, None if DEVICE.type == "cuda" else record)
     for seeds in ([3], [1], [1, 2, 3], [2]):
         expected = states(network, network.run, seeds)
         torch.testing.assert_close(states(network, padded.run, seeds), expected, atol=2e-3, rtol=0)
-    assert len(padded._graphs) == 2
+    assert len(padded._graphs._graphs) == 2
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from engine.checkpoints import converted
 from engine.checkpoints.converted import Converted
 from engine.checkpoints.download import Checkpoint
 from engine.checkpoints.families import PRESETS
-from engine.checkpoints.tensors import Tensors
+from engine.checkpoints.tensors import Weights
 from engine.errors import MidfillError
 
 ARRAYS = {"odd": np.arange(1, 8, dtype=np.int8), "matrix": np.ones((3, 50), np.float32)}
@@ -58,7 +58,7 @@ def test_tensors_are_read_in_fp32_from_any_floating_type(tmp_path):
     values = torch.linspace(-3, 3, 12).reshape(3, 4)
     stored = {str(kind): values.to(kind) for kind in (torch.float32, torch.float16, torch.bfloat16)}
     save_file({**stored, "levels": values.to(torch.int8)}, path := tmp_path / "model.safetensors")
-    tensors = Tensors(Checkpoint("tiny", tmp_path, None, PRESETS["base"].family, {}, (path,)))
+    tensors = Weights(Checkpoint("tiny", tmp_path, None, PRESETS["base"].family, {}, (path,)))
     for key, tensor in stored.items():
         np.testing.assert_array_equal(tensors.read(key), tensor.float().numpy(), strict=True)
     for key, reason in (("levels", "not quantized"), ("other", "no other")):

@@ -55,12 +55,12 @@ def test_an_encoding_that_was_given_up_goes_on_where_it_was(network):
     tokens, asked = some_tokens(10), iter([True, True, False])
     encoding = Encoding(passes := Passes(network), tokens, 3, 6)
     assert finish(encoding.read(lambda: next(asked))) is None
-    assert len([*encoding.read()]) == len(network.context_layers) - 2
+    assert len([*encoding.read()]) == len(network.shape.local) - 2
     assert torch.equal(encoding.hole.context, Encoding(passes, tokens, 3, 6).finish().context)
 
 
 def test_two_requests_for_one_context_read_it_once_between_them(network):
     encoding = Encoding(Passes(network), some_tokens(10), 3, 6)
     first, second = encoding.read(), encoding.read()
-    assert len([*zip(first, second, strict=False)]) == len(network.context_layers) // 2
+    assert len([*zip(first, second, strict=False)]) == len(network.shape.local) // 2
     assert finish(second) is encoding.hole is not None
