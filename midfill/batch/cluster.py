@@ -1,11 +1,10 @@
-"""The same job on Ray Data. Reading, context and writing stay with the driver; workers only complete."""
+"""A batch on Ray. Reading, context and writing stay with the driver; workers only complete."""
 
 import logging
 import os
-import pickle
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import cycle, islice
 from typing import Any
 
 from engine.errors import MidfillError, ModelUnavailable
@@ -14,45 +13,27 @@ from midfill.batch.work import Done, complete_all
 
 _RECORDS_A_TASK = 16
 """So many are done again when a worker dies."""
+_TASKS_A_WORKER = 3
+"""Sent ahead, so that no worker waits for the driver."""
 MAX_ATTEMPTS = 4
-"""Ray Data starts a dead worker again, and gives it the same task for ever. It has no setting for that."""
-
-
-class _Attempts:
-    """Runs as an actor, so that it outlives the workers."""
-
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._begun: Counter[int] = Counter()
-
-    def allow_another(self, task: int) -> bool:
-        self._begun[task] += 1
-        return self._begun[task] <= self._most
 
 
 class _Worker:
-    def __init__(self, options: Mapping[str, Any], parallel: int, attempts: Any) -> None:
+    def __init__(self, options: Mapping[str, Any], parallel: int) -> None:
+        self._options, self._parallel = options, parallel
+        self._completer: Any = None
+
+    def complete(self, records: list[Record]) -> tuple[list[Done], str | None]:
+        """The results as far as it got, and why it stopped early. Ray would add a traceback to an error."""
         from infill.completer import Completer
 
-        self._parallel, self._attempts, self._failure = parallel, attempts, None
-        try:
-            self._completer = Completer(**options)
-        except MidfillError as error:  # were it raised, Ray would start this worker again for ever
-            self._failure = ModelUnavailable(f"on a Ray worker: {error}")
-
-    def __call__(self, block: Mapping[str, Any]) -> dict[str, list[bytes]]:
-        import ray
-
-        records = (record for row in block["records"] for record in pickle.loads(row))
         done: list[Done] = []
-        failure = self._failure
-        if not ray.get(self._attempts.allow_another.remote(int(block["task"][0]))):
-            failure = ModelUnavailable("Ray gave up: every worker that took the next records died")
         try:
-            done.extend(() if failure else complete_all(records, lambda: self._completer, self._parallel))
-        except ModelUnavailable as error:
-            failure = error
-        return {"results": [pickle.dumps((done, failure))]}
+            completer = self._completer = self._completer or Completer(**self._options)
+            done.extend(complete_all(records, lambda: completer, self._parallel))
+        except MidfillError as error:
+            return done, f"on a Ray worker: {error}"
+        return done, None
 
 
 def complete_on_ray(
@@ -61,55 +42,50 @@ def complete_on_ray(
     """`options` are keywords for `Completer`. `local` starts a cluster on this machine."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
-        import pyarrow
-        import ray.data
+        import ray
     except ImportError:
         raise MidfillError("--ray needs the extra `ray`: run `python3 install.py --extra ray`") from None
     local = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
-    except (OSError, ValueError, RuntimeError) as error:
+    except Exception as error:  # a start that times out raises a plain Exception
         raise MidfillError(f"cannot reach Ray at {address}: {str(error).splitlines()[0]}") from None
     try:
-        logging.getLogger("ray.data").setLevel(logging.ERROR)
-        context = ray.data.DataContext.get_current()
-        context.execution_options.preserve_order = True
-        context.enable_progress_bars = context.print_on_execution_start = False
         workers, threads, gpus = _fit_workers(ray.cluster_resources(), options, workers)
-
-        # One dataset, so that each worker loads once. Ray's store spills to disk what memory cannot hold.
-        blocks: list[Any] = []
-        failure, records = None, iter(records)
-        while not failure:
-            chunk: list[Record] = []
-            try:
-                chunk.extend(islice(records, _RECORDS_A_TASK))
-            except MidfillError as error:  # what was read before it is still done
-                failure = error
-            if not chunk:
-                break
-            blocks.append(ray.put(pyarrow.table({"task": [len(blocks)], "records": [pickle.dumps(chunk)]})))
-        if blocks:
-            counter = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(_Attempts)
-            results = ray.data.from_arrow_refs(blocks).map_batches(
-                _Worker,
-                fn_constructor_args=({**options, "threads": threads}, parallel, counter.remote(MAX_ATTEMPTS)),
-                compute=ray.data.ActorPoolStrategy(size=min(workers, len(blocks))),
-                batch_size=None,
-                num_cpus=threads,
-                num_gpus=gpus,
-            )
-            for row in results.iter_rows():
-                done, stopped = pickle.loads(row["results"])
-                yield from done
-                if stopped:
-                    raise stopped
-        if failure:
-            raise failure
+        actor = ray.remote(
+            num_cpus=threads, num_gpus=gpus, max_restarts=-1, max_task_retries=MAX_ATTEMPTS - 1
+        )
+        start = actor(_Worker).remote
+        pool = [start({**options, "threads": threads}, parallel) for _ in range(workers)]
+        for task in _submitted(iter(records), pool):
+            done, failure = ray.get(task)
+            yield from done
+            if failure:
+                raise ModelUnavailable(failure)
+    except ray.exceptions.RayActorError:
+        raise ModelUnavailable("Ray gave up: every worker that took the next records died") from None
     except ray.exceptions.RayError as error:
         raise ModelUnavailable(f"Ray gave up: {str(error).strip().splitlines()[-1]}") from None
     finally:
         ray.shutdown()
+
+
+def _submitted(records: Iterator[Record], pool: Sequence[Any]) -> Iterator[Any]:
+    """Deals the records out to the workers in turn. Yields the tasks in order, each once enough follow it."""
+    tasks: deque[Any] = deque()
+    for worker in cycle(pool):
+        chunk: list[Record] = []
+        try:
+            chunk.extend(islice(records, _RECORDS_A_TASK))
+        except MidfillError:  # what was read before the fault in the input is still done
+            yield from (*tasks, worker.complete.remote(chunk))
+            raise
+        if not chunk:
+            break
+        tasks.append(worker.complete.remote(chunk))
+        if len(tasks) == _TASKS_A_WORKER * len(pool):
+            yield tasks.popleft()
+    yield from tasks
 
 
 def _fit_workers(

@@ -1,12 +1,13 @@
 """A batch's output: each record is written whole before the next is begun, so any stop can be resumed."""
 
 import contextlib
+import functools
 import json
 import os
 import stat
 import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -23,36 +24,18 @@ _START = b'{"version": %d, "id": ' % VERSION
 Existing = Literal["refuse", "resume", "overwrite"]
 
 
-@dataclass
-class Tally:
-    completed: int = 0
-    empty: int = 0
-    failed: int = 0
-
-    @property
-    def total(self) -> int:
-        return self.completed + self.empty + self.failed
-
-    def add(self, fields: Mapping[str, object]) -> None:
-        if "error" in fields:
-            self.failed += 1
-        elif fields.get("completion"):
-            self.completed += 1
-        else:
-            self.empty += 1
-
-
 class Output:
     """Every record carries a `key`, made of its input's digest and the settings', which resuming checks."""
 
     def __init__(self, file: BinaryIO, name: str, settings: BatchSettings, *, resumable: bool) -> None:
         self.name = name
         self.resumable = resumable
-        self.tally = Tally()
+        self.counts = Counter(completed=0, empty=0, failed=0)
         self._file = file
         self._settings = settings
-        self._accepted = {settings.digest}
+        self._difference = functools.cache(settings.difference)
         self._kept = 0
+        """How many bytes of earlier results stay."""
 
     def skip_done(self, records: Iterator[Record]) -> None:
         """Take from `records` those that the file already answers. Changes nothing."""
@@ -62,7 +45,7 @@ class Output:
                 # A kill leaves the start of a record; a power cut may leave zeros.
                 if not line.endswith(b"\n") and _START.startswith(line.rstrip(b"\0")[: len(_START)]):
                     break
-                self.tally.add(self._check(line, next(records, None)))
+                self._count(self._check(line, next(records, None)))
                 self._kept += len(line)
 
     def begin(self) -> None:
@@ -71,9 +54,9 @@ class Output:
             self._file.truncate(self._kept)
             self._file.seek(self._kept)
 
-    def write(self, record: Record, fields: Mapping[str, object]) -> None:
+    def write(self, digest: str, fields: Mapping[str, object]) -> None:
         # Escaped to ASCII: some readers end a line at U+2028, or assume the system's code page.
-        line = json.dumps({"version": VERSION, **fields, "key": f"{record.digest}-{self._settings.digest}"})
+        line = json.dumps({"version": VERSION, **fields, "key": f"{digest}-{self._settings.digest}"})
         data = f"{line}\n".encode()
         try:
             while data:
@@ -83,14 +66,19 @@ class Output:
             raise
         except OSError as error:
             raise MidfillError(f"{self.name}: {error.strerror}{self.advice()}") from None
-        self.tally.add(fields)
+        self._count(fields)
 
     def advice(self) -> str:
         """What to add to the message of a run that stops early."""
-        return "; add --resume to go on from here" if self.resumable and self.tally.total else ""
+        return "; add --resume to go on from here" if self.resumable and self.counts.total() else ""
+
+    def _count(self, fields: Mapping[str, object]) -> None:
+        self.counts[
+            "failed" if "error" in fields else "completed" if fields.get("completion") else "empty"
+        ] += 1
 
     def _check(self, line: bytes, record: Record | None) -> dict[str, object]:
-        number = self.tally.total + 1
+        number = self.counts.total() + 1
         try:
             fields: dict[str, object] = json.loads(line)
             source, settings = str(fields["key"]).split("-")
@@ -105,9 +93,8 @@ class Output:
             raise self._refusal(
                 f"its line {number} answers another input than line {record.line} of this one"
             )
-        if settings not in self._accepted and (difference := self._settings.difference(settings)):
+        if difference := self._difference(settings):
             raise self._refusal(difference)
-        self._accepted.add(settings)
         return fields
 
     def _refusal(self, why: str) -> MidfillError:

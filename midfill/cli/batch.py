@@ -15,13 +15,14 @@ from engine.errors import MidfillError, ModelUnavailable
 from infill.models.remote.endpoint import service_of
 from infill.request import Request
 from infill.text.languages import near_miss
+from midfill.batch.cluster import complete_on_ray
 from midfill.batch.lines import read_lines
-from midfill.batch.output import Output, open_output
+from midfill.batch.output import Existing, Output, open_output
 from midfill.batch.records import Record, parse_record
 from midfill.batch.settings import BatchSettings
 from midfill.batch.work import Done, complete_all
 from midfill.cli import options
-from midfill.cli.surroundings import Surroundings
+from midfill.cli.project_context import ProjectContext
 from midfill.cli.terminal import Exit, count, progress_bar, report
 
 _ERRORS_SHOWN = 10
@@ -79,14 +80,10 @@ def run(args: argparse.Namespace) -> int:
     settings = BatchSettings(args.model, args.adapter, defaults, root.name if root else None, args.seed)
     piped = args.input == "-"
     name = "standard input" if piped else args.input
+    existing: Existing = "resume" if args.resume else "overwrite" if args.overwrite else "refuse"
     with (
         contextlib.nullcontext(sys.stdin.buffer) if piped else Path(args.input).open("rb") as source,
-        open_output(
-            args.output,
-            source,
-            "resume" if args.resume else "overwrite" if args.overwrite else "refuse",
-            settings,
-        ) as output,
+        open_output(args.output, source, existing, settings) as output,
         # Ray prints its warnings there, and the results may be going there too.
         contextlib.redirect_stdout(sys.stderr if args.ray else sys.stdout),
     ):
@@ -95,28 +92,24 @@ def run(args: argparse.Namespace) -> int:
         try:
             if args.resume:
                 output.skip_done(records)
-            earlier = output.tally.total
-            folder = args.project and args.project.absolute()  # links and all
-            surroundings = Surroundings(folder, is_remote=bool(service_of(args.model)))
-            records = (_with_context(record, surroundings) for record in _warn_of_misspelt_languages(records))
+            earlier = output.counts.total()
+            folder = (
+                args.project and args.project.absolute()
+            )  # not resolved: a link's own name may be the excluded one
+            project = ProjectContext(folder, is_remote=bool(service_of(args.model)))
+            records = (_with_context(record, project) for record in _warn_of_misspelt_languages(records))
             # Whoever writes to a pipe may be waiting for one answer before it sends the next record.
-            _write_all(
-                _results(records, args, args.parallel or (_PARALLEL if source.seekable() else 1)),
-                output,
-                total,
-            )
+            parallel = args.parallel or (_PARALLEL if source.seekable() else 1)
+            _write_all(_results(records, args, parallel), output, total)
         except KeyboardInterrupt:
-            done = count(output.tally.total, "record")
+            done = count(output.counts.total(), "record")
             raise KeyboardInterrupt(f"interrupted after {done}{output.advice()}") from None
         except ModelUnavailable as error:
             raise MidfillError(f"{error}{output.advice()}") from None
-    tally = output.tally
-    report(
-        f"{count(tally.total, 'record')}{f' ({earlier:,} done earlier)' if earlier else ''}: "
-        f"{tally.completed:,} completed, {tally.empty:,} empty, {tally.failed:,} failed, "
-        f"in {time.monotonic() - started:.1f} s"
-    )
-    return Exit.PARTLY_DONE if tally.failed else Exit.DONE
+    done = count(output.counts.total(), "record") + (f" ({earlier:,} done earlier)" if earlier else "")
+    counts = ", ".join(f"{number:,} {outcome}" for outcome, number in output.counts.items())
+    report(f"{done}: {counts}, in {time.monotonic() - started:.1f} s")
+    return Exit.PARTLY_DONE if output.counts["failed"] else Exit.DONE
 
 
 def _count_records(source: BinaryIO, name: str) -> int | None:
@@ -143,45 +136,39 @@ def _warn_of_misspelt_languages(records: Iterator[Record]) -> Iterator[Record]:
         yield record
 
 
-def _with_context(record: Record, surroundings: Surroundings) -> Record:
+def _with_context(record: Record, project: ProjectContext) -> Record:
     request = record.request
     if isinstance(request, MidfillError):
         return record
     try:
-        surroundings.admit(request.path, request.prefix + request.suffix, request.language)
-        return replace(record, request=surroundings.inform(request))
+        project.check_allowed(request.path, request.prefix + request.suffix, request.language)
+        return replace(record, request=project.with_context(request))
     except MidfillError as error:
         return replace(record, request=error.with_traceback(None))
 
 
 def _results(records: Iterator[Record], args: argparse.Namespace, parallel: int) -> Iterator[Done]:
-    """Fails for a wrong model or cluster before the output is touched: a typo then costs nothing."""
+    """Waits for one good result, so that a wrong model or cluster fails before the output is touched."""
     if args.ray:
-        from midfill.batch.cluster import complete_on_ray
-
         results = complete_on_ray(records, args.ray, options.model_options(args), args.workers, parallel)
     else:
-        load = functools.cache(lambda: options.load_completer(args))
-        ahead = []
-        for record in records:
-            ahead.append(record)
-            if isinstance(record.request, Request) or len(ahead) == _LOOK_AHEAD:
-                load()
-                break
-        results = complete_all(itertools.chain(ahead, records), load, parallel)
-        if not service_of(args.model):
-            return results
-    return itertools.chain([*itertools.islice(results, 1)], results)
+        results = complete_all(records, functools.cache(lambda: options.load_completer(args)), parallel)
+    first = []
+    for digest, fields in itertools.islice(results, _LOOK_AHEAD):
+        first.append((digest, fields))
+        if "error" not in fields:
+            break
+    return itertools.chain(first, results)
 
 
 def _write_all(results: Iterator[Done], output: Output, total: int | None) -> None:
     output.begin()
     errors = 0
     with progress_bar(hidden=not output.resumable and sys.stdout.isatty()) as bar:
-        task = bar.add_task("Completing", total=total, completed=output.tally.total)
-        for record, fields in results:
-            output.write(record, fields)
-            done = output.tally.total
+        task = bar.add_task("Completing", total=total, completed=output.counts.total())
+        for digest, fields in results:
+            output.write(digest, fields)
+            done = output.counts.total()
             bar.update(task, completed=done, description=f"{done:,} of {total:,}" if total else f"{done:,}")
             if "error" in fields:
                 errors += 1

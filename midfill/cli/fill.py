@@ -1,8 +1,10 @@
 """`midfill fill`: fill the markers in files, or one position."""
 
 import argparse
+import functools
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,7 +24,7 @@ from infill.text.files import (
 from infill.text.limits import MAX_FILE_BYTES
 from midfill.cli import diff, options
 from midfill.cli.gaps import MARKER, GapFill, MarkedGap, filled, gap_at, marked_gaps, sides
-from midfill.cli.surroundings import Surroundings
+from midfill.cli.project_context import ProjectContext
 from midfill.cli.terminal import Exit, count, print_bytes, print_readable, progress_bar, report
 from midfill.cli.trace import TracePrinter
 
@@ -33,12 +35,12 @@ _NOTHING_MISSING = "nothing is missing"
 
 
 @dataclass(frozen=True)
-class _Job:
+class _MarkedFile:
     source: SourceFile
     path: str | None
     """Absolute; None for standard input."""
     gaps: list[MarkedGap]
-    surroundings: Surroundings
+    project: ProjectContext
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -68,18 +70,19 @@ def run(args: argparse.Namespace) -> int:
     if args.encoding:
         text_encoding(args.encoding)
     completer = None
-    projects: dict[tuple[Path | None, bool], Surroundings] = {}
+    # Files of one project share its index.
+    project_at = functools.cache(functools.partial(ProjectContext, is_remote=bool(service_of(args.model))))
     done = 0
     for name in names:
         try:
-            job = _prepare(name, args, projects)
+            file = _prepare(name, args, project_at)
         except MidfillError as error:
             report(error)
             continue
         # Outside both `try`s: without a model, no other file can be done either.
         completer = completer or options.load_completer(args)
         try:
-            done += _finish(job, completer, args, titled=len(names) > 1)
+            done += _fill_file(file, completer, args, titled=len(names) > 1)
         except MidfillError as error:
             report(error)
     if len(names) > 1:
@@ -93,9 +96,7 @@ def _position(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _prepare(
-    name: str, args: argparse.Namespace, projects: dict[tuple[Path | None, bool], Surroundings]
-) -> _Job:
+def _prepare(name: str, args: argparse.Namespace, project_at: Callable[..., ProjectContext]) -> _MarkedFile:
     """Everything that can go wrong without the model."""
     path = root = None
     context = False
@@ -105,13 +106,11 @@ def _prepare(
         source = read_source(name, args.encoding)
         # Not resolved: a link's own name tells its language, and may be the secret one.
         file = Path(name).absolute()
-        project = find_root(file)
-        path, root, context = str(file), project or file.parent, bool(project) and not args.no_project
-    if (root, context) not in projects:
-        projects[root, context] = Surroundings(root, context=context, is_remote=bool(service_of(args.model)))
-    surroundings = projects[root, context]
+        found = find_root(file)
+        path, root, context = str(file), found or file.parent, bool(found) and not args.no_project
+    project = project_at(root, context=context)
     try:
-        surroundings.admit(path, source.text, args.language)
+        project.check_allowed(path, source.text, args.language)
         gaps = [gap_at(source.text, *args.at)] if args.at else marked_gaps(source.text)
     except MidfillError as error:
         raise MidfillError(f"{source.name}: {error}") from None
@@ -119,24 +118,24 @@ def _prepare(
         raise MidfillError(f"{source.name}: has no {MARKER} marker; add one, or pass --at LINE:COLUMN")
     if args.write:
         check_writable(name)
-    return _Job(source, path, gaps, surroundings)
+    return _MarkedFile(source, path, gaps, project)
 
 
-def _finish(job: _Job, completer: "Completer", args: argparse.Namespace, *, titled: bool) -> bool:
-    """Fill one file, from the top down so that each gap sees the fills above it. True if all were filled."""
-    source = job.source
+def _fill_file(file: _MarkedFile, completer: "Completer", args: argparse.Namespace, *, titled: bool) -> bool:
+    """From the top down so that each gap sees the fills above it. True if all were filled."""
+    source = file.source
     fills: list[GapFill] = []
     notes = []
     with progress_bar(hidden=args.trace) as bar:
-        for gap in bar.track(job.gaps, description=f"Filling {source.name}"):
+        for gap in bar.track(file.gaps, description=f"Filling {source.name}"):
             place = f"{source.name}:{gap.line}:{gap.column}"
             prefix, suffix = sides(source.text, gap, fills)
             request = Request(
-                prefix, suffix, language=args.language, path=job.path, **options.request_options(args)
+                prefix, suffix, language=args.language, path=file.path, **options.request_options(args)
             )
             trace = TracePrinter(place) if args.trace else None
             try:
-                result = completer.complete(job.surroundings.inform(request), trace=trace)
+                result = completer.complete(file.project.with_context(request), trace=trace)
                 result.completion.encode(source.encoding)
             except UnicodeEncodeError:
                 result = Result((), reason=f"{source.encoding} cannot hold the completion")
@@ -156,7 +155,7 @@ def _finish(job: _Job, completer: "Completer", args: argparse.Namespace, *, titl
         _print_text(source, text, titled=titled)
     for note in notes:
         report(note)
-    return len(fills) == len(job.gaps)
+    return len(fills) == len(file.gaps)
 
 
 def _outcome(result: Result) -> str:

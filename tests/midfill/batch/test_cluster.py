@@ -37,7 +37,7 @@ def workers(driver, doing=""):
     for process in psutil.Process(driver.pid).children(recursive=True):
         with contextlib.suppress(psutil.Error):
             title = " ".join(process.cmdline())
-            if "MapWorker" in title and doing in title:
+            if "ray::_Worker" in title and doing in title:
                 found.append(process)
     return found
 
@@ -57,7 +57,7 @@ def test_two_workers_give_a_plain_runs_results_though_one_is_killed(completer, t
     with subprocess.Popen(on_ray, stderr=subprocess.PIPE, text=True) as driver:
         # Results are no sign to wait for: they come in order, and so may all come as the run ends.
         until(lambda: len(workers(driver)) == 2, 240)
-        until(lambda: workers(driver, ".submit"), 240)[0].kill()
+        until(lambda: workers(driver, ".complete"), 240)[0].kill()
         assert spread.read_text().count("\n") < 81
         assert driver.wait(240) == 1
     assert results(spread) == results(plain)
@@ -71,7 +71,6 @@ class Deadly:
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("error:.*ray_remote_args")
 def test_a_record_that_kills_every_worker_ends_the_run_after_those_before_it(monkeypatch):
     monkeypatch.setattr("midfill.batch.cluster.MAX_ATTEMPTS", 1)
     monkeypatch.setattr("midfill.batch.cluster._RECORDS_A_TASK", 1)
@@ -79,6 +78,6 @@ def test_a_record_that_kills_every_worker_ends_the_run_after_those_before_it(mon
     with socket.create_server(("127.0.0.1", 0)) as unused:  # a model that costs nothing to load
         options = {"model": f"http://127.0.0.1:{unused.getsockname()[1]}", "device": "cpu", "threads": 1}
         done = complete_on_ray(records, "local", options, 1, 1)
-        assert next(done)[0].line == 1
-        with pytest.raises(ModelUnavailable, match="gave up"):
+        assert next(done) == ("", {"id": 1, "error": "line 1: not JSON"})
+        with pytest.raises(ModelUnavailable, match="every worker that took the next records died"):
             next(done)

@@ -149,6 +149,15 @@ def test_a_model_that_cannot_load_costs_no_results_and_leaves_no_file(midfill, u
     assert not Path("new.jsonl").exists()
 
 
+def test_a_model_that_cannot_load_stops_the_run_however_late_it_is_first_needed(midfill, monkeypatch):
+    def fail(args):
+        raise MidfillError("unknown model")
+
+    monkeypatch.setattr(options, "load_completer", fail)
+    IN.write_text("bad\n" * 101 + record("a = "))
+    assert (midfill(*BATCH)[0], OUT.read_text().count("\n")) == (2, 101)
+
+
 @pytest.mark.parametrize(
     ("argv", "message"),
     [

@@ -232,6 +232,15 @@ def test_a_batch_stops_when_the_credit_ends_and_resumes_from_there(inception, tm
     assert [json.loads(line)["completion"] for line in output.read_text().splitlines()] == ["1", "2", "2"]
 
 
+def test_a_wrong_key_costs_no_earlier_results_though_the_first_record_is_bad(inception, tmp_path):
+    source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    source.write_text('not JSON\n{"prefix": "x = ", "suffix": ""}\n')
+    output.write_text("earlier")
+    inception.replies = [401]
+    assert main(["batch", str(source), "-o", str(output), "--model", "mercury", "--overwrite"]) == 2
+    assert output.read_text() == "earlier"
+
+
 def test_a_batch_masks_what_the_project_defines_as_a_password(inception, tmp_path):
     (tmp_path / "store.py").write_text("def reach(host, password):\n    pass\n")
     record = {"path": "app.py", "prefix": 'reach("db", "canary99")\nx = ', "suffix": ""}

@@ -11,7 +11,7 @@ from midfill.cli.gaps import MARKER
 from midfill.cli.terminal import report
 
 
-class Surroundings:
+class ProjectContext:
     """With no `root`, no code is read from disk. Secrets are refused all the same."""
 
     def __init__(self, root: Path | None, *, context: bool = True, is_remote: bool = False) -> None:
@@ -20,18 +20,19 @@ class Surroundings:
         self._has_context = bool(root and context)
         self._indexed = False
 
-    def admit(self, path: str | None, text: str, language: str | None) -> None:
+    def check_allowed(self, path: str | None, text: str, language: str | None) -> None:
+        """Raises for a secret or an excluded file."""
         # A URI, because an empty path would be judged as the current folder.
-        if reason := self._project.exclusions.reason(self._located(path) or "untitled:", text, language):
+        if reason := self._project.exclusions.reason(self._full_path(path) or "untitled:", text, language):
             raise MidfillError(f"refused: {reason}")
 
-    def inform(self, request: Request) -> Request:
+    def with_context(self, request: Request) -> Request:
         """The request with related code from the project; for a remote model, with its credentials masked."""
-        path = self._located(request.path)
+        path = self._full_path(request.path)
         if not self._has_context:
             return without_credentials(request, self._project, path) if self._is_remote else request
         if not self._indexed:
-            # To the end, and not in the background: the same command has to give the same completions.
+            # Not in the background, because the same command has to give the same completions.
             self._project.index()
             self._indexed = True
         request = with_context(request, self._project, path, is_remote=self._is_remote)
@@ -41,5 +42,5 @@ class Surroundings:
         )
         return dataclasses.replace(request, related=related)
 
-    def _located(self, path: str | None) -> str | None:
+    def _full_path(self, path: str | None) -> str | None:
         return str(self._root / path) if self._root and path else path
