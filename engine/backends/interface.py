@@ -3,6 +3,8 @@
 `pytorch.network.Network` implements it. Token ids, masks and probabilities cross it as lists and numpy
 arrays. Keys and values stay on the backend's device.
 
+*Settled* rows are a canvas's earlier rows, whose keys and values are cached.
+
 Shapes: L layers, S context tokens, T canvas rows, P settled rows, H heads, D a head's width, W the
 model's width.
 """
@@ -40,7 +42,7 @@ class HoleRows:
     offsets: Sequence[int]
     """The distance from the hole's start, of the P settled rows and then of the T new ones."""
     reach: Sequence[int]
-    """How far off each new row sees the suffix. This is how a hole can be of unknown length."""
+    """How many positions away the suffix seems to each new row, so that a hole need have no length."""
     visible: NDArray[np.bool_]
     """[T, P + T]: which rows each new row attends to, besides the context."""
     settled: RowCache | None = None

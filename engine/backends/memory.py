@@ -23,10 +23,10 @@ def share_one_heap() -> None:
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """Weights stay for good, so they are kept off the heap, where they would pin what is freed around them.
+    """While it lasts, large blocks come from mmap: on the heap, weights would fragment it for good.
 
-    A pass's tensors come and go, so they stay on it: mapping them anew would cost a fault for each page.
-    Contexts are larger, and are mapped, so that they leave no gaps.
+    Afterwards a pass's tensors use the heap, since mapping them anew would cost a fault for each page.
+    Contexts are larger still, and are mapped.
     """
     _set(_MMAP_THRESHOLD, 2**17)
     try:

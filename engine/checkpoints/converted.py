@@ -2,6 +2,7 @@
 
 Anything here can be made again, so no fault in it is an error: a damaged file is replaced, and a full disk
 only costs time and memory. A file is the arrays, an index in JSON, the index's length, and a checksum.
+Not safetensors: that writes only what is all in memory, and does not align arrays to cache lines.
 """
 
 import hashlib

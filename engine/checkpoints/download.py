@@ -48,7 +48,7 @@ def cached(model: str, admit: Admit | None = None) -> Checkpoint | None:
     if own := _own_folder(model):
         folder, preset = own
         try:
-            return _assemble(str(folder), preset, lambda name: _whole(folder / name), admit, hub=False)
+            return _assemble(str(folder), preset, lambda name: _intact(folder / name), admit, hub=False)
         except _Missing as missing:
             raise MidfillError(f"the model folder {folder} has no readable {missing}") from None
     from huggingface_hub.constants import HF_HUB_CACHE
@@ -58,7 +58,7 @@ def cached(model: str, admit: Admit | None = None) -> Checkpoint | None:
     home = Path(HF_HUB_CACHE, f"models--{repo.replace('/', '--')}")
     try:
         folder = home / "snapshots" / (revision or (home / "refs" / "main").read_text())
-        return _assemble(repo, preset_of(model), lambda name: _whole(folder / name), admit)
+        return _assemble(repo, preset_of(model), lambda name: _intact(folder / name), admit)
     except (_Missing, OSError):
         return None
 
@@ -150,7 +150,8 @@ def _assemble(
     return Checkpoint(name, folder, folder.name if hub else None, family, config, weights)
 
 
-def _whole(path: Path) -> Path | None:
+def _intact(path: Path) -> Path | None:
+    """None if the file is missing or damaged."""
     from safetensors import SafetensorError, safe_open
 
     try:
@@ -169,7 +170,7 @@ def _download(repo: str, revision: str | None, progress: Progress, name: str) ->
     from engine.checkpoints.resume import fetch_blob
 
     weights = name.endswith(".safetensors")
-    bar = _reporter(progress if weights else lambda *_: None, name)
+    bar = _progress_bar(progress if weights else lambda *_: None, name)
     for again in (False, True):
         try:
             if weights and not again:
@@ -180,8 +181,8 @@ def _download(repo: str, revision: str | None, progress: Progress, name: str) ->
             if _status(error) == 404:
                 return None
             raise MidfillError(_explain(repo, name, error)) from error
-        if whole := _whole(Path(path)):
-            return whole
+        if intact := _intact(Path(path)):
+            return intact
     raise MidfillError(f"{name} of {repo} arrived damaged; try again")
 
 
@@ -212,7 +213,7 @@ def _explain(repo: str, name: str, error: BaseException) -> str:
     )
 
 
-def _reporter(progress: Progress, name: str) -> Any:
+def _progress_bar(progress: Progress, name: str) -> Any:
     """A progress bar class for the hub client that draws nothing, and tells what share has come."""
     from tqdm import tqdm
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psutil
+from tabulate import tabulate
 
 from engine.steps import in_turn
 from infill.request import Request
@@ -65,7 +66,5 @@ def throughput(completer: "Completer", requests: Sequence[Request], together: in
 
 
 def table(rows: Sequence[Figures]) -> str:
-    cells = [[name.replace("_", " ") for name in rows[0]]]
-    cells += [["-" if value is None else str(value) for value in row.values()] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
+    titles = {name: name.replace("_", " ") for name in rows[0]}
+    return tabulate(rows, titles, "plain", missingval="-")

@@ -59,14 +59,10 @@ def choose_lines(args: argparse.Namespace, kind: str) -> list[Task]:
     return [languages[number][rank] for rank, number in ranked[: args.sample]]
 
 
-def server_settings(args: argparse.Namespace) -> dict[str, object]:
-    return {name: getattr(args, name) for name in ("model", "adapter", "device", "threads", "effort")}
-
-
 def measure_typing(
     args: argparse.Namespace, tasks: Sequence[Task], lines: int = 1
 ) -> tuple[dict[str, Any], list[replay.Sample]]:
-    settings = server_settings(args)
+    settings = {**options.model_options(args), "effort": args.effort}
     with progress_bar() as bar, replay.session(args.folders, settings, invoked=args.invoked) as server:
         samples = [
             sample for task in bar.track(tasks, description="Typing") for sample in server.replay(task, lines)

@@ -37,7 +37,8 @@ def header(name: str) -> str:
 
 def hunks(text: str, fills: Sequence[GapFill], bom: str = "") -> str:
     """Empty if nothing changes. To `patch`, a byte-order mark is part of the first line."""
-    # difflib takes minutes on a long file whose lines repeat, so each line is made unique by its old offset.
+    # difflib takes minutes on a long file whose lines repeat (test_diff.py has one). So each line is made
+    # unique by a prefix: the offset that it has, or had, in the old text.
     growth = [0, *itertools.accumulate(len(new) - (gap.end - gap.start) for gap, new in fills)]
     ends = [gap.end + grown + len(bom) for (gap, _), grown in zip(fills, growth[1:], strict=True)]
     old = [f"{line.start()}:{line[0]}" for line in _LINE.finditer(bom + text)]

@@ -24,32 +24,7 @@ REPORT_VERSION = 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_task_options(parser)
-    parser.add_argument(
-        "--commits",
-        type=options.whole_number(1),
-        metavar="N",
-        help="type the added lines of a git repository's last N commits again, and count the keys saved",
-    )
-    parser.add_argument(
-        "--edits", action="store_true", help="with --commits: replay their edits, for next edits"
-    )
-    parser.add_argument(
-        "--min-confidence",
-        type=_fraction,
-        default=DEFAULT_MIN_CONFIDENCE,
-        metavar="P",
-        help=f"the gate on automatic suggestions (default: {DEFAULT_MIN_CONFIDENCE}, as in editors)",
-    )
-    options.add_request_options(parser)
-    options.add_seed_option(parser)
-    options.add_model_options(parser)
-    parser.set_defaults(span=None, awaited=False)
     parser.epilog = "Without --span, each task asks for the span that suits its kind: line, block or auto."
-
-
-def add_task_options(parser: argparse.ArgumentParser) -> None:
-    """The flags that do not depend on who completes. `load_tasks` needs --seed as well."""
     add = parser.add_argument
     add(
         "inputs",
@@ -81,9 +56,27 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
         help="make holes only in these languages",
     )
     add("--no-project", action="store_true", help="give holes no context beyond the code around them")
+    add(
+        "--commits",
+        type=options.whole_number(1),
+        metavar="N",
+        help="type the added lines of a git repository's last N commits again, and count the keys saved",
+    )
+    add("--edits", action="store_true", help="with --commits: replay their edits, for next edits")
+    add(
+        "--min-confidence",
+        type=options.number(0, 1),
+        default=DEFAULT_MIN_CONFIDENCE,
+        metavar="P",
+        help=f"the gate on automatic suggestions (default: {DEFAULT_MIN_CONFIDENCE}, as in editors)",
+    )
     add("--json", action="store_true", help="print the report as JSON")
     add("-o", "--output", type=Path, metavar="OUT.jsonl", help="write each task's result there")
     add("--overwrite", action="store_true", help="replace earlier results")
+    options.add_request_options(parser, automatic=True)
+    options.add_seed_option(parser)
+    options.add_model_options(parser)
+    parser.set_defaults(span=None)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -192,13 +185,6 @@ def _line_range(text: str) -> range:
     if not lines or 0 in lines:
         raise argparse.ArgumentTypeError(f"must be a number of lines or a range such as 2-5, not {text!r}")
     return lines
-
-
-def _fraction(text: str) -> float:
-    with contextlib.suppress(ValueError):
-        if 0 <= float(text) <= 1:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"must be a number from 0 to 1, not {text!r}")
 
 
 def _names(canonical: Callable[[str], str | None], choices: Sequence[str]) -> Callable[[str], list[str]]:

@@ -2,6 +2,8 @@
 
 import argparse
 
+from tabulate import tabulate
+
 from engine.checkpoints import download
 from engine.checkpoints.families import PRESETS
 from infill.models.loading import BETTER, DEFAULT_MODEL, LARGEST, QUICK
@@ -18,9 +20,7 @@ def run(args: argparse.Namespace) -> int:
         tried, here = ("yes" if fact else "no" for fact in (preset.revision, download.cached(name)))
         rows.append((name, preset.parameters, preset.licence, tried, here, preset.repo))
     rows.append(("mercury", "-", "-", "no", "-", "a server at INCEPTION_BASE_URL; your code is sent there"))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    print(tabulate(rows, tablefmt="plain"))
     print(f"\nThe default, {DEFAULT_MODEL}, is {QUICK} while typing, verified by {BETTER}, which also fills")
     print(f"what you wait for. {LARGEST} is the same with a larger verifier.")
     print("Also: a Hugging Face id or a folder of these families, PRESET=FOLDER, or a server's URL.")

@@ -1,8 +1,11 @@
 """The flags that several commands share, and what they build."""
 
 import argparse
+import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, get_args
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from infill.models.loading import BETTER, DEFAULT_MODEL, QUICK, resolve
 from infill.request import MAX_CONTEXT_TOKENS, MIN_CONTEXT_TOKENS, Effort, Span
@@ -10,6 +13,8 @@ from midfill.cli.terminal import progress_bar, report
 
 if TYPE_CHECKING:
     from infill.completer import Completer
+
+N = TypeVar("N", int, float)
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -44,9 +49,10 @@ def add_seed_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_request_options(parser: argparse.ArgumentParser) -> None:
+def add_request_options(parser: argparse.ArgumentParser, *, automatic: bool = False) -> None:
+    """If the command makes no `automatic` requests, the model that answers those is not loaded."""
+    parser.set_defaults(invoked_only=not automatic)
     group = parser.add_argument_group("completion")
-    parser.set_defaults(awaited=True)  # so that a default model of two loads only the half that will answer
     group.add_argument(
         "--span",
         choices=get_args(Span),
@@ -76,7 +82,7 @@ def request_options(args: argparse.Namespace) -> dict[str, Any]:
 def model_options(args: argparse.Namespace) -> dict[str, Any]:
     """Keywords for `Completer`."""
     keywords = {name: getattr(args, name) for name in ("model", "adapter", "device", "threads")}
-    if getattr(args, "awaited", False) and resolve(args.model, args.adapter) == DEFAULT_MODEL:
+    if getattr(args, "invoked_only", False) and resolve(args.model, args.adapter) == DEFAULT_MODEL:
         keywords["model"] = QUICK if args.effort == "fast" else BETTER
     return keywords
 
@@ -105,17 +111,18 @@ def load_completer(args: argparse.Namespace, **more: Any) -> "Completer":
     return completer
 
 
-def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
+def whole_number(least: int, most: float = math.inf) -> Callable[[str], int]:
     """An argparse type, so that a bad number is refused before the model loads."""
+    return partial(_number, int, "a whole number", least, most)
 
-    def parse(text: str) -> int:
-        try:
-            number = int(text)
-        except ValueError:
-            number = least - 1
-        if number < least or (most is not None and number > most):
-            bounds = f"of at least {least}" if most is None else f"from {least} to {most}"
-            raise argparse.ArgumentTypeError(f"must be a whole number {bounds}, not {text!r}")
-        return number
 
-    return parse
+def number(least: float, most: float = math.inf) -> Callable[[str], float]:
+    return partial(_number, float, "a number", least, most)
+
+
+def _number(kind: Callable[[str], N], noun: str, least: float, most: float, text: str) -> N:
+    with suppress(ValueError):
+        if least <= kind(text) <= most:
+            return kind(text)
+    bounds = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
+    raise argparse.ArgumentTypeError(f"must be {noun} {bounds}, not {text!r}")

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from engine.errors import MidfillError
 from infill.models.remote.endpoint import is_loopback, service_of
-from infill.request import Request
 from midfill.cli import options
 from midfill.cli.terminal import Exit, report
 
@@ -43,13 +42,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--language", help="the language of requests that name none")
     add(
         "--min-confidence",
-        type=float,
+        type=options.number(0, 1),
         default=0.0,
         metavar="P",
         help="cut or withhold suggestions that are less sure, for requests that name no gate (default: 0)",
     )
-    options.add_request_options(parser)
-    parser.set_defaults(awaited=False)  # its clients both type and wait, so it keeps a pair of models
+    options.add_request_options(parser, automatic=True)
     options.add_model_options(parser)
 
 
@@ -68,7 +66,6 @@ def run(args: argparse.Namespace) -> int:
         "language": args.language,
         "min_confidence": args.min_confidence,
     }
-    Request("", **defaults)  # refuses a bad option now, and not at every request
     token = _token(args.token_file)
     if not token and not is_loopback(args.host):
         raise MidfillError(f"listening on {args.host} needs a token: pass --token-file, or set {_TOKEN}")

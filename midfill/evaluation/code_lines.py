@@ -5,14 +5,10 @@ import re
 from tree_sitter import Node, Parser
 
 from infill.syntax import load_grammar
+from infill.syntax.blocks import is_header
 
 MAX_LINE_CHARACTERS = 200
 _PROSE = re.compile("comment|string|heredoc|text_block")
-_BRACED_HEADER = re.compile(r"[:{]\s*$")
-# Ruby, Lua and the shell open a block with a word.
-_WORDED_HEADER = re.compile(
-    r"^\s*(def|if|elsif|unless|(local )?function)\b.*[^,(]$|\b(do|then|else)( \|.*\|)?$"
-)
 
 
 def parse(text: str, language: str) -> Node:
@@ -35,8 +31,7 @@ class CodeLines:
     def body(self, row: int) -> range | None:
         """The lines of the block that the line above `row` opens, if it opens one."""
         header = self.lines[row - 1] if row else ""
-        opener = _WORDED_HEADER if self._language in ("ruby", "lua", "bash") else _BRACED_HEADER
-        if not opener.search(header) or not header.strip() or self._is_prose(row - 1):
+        if not is_header(header, self._language) or self._is_prose(row - 1):
             return None
         end = row
         for below in range(row, len(self.lines)):

@@ -22,11 +22,8 @@ def read_tasks(
     path: Path, *, sample: int | None = None, seed: int = 0, lines: range | None = None
 ) -> list[Task]:
     """The tasks whose answer has a number of `lines`, in a seeded order: a sample starts every larger one."""
-    try:
-        with path.open("rb") as file:
-            tasks = [_task(line, path) for line in read_lines(file, str(path))]
-    except OSError as error:
-        raise MidfillError(f"{path}: {error.strerror}") from None
+    with path.open("rb") as file:
+        tasks = [_task(line, path) for line in read_lines(file, str(path))]
     if not tasks:
         raise MidfillError(f"{path}: holds no tasks")
     if lines is not None:

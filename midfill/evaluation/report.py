@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from tabulate import tabulate
+
 from midfill.evaluation.runner import TaskResult
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
@@ -131,10 +133,6 @@ def _table(rows: Sequence[Row]) -> str:
 
 def aligned(table: Mapping[str, Sequence[str]], labels: int) -> str:
     """Columns by their titles. The first are `labels`, and the others figures. An empty one is left out."""
-    columns = []
-    for position, (title, cells) in enumerate(table.items()):
-        if any(cells):
-            width = max(len(title), *map(len, cells))
-            pad = str.ljust if position < labels else str.rjust
-            columns.append([pad(text or "-", width) for text in (title, *cells)])
-    return "\n".join("  ".join(line) for line in zip(*columns, strict=True))
+    columns = {title: [cell or "-" for cell in cells] for title, cells in table.items() if any(cells)}
+    sides = ["left" if position < labels else "right" for position in range(len(columns))]
+    return tabulate(columns, "keys", "plain", disable_numparse=True, colalign=sides)

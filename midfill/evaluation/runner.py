@@ -9,6 +9,7 @@ from typing import Any
 
 from infill.request import Request, Result
 from midfill.evaluation import execution
+from midfill.evaluation.code_lines import parse
 from midfill.evaluation.task import Task
 
 MIN_SHOWN_CHARACTERS = 3
@@ -90,8 +91,6 @@ def run_tasks(
 
 def _parses(program: str, language: str) -> bool:
     if language != "python":
-        from midfill.evaluation.code_lines import parse
-
         return not parse(program, language).has_error
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -66,7 +66,7 @@ def create_app(dispatcher: Dispatcher, model: str, token: str | None, defaults: 
 
     @app.post("/v1/fim/completions")
     @app.post("/v1/completions")
-    async def completions(body: openai.CompletionBody, call: Call) -> Response:
+    async def completions(body: openai.OpenAIBody, call: Call) -> Response:
         prompt = read_prompt("".join(body.prompt), body.suffix)
         return openai.respond(body, await complete(call, prompt, body.stops, body.max_tokens), model)
 

@@ -23,6 +23,7 @@ class Guard:
             return await self._app(scope, receive, send)
         if refusal := self._refusal(Headers(scope=scope), scope["path"]):
             return await error_response(*refusal)(scope, receive, send)
+        # Starlette's RequestBodyLimitMiddleware answers in plain text, and does not name the limit.
         received = 0
 
         async def limited() -> Message:

@@ -17,7 +17,7 @@ class StreamOptions(BaseModel):
     include_usage: bool | None = False
 
 
-class CompletionBody(BaseModel):
+class OpenAIBody(BaseModel):
     """Whatever `model` says, the server's one model answers."""
 
     prompt: str | Annotated[list[str], Field(min_length=1, max_length=1)]
@@ -33,7 +33,7 @@ class CompletionBody(BaseModel):
         return ["\n\n"] if self.stop is None else [self.stop] if isinstance(self.stop, str) else self.stop
 
 
-def respond(body: CompletionBody, result: Result, model: str) -> Response:
+def respond(body: OpenAIBody, result: Result, model: str) -> Response:
     text = before_stop(result, body.stops)
     head = {
         "id": f"cmpl-{uuid.uuid4().hex}",
@@ -67,7 +67,7 @@ def _choice(text: str, chat_field: str, reason: str | None, logprobs: object) ->
     return {"index": 0, "text": text, chat_field: chat, "finish_reason": reason, "logprobs": logprobs}
 
 
-def _logprobs(body: CompletionBody, result: Result, text: str) -> dict[str, object] | None:
+def _logprobs(body: OpenAIBody, result: Result, text: str) -> dict[str, object] | None:
     """The suggestion counts as one token, whose probability is its confidence."""
     confidence = result.suggestions[0].confidence if result.suggestions else None
     if body.logprobs is None or not confidence:

@@ -26,8 +26,8 @@ def openai(gap: RemoteGap) -> Body:
     return {**codestral(gap), "logprobs": 1}
 
 
-PLAINER: dict[Dialect, Dialect] = {openai: codestral, codestral: mercury}
-"""The same request with one field less."""
+FALLBACK: dict[Dialect, Dialect] = {openai: codestral, codestral: mercury}
+"""What to try if a server objects: the same request with one field less."""
 
 
 def ollama(gap: RemoteGap) -> Body:
@@ -45,7 +45,8 @@ def ollama(gap: RemoteGap) -> Body:
 
 def llama_cpp(gap: RemoteGap) -> Body:
     """For `/infill`. Its `/v1/completions` takes a suffix, and ignores it."""
-    # It cuts `input_prefix` to length, so a line sent apart moves no cached token. But it costs suffix.
+    # The server keeps only the end of `input_prefix`, so each key there would shift its whole cache. The
+    # cursor's line goes in `prompt` instead, unless it is long: that field takes its room from the suffix.
     line = gap.before[gap.before.rfind("\n") + 1 :]
     line = line if len(line) <= _LONGEST_LINE_APART else ""
     return {

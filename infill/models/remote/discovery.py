@@ -27,7 +27,7 @@ async def discover(endpoint: Endpoint, transport: Transport) -> Route:
     if endpoint.dialect:
         return Route(endpoint.url, endpoint.model, endpoint.dialect)
     base = _ROUTE.sub("", endpoint.url)
-    listing = await transport.look(f"{base}/v1/models")
+    listing = await transport.probe(f"{base}/v1/models")
     cards = [card for card in _field(listing, "data", list) or () if _field(card, "id", str)]
     owners = [card.get("owned_by") for card in cards]
     names = [card["id"] for card in cards]
@@ -41,7 +41,7 @@ async def discover(endpoint: Endpoint, transport: Transport) -> Route:
         source = next((_field(card, "root", str) for card in cards if card["id"] == name), None)
         fim = await _fim_format(base, name, f"{name} {source}".lower(), transport)
         return Route(f"{base}/v1/completions", name, partial(dialects.vllm, fim))
-    if "midfill" not in owners and _field(await transport.look(f"{base}/api/version"), "version", str):
+    if "midfill" not in owners and _field(await transport.probe(f"{base}/api/version"), "version", str):
         return Route(f"{base}/api/generate", _choose(endpoint, names), dialects.ollama)
 
     if endpoint.url.endswith("/completions"):
@@ -64,14 +64,17 @@ async def _fim_format(base: str, model: str, known_as: str, transport: Transport
     """A model knows a marker if its tokenizer takes that as one token."""
     for fim in (each for each in FIM_FORMATS if each.model in known_as):
         body = {"model": model, "prompt": fim.between, "add_special_tokens": False}
-        if _field(await transport.look(f"{base}/tokenize", body), "count", int) in (1, 2):  # 2: after a space
+        if _field(await transport.probe(f"{base}/tokenize", body), "count", int) in (
+            1,
+            2,
+        ):  # 2: after a space
             return fim
     raise transport.cannot_fill("its model has no tokens for that which Midfill knows")
 
 
 async def _check_suffix_is_read(route: Route, transport: Transport) -> None:
     """Many servers with OpenAI's API take a suffix and ignore it. Their count of tokens gives them away."""
-    reply = await transport.look(route.url, {"model": route.model, **dialects.mercury(_PROBE)})
+    reply = await transport.probe(route.url, {"model": route.model, **dialects.mercury(_PROBE)})
     read = _field(_field(reply, "usage", dict), "prompt_tokens", int) or 0
     if 0.9 * _PROBE.before.count("a") < read < _PROBE.after.count("b"):
         raise transport.cannot_fill("it ignores the code below the cursor")

@@ -37,14 +37,14 @@ class RemoteModel:
         return []
 
     def propose(self, context: Context, control: Control) -> Steps[Proposal]:
-        # For `midfill serve`. They are headers, since other servers may refuse a field that they do not know.
-        hints = {
+        # For `midfill serve`. Other servers ignore a header, but may refuse an unknown field.
+        headers = {
             "Midfill-Span": "block" if context.multiline else "line",
             "Midfill-Unfinished": str(int(context.unfinished)),
             "Midfill-Min-Confidence": str(control.min_confidence),
             **({"Midfill-Language": context.language} if context.language else {}),
         }
-        asking = self._service.complete(RemoteGap.of(context, control), hints, typing=context.unfinished)
+        asking = self._service.complete(RemoteGap.of(context, control), headers, typing=context.unfinished)
         call = asyncio.run_coroutine_threadsafe(asking, self._loop)
         try:
             while not futures.wait([call], _POLL_SECONDS).done:

@@ -8,7 +8,7 @@ import time
 
 from engine.checkpoints.download import Progress
 from engine.errors import MidfillError, ModelUnavailable
-from infill.models.remote.transport import Crashed, Transient, Transport
+from infill.models.remote.transport import ServerError, Transient, Transport
 
 LOAD_SECONDS = 600.0
 STILL_LOADED_SECONDS = 15.0
@@ -45,7 +45,7 @@ class OllamaLoader:
         try:
             # A request with no prompt loads the model, and is answered at once if it is there.
             await self._transport.post(url, {"model": model}, {}, seconds=LOAD_SECONDS)
-        except Crashed as failure:
+        except ServerError as failure:
             return ModelUnavailable(f"{failure.error}, which was to load {model}; Ollama's log says why")
         except (MidfillError, Transient) as failure:
             return failure

@@ -30,7 +30,7 @@ class Transient(Exception):
         self.error, self.pause = error, pause
 
 
-class Crashed(Transient):
+class ServerError(Transient):
     """The server failed on one request."""
 
 
@@ -38,7 +38,7 @@ class CannotFill(ModelUnavailable):
     """The server is there, but no request can succeed as it is set up."""
 
 
-class Refused(MidfillError):
+class BadRequest(MidfillError):
     """The server found fault with one request."""
 
 
@@ -76,10 +76,10 @@ class Transport:
         if status in (404, 405, 410) or 300 <= status < 400:
             raise ModelUnavailable(f"{said}: it has no model {body.get('model')!r} at {url}")
         if status >= 500:
-            raise Crashed(MidfillError(f"{said}: it failed on this request"))
-        raise Refused(f"{said}: it refused this request")
+            raise ServerError(MidfillError(f"{said}: it failed on this request"))
+        raise BadRequest(f"{said}: it refused this request")
 
-    async def look(self, url: str, body: Mapping[str, object] | None = None) -> object:
+    async def probe(self, url: str, body: Mapping[str, object] | None = None) -> object:
         """The JSON of a route that the server need not have, or None."""
         reply, data = await self._send(url, body, {}, REPLY_SECONDS)
         return _parsed(data) if reply.status_code == 200 else None

@@ -124,7 +124,7 @@ def test_a_damaged_start_is_not_built_upon(hub, tmp_path):
 def test_progress_never_goes_back_with_two_bars_or_a_second_shard():
     shares = []
     for name in ("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"):
-        bar = download._reporter(lambda _, share: shares.append(share), name)
+        bar = download._progress_bar(lambda _, share: shares.append(share), name)
         with bar(total=10, mininterval=0) as written, bar(total=10, mininterval=0) as received:
             for each, size in ((received, 8), (written, 2), (written, 8)):
                 each.update(size)

@@ -248,7 +248,9 @@ def test_a_bad_body_gets_400_with_the_cause(client, body, named):
 
 def test_a_body_over_the_limit_gets_413(client):
     pieces = (b" " * 2**20 for _ in range(MAX_BODY_BYTES // 2**20 + 1))
-    assert client.post(FIM, content=pieces, headers={"Content-Type": "application/json"}).status_code == 413
+    reply = client.post(FIM, content=pieces, headers={"Content-Type": "application/json"})
+    assert reply.status_code == 413
+    assert f"{MAX_BODY_BYTES:,} bytes" in reply.json()["error"]["message"]
 
 
 def test_a_failure_quotes_no_code_and_the_next_request_works(client, caplog):
