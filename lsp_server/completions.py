@@ -1,18 +1,21 @@
 """Suggestions at the cursor, as ghost text or as entries of the completion menu."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from lsprotocol import types
 
 from engine.steps import Steps
 from infill.names import imports_for
-from infill.request import Request, Suggestion
+from infill.request import Request, Result, Suggestion
 from lsp_server.clients import Snippets
 from lsp_server.documents import Point
 from lsp_server.offer import Offer
-from lsp_server.snapshot import Asker
+from lsp_server.snapshot import Snapshot
+
+Complete = Callable[[Request], Steps[Result]]
 
 _MID_WORD = re.compile(r"\w\w")
 
@@ -29,38 +32,40 @@ class Query:
     sketches: Snippets = "none"
 
 
-def offers(asker: Asker, query: Query) -> Steps[list[Offer]]:
-    document = asker.document
+def offers(snapshot: Snapshot, query: Query, complete: Complete) -> Steps[list[Offer]]:
+    document, continuing = snapshot.document, partial(_continuing, snapshot, query, complete)
     cursor = document.point(query.position)
     if not query.selected:
-        return (yield from _going_on_from(asker, query, cursor, ""))
+        return (yield from continuing(cursor, ""))
     start, entry = document.point(query.selected.range.start), query.selected.text
     typed = document.lines[cursor.line][start.index : cursor.index]
     if start.line != cursor.line or start > cursor or not entry.startswith(typed):
         return []
-    if not asker.snapshot.activity.chose(entry):
+    if not snapshot.activity.chose(entry):
         # The entry that merely comes first would pass for our choice, so it has to be the model's too.
-        found = yield from _going_on_from(asker, query, cursor, "")
+        found = yield from continuing(cursor, "")
         own = [offer.from_earlier(start) for offer in found]
         if not own or not _begins_with(own[0].text, entry):
             return []
         if own[0].text != entry:
             return [offer for offer in own if _begins_with(offer.text, entry)]
-    return (yield from _going_on_from(asker, query, start, entry))
+    return (yield from continuing(start, entry))
 
 
-def _going_on_from(asker: Asker, query: Query, start: Point, typed: str) -> Steps[list[Offer]]:
-    snapshot, document, activity = asker.snapshot, asker.document, asker.snapshot.activity
+def _continuing(
+    snapshot: Snapshot, query: Query, complete: Complete, start: Point, typed: str
+) -> Steps[list[Offer]]:
+    document, activity = snapshot.document, snapshot.activity
     cursor = document.point(query.position)
-    request = asker.request(start, cursor, automatic=query.automatic, typed=typed)
+    request = snapshot.request(start, cursor, automatic=query.automatic, typed=typed)
     request = replace(request, may_sketch=query.sketches != "none")
 
     def finished(offer: Offer, suggestion: Suggestion) -> Offer:
         offer = offer.closed(snapshot.path, activity.last_offer, parses=suggestion.syntax == "valid")
-        return replace(offer, imports=tuple(_imports(asker, request, suggestion, offer, typed)))
+        return replace(offer, imports=tuple(_imports(snapshot, request, suggestion, offer, typed)))
 
     found = []
-    for suggestion in (yield from asker.complete(request)).suggestions:
+    for suggestion in (yield from complete(request)).suggestions:
         end = Point(cursor.line, cursor.index + suggestion.covers)
         offer = Offer(document, start, end, typed + suggestion.text, _stops(suggestion))
         offer = finished(offer if query.may_cover else offer.head(cursor), suggestion)
@@ -79,14 +84,14 @@ def _stops(sketch: Suggestion) -> tuple[tuple[int, int], ...]:
 
 
 def _imports(
-    asker: Asker, request: Request, suggestion: Suggestion, offer: Offer, typed: str
+    snapshot: Snapshot, request: Request, suggestion: Suggestion, offer: Offer, typed: str
 ) -> Iterator[types.TextEdit]:
-    document, last = asker.document, asker.snapshot.activity.last_offer
+    document, last = snapshot.document, snapshot.activity.last_offer
     if last and offer.repeats(last):
         yield from last.imports
         return
     cells_above = len(request.prefix) - len(typed) - document.offset(offer.start)
-    for offset, text in imports_for(request, suggestion, asker.snapshot.project):
+    for offset, text in imports_for(request, suggestion, snapshot.project):
         # An item can change only its own cell, so a whole statement moves to the top of that.
         if offset >= cells_above or text.endswith(("\r", "\n")):
             at = document.point_at(max(offset - cells_above, 0))

@@ -4,9 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
-from lsp_server.connection import Connection
 from lsp_server.editor import Editor
 from lsp_server.settings import SECTION, Settings, read_settings
 
@@ -19,15 +17,12 @@ MENU_OPTIONS = types.CompletionOptions(trigger_characters=_TRIGGERS)
 class Configuration:
     def __init__(
         self,
-        connection: Connection,
         editor: Editor,
         params: types.InitializeParams,
         defaults: Settings,
         apply: Callable[[Settings], None],
     ) -> None:
-        self._connection = connection
-        self._editor = editor
-        self._defaults, self._apply = defaults, apply
+        self._editor, self._defaults, self._apply = editor, defaults, apply
         self._options = params.initialization_options
         if isinstance(self._options, dict):
             self._options = self._options.get(SECTION, self._options)
@@ -68,15 +63,13 @@ class Configuration:
 
     async def _pull(self) -> None:
         updates = self._updates
-        try:
-            items = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])
-            [section] = await self._connection.ask(types.WORKSPACE_CONFIGURATION, items)
-        except (JsonRpcException, TypeError, ValueError):
-            self._go_on_without()
-            return
+        items = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])
+        sections = await self._editor.ask(types.WORKSPACE_CONFIGURATION, items)
+        if not isinstance(sections, list | tuple) or len(sections) != 1:
+            return self._go_on_without()
         # An editor that has no such section keeps to its `initializationOptions`, or to what it just pushed.
-        if section or updates == self._updates:
-            self._update(section or self._options)
+        if sections[0] or updates == self._updates:
+            self._update(sections[0] or self._options)
 
     def _go_on_without(self) -> None:
         if not self._known.is_set():

@@ -36,27 +36,27 @@ class Connection:
     """Handlers run on the main loop in the order of the messages, each up to its first wait."""
 
     def __init__(self, sink: BinaryIO) -> None:
-        self._loop = asyncio.get_running_loop()
+        self._loop, self._sink = asyncio.get_running_loop(), sink
         self._inbox: asyncio.Queue[object] = asyncio.Queue()
         self._rpc = _Server(_Protocol, _converter)
-        self._rpc.protocol.set_writer(_Writer(sink, self.close))
-        self._requests: dict[str, Handler] = {types.SHUTDOWN: self._shutdown}
-        self._notifications: dict[str, Handler] = {types.CANCEL_REQUEST: self._cancel}
+        self._rpc.protocol.set_writer(self)
+        self.notify = self._rpc.protocol.notify
+        self.requests: dict[str, Handler] = {types.SHUTDOWN: self._shutdown}
+        self.notifications: dict[str, Handler] = {types.CANCEL_REQUEST: self._cancel}
         self._running: dict[asyncio.Task[object], int | str] = {}
         self._initialized = self._shut_down = False
-
-    def on_request(self, method: str, handler: Handler) -> None:
-        self._requests[method] = handler
-
-    def on_notification(self, method: str, handler: Handler) -> None:
-        self._notifications[method] = handler
-
-    def notify(self, method: str, params: object) -> None:
-        self._rpc.protocol.notify(method, params)
 
     async def ask(self, method: str, params: object) -> Any:
         """Sends a request to the editor. Raises `JsonRpcException` if it refuses."""
         return await self._rpc.protocol.send_request_async(method, params)
+
+    def write(self, data: bytes) -> None:
+        """For pygls."""
+        try:
+            self._sink.write(data)
+            self._sink.flush()
+        except OSError:  # the editor is gone
+            self.close()
 
     def close(self) -> None:
         """Ends `serve` after the messages already received. Any thread may call it."""
@@ -72,8 +72,9 @@ class Connection:
             if self._running:
                 # Let a request take its snapshot before the next message changes the document.
                 await asyncio.sleep(0)
-        await self._cancel_requests()
-        return 0 if self._shut_down else 1
+        code = 0 if self._shut_down else 1
+        await self._shutdown(None)
+        return code
 
     def _read(self, source: BinaryIO) -> None:
         try:
@@ -97,12 +98,12 @@ class Connection:
                 self._rpc.protocol.handle_message(self._rpc.protocol.structure_message(message))
         elif "id" in message:
             self._request(message)
-        elif self._initialized and not self._shut_down and str(message.get("method")) in self._notifications:
+        elif self._initialized and not self._shut_down and str(message.get("method")) in self.notifications:
             self._notification(message["method"], message.get("params"))
 
     def _notification(self, method: str, value: object) -> None:
         try:
-            self._notifications[method](_params(method, value))
+            self.notifications[method](_params(method, value))
         except errors.JsonRpcInvalidParams:
             log.warning("ignored a malformed %s", method)
         except Exception as error:
@@ -120,7 +121,7 @@ class Connection:
             self._refuse(number, errors.JsonRpcServerNotInitialized("initialize must come first"))
         elif self._initialized and method == types.INITIALIZE:
             self._refuse(number, errors.JsonRpcInvalidRequest("The server is already initialized"))
-        elif method not in self._requests:
+        elif method not in self.requests:
             self._refuse(number, errors.JsonRpcMethodNotFound.of(method))
         else:
             try:
@@ -134,7 +135,7 @@ class Connection:
 
     async def _handle(self, method: str, params: object) -> object:
         try:
-            result = self._requests[method](params)
+            result = self.requests[method](params)
             return await result if inspect.isawaitable(result) else result
         except errors.JsonRpcException:
             raise
@@ -163,14 +164,10 @@ class Connection:
 
     async def _shutdown(self, _: object) -> None:
         self._shut_down = True
-        for task in self._running:
-            if task is not asyncio.current_task():
-                task.cancel()
-
-    async def _cancel_requests(self) -> None:
-        for task in self._running:
+        others = self._running.keys() - {asyncio.current_task()}
+        for task in others:
             task.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
+        await asyncio.gather(*others, return_exceptions=True)
 
 
 def structure(value: object, kind: type[T]) -> T:
@@ -222,16 +219,3 @@ class _Protocol(JsonRPCProtocol):
 class _Server(JsonRPCServer):
     def report_server_error(self, error: Exception, source: object) -> None:
         """Nothing to add: the handlers have answered or logged it."""
-
-
-class _Writer:
-    def __init__(self, sink: BinaryIO, close: Callable[[], None]) -> None:
-        self._sink = sink
-        self.close = close
-
-    def write(self, data: bytes) -> None:
-        try:
-            self._sink.write(data)
-            self._sink.flush()
-        except OSError:  # the editor is gone
-            self.close()

@@ -61,7 +61,7 @@ class Document:
         start, end = self.span(change.range)
         # The line above is split again too: its "\r" may now meet a "\n".
         first = max(start.line - 1, 0)
-        head = "".join(self.lines[first : start.line]) + self.lines[start.line][: start.index]
+        head = "".join(self.lines[first : start.line]) + self.before(start)
         middle = _split(head + change.text + self.lines[end.line][end.index :])
         below = self.lines[end.line + 1 :]
         return replace(
@@ -97,10 +97,14 @@ class Document:
         return start, end
 
     def range(self, start: Point, end: Point) -> types.Range:
-        return types.Range(self._position(start), self._position(end))
+        return types.Range(self.position(start), self.position(end))
+
+    def before(self, point: Point) -> str:
+        """Its line up to it."""
+        return self.lines[point.line][: point.index]
 
     def between(self, start: Point, end: Point) -> str:
-        lines = "".join(self.lines[start.line : end.line]) + self.lines[end.line][: end.index]
+        lines = "".join(self.lines[start.line : end.line]) + self.before(end)
         return lines[start.index :]
 
     def offset(self, point: Point) -> int:
@@ -110,10 +114,9 @@ class Document:
         lines = _split(self.text[:offset])
         return Point(len(lines) - 1, len(lines[-1]))
 
-    def _position(self, point: Point) -> types.Position:
+    def position(self, point: Point) -> types.Position:
         codec, width = ENCODINGS[self.encoding]
-        head = self.lines[point.line][: point.index]
-        return types.Position(point.line, len(head.encode(codec, "replace")) // width)
+        return types.Position(point.line, len(self.before(point).encode(codec, "replace")) // width)
 
 
 @lru_cache(maxsize=64)

@@ -32,15 +32,7 @@ class Response:
 
 
 @attrs.define
-class Versioned:
-    uri: str
-    version: int | None = None
-
-
-@attrs.define
-class HintsParams:
-    text_document: types.TextDocumentIdentifier
-    position: types.Position
+class HintsParams(types.TextDocumentPositionParams):
     names: Any = None
     """Unconverted: cattrs would take a string for a list of letters."""
     signature: str | None = None
@@ -48,7 +40,7 @@ class HintsParams:
 
 @attrs.define
 class NextEditParams:
-    text_document: Versioned
+    text_document: types.OptionalVersionedTextDocumentIdentifier
     position: types.Position
     all: bool = False
     diagnostics: list[types.Diagnostic] | None = None

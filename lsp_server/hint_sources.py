@@ -50,9 +50,8 @@ def signature_in(results: list[Any]) -> str | None:
     for result in _objects(results):
         if signatures := _objects(result.get("signatures")):
             active = result.get("activeSignature")
-            label = signatures[
-                active if isinstance(active, int) and 0 <= active < len(signatures) else 0
-            ].get("label")
+            index = active if isinstance(active, int) and 0 <= active < len(signatures) else 0
+            label = signatures[index].get("label")
             return label if isinstance(label, str) else None
     return None
 

@@ -38,7 +38,7 @@ class Hinting:
         """Asks once for each place. Gives the names for this word, if they are still to come."""
         if cursor.index > _MAX_COLUMN:
             return None
-        before = document.lines[cursor.line][: cursor.index]
+        before = document.before(cursor)
         if at := self._new_place(_SIGNATURE, document, cursor.line, call_start(before)):
             self._editor.spawn(self._fetch_signature(document, at))
         if at := self._new_place(_NAMES, document, cursor.line, name_start(before)):
@@ -48,10 +48,14 @@ class Hinting:
     def typed_along(self, document: Document, cursor: Point) -> None:
         """For an editor that sends no request while the user types what is shown."""
         shown = self.shown
-        if shown and (shown.document.uri, shown.start.line) == (document.uri, cursor.line):
-            before = document.lines[cursor.line][: cursor.index]
-            if cursor > shown.start and _line(shown).startswith(before):
-                self.follow(document, cursor)
+        is_on_its_line = shown and (shown.document.uri, shown.start.line) == (document.uri, cursor.line)
+        if (
+            shown
+            and is_on_its_line
+            and cursor > shown.start
+            and shown.whole.startswith(document.before(cursor))
+        ):
+            self.follow(document, cursor)
 
     def _new_place(self, method: str, document: Document, line: int, index: int | None) -> Point | None:
         at = None if index is None else Point(line, index)
@@ -82,20 +86,16 @@ class Hinting:
         return results or []
 
     def _take(self, document: Document, at: Point, **hint: Any) -> None:
-        place = types.TextDocumentIdentifier(document.uri), document.range(at, at).start
+        place = types.TextDocumentIdentifier(document.uri), document.position(at)
         self._workspace.take_hints(HintsParams(*place, **hint))
 
 
 def rule_out(names: list[str], offer: Offer, at: Point) -> bool:
     """Whether the word that the offer makes at this place is none of the names."""
-    line = _line(offer)
+    line = offer.whole
     start = name_start(line[: at.index])
     return offer.start.line == at.line and start is not None and WORD.findall(line, start)[0] not in names
 
 
-def _line(offer: Offer) -> str:
-    return offer.from_earlier(Point(offer.start.line, 0)).text
-
-
 def _spot(document: Document, at: Point) -> _Spot:
-    return document.uri, document.lines[: at.line], document.lines[at.line][: at.index]
+    return document.uri, document.lines[: at.line], document.before(at)

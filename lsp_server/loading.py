@@ -54,12 +54,8 @@ class Loading:
 
     def _run(self) -> None:
         # The model keeps `progress`, which must not hold `self`: through the outcome, that holds the model.
-        loader, abandoned, report, post = (
-            threading.current_thread(),
-            self._abandoned,
-            self._report,
-            self._post,
-        )
+        abandoned, report, post = self._abandoned, self._report, self._post
+        loader = threading.current_thread()
 
         def progress(stage: Stage, fraction: float | None) -> None:
             if abandoned.is_set() and threading.current_thread() is loader:

@@ -66,7 +66,7 @@ class ResidentModel:
         self._require(wait=wait)
         self.stop_idling()
         try:
-            return await self._worker.run("request", partial(self._with_the_model, work))
+            answer = await self._worker.run("request", partial(self._with_the_model, work))
         except ModelUnavailable as error:
             if not self._outage and str(error) not in self._outages_shown:
                 self._outages_shown.add(str(error))
@@ -74,12 +74,10 @@ class ResidentModel:
             self._outage = str(error)
             self._editor.status("error", self._outage)
             raise NotLoaded(self._outage) from None
-
-    def answered(self) -> None:
-        """The model has given a suggestion, so an outage is over."""
-        if self._outage and self._loaded:
+        if answer and self._outage and self._loaded:
             self._outage = None
             self._editor.status("ready", self._loaded[1].model.description)
+        return answer
 
     async def run_between_requests(self, work: ModelJob[T]) -> T:
         """As `run`, but a request interrupts `work`, which then begins again."""

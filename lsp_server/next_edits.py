@@ -19,7 +19,6 @@ from lsp_server.extensions import DismissParams, NextEditParams, OfferedEdit
 from lsp_server.hint_sources import names_in
 from lsp_server.model import ResidentModel
 from lsp_server.requests import report
-from lsp_server.snapshot import Asker
 from lsp_server.workspace import Workspace
 
 _REMEMBERED = 8
@@ -81,7 +80,7 @@ class NextEdits:
             return []
 
         def work(pipeline: Pipeline, stop: Stop) -> Steps[list[NextEdit]]:
-            Asker(snapshot, pipeline, stop).require_allowed()
+            snapshot.require_allowed()
             buffer = Buffer(document.key, document.readable, document.language)
             line = document.point(params.position).line
             project, recent = snapshot.project, snapshot.recent

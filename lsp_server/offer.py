@@ -65,17 +65,18 @@ class Offer:
             typed_along=self.typed_along - len(typed),
         )
 
+    @property
+    def whole(self) -> str:
+        """With its line up to it."""
+        return self.document.before(self.start) + self.text
+
     def repeats(self, other: "Offer") -> bool:
         """Whether the two make the same text from the top down, as when the user types along."""
-        start = Point(self.start.line, 0)
-        return (
-            start.line == other.start.line
-            and self.from_earlier(start).text == other.from_earlier(start).text
-            and self.document.lines[: start.line] == other.document.lines[: start.line]
-        )
+        above = self.document.lines[: self.start.line]
+        return self.whole == other.whole and above == other.document.lines[: other.start.line]
 
     def line(self) -> str:
-        return line_made(self.document.lines[self.start.line][: self.start.index], self.text)
+        return line_made(self.document.before(self.start), self.text)
 
     def fits(self, taken: Snippets, *, in_menu: bool = False) -> bool:
         """Whether a client that takes such snippets would insert this one as it is."""
@@ -93,9 +94,8 @@ class Offer:
 
     def menu_item(self, taken: Snippets) -> types.CompletionItem:
         # Menus filter their entries by the word being typed, so each must start with it.
-        line, index = self.document.lines[self.start.line], self.start.index
-        word = _WORD.findall(line[max(index - _MAX_WORD, 0) : index][::-1])[0]
-        whole = self.from_earlier(Point(self.start.line, index - len(word)))
+        word = _WORD.findall(self.document.before(self.start)[:-_MAX_WORD:-1])[0]
+        whole = self.from_earlier(Point(self.start.line, self.start.index - len(word)))
         text, is_snippet = whole.text + self.closers, self.closers and self.fits(taken, in_menu=True)
         first, *others = text.strip().splitlines() or [text]
         span = self.document.range(whole.start, whole.end)

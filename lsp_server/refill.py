@@ -7,11 +7,12 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from engine.steps import Steps
+from engine.steps import Steps, Stop
+from infill.suggesting.pipeline import Pipeline
 from infill.suggesting.refill import refill
 from infill.text.surrogates import without_surrogates
 from lsp_server.connection import structure
-from lsp_server.snapshot import Asker
+from lsp_server.snapshot import Snapshot
 
 COMMAND = "midfill.refill"
 
@@ -34,14 +35,16 @@ def read_selection(arguments: Sequence[Any] | None) -> Selection:
         raise JsonRpcInvalidParams(f"{COMMAND} takes one argument: {wanted}") from None
 
 
-def refilled(asker: Asker, selection: Selection) -> Steps[dict[str, object] | None]:
+def refilled(
+    snapshot: Snapshot, selection: Selection, pipeline: Pipeline, stop: Stop
+) -> Steps[dict[str, object] | None]:
     """A `WorkspaceEdit` with the best, and all of them as `alternatives`."""
-    document = asker.document
+    document = snapshot.document
     offsets = _hole(document.text, *map(document.offset, document.span(selection.range)))
     start, end = map(document.point_at, offsets)
     old = document.between(start, end)
-    request = asker.request(start, end, automatic=False, may_cover=False)
-    fills = yield from refill(asker.pipeline, request, without_surrogates(old), asker.stop)
+    request = snapshot.request(start, end, automatic=False, may_cover=False)
+    fills = yield from refill(pipeline, request, without_surrogates(old), stop)
     if not fills:
         return None
     edit = types.TextEdit(document.range(start, end), fills[0])

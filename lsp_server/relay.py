@@ -15,15 +15,10 @@ async def ask(editor: Editor, method: str, document: Document, at: Point) -> lis
     """The results that came in time, as plain JSON. None if every server was late."""
     if not editor.can("experimental.midfillRelay"):
         return []
-    params = {
-        "method": method,
-        "textDocument": {"uri": document.uri},
-        "position": document.range(at, at).start,
-        "timeoutMs": LIMIT_MS,
-    }
+    place = {"textDocument": {"uri": document.uri}, "position": document.position(at)}
     results = None
     with suppress(TimeoutError):
         # Shielded, because pygls fails on the late answer to a request that was given up.
-        asked = asyncio.shield(editor.ask(RELAY, params))
+        asked = asyncio.shield(editor.ask(RELAY, {"method": method, **place, "timeoutMs": LIMIT_MS}))
         results = await asyncio.wait_for(asked, 2 * LIMIT_MS / 1000)
     return results if isinstance(results, list) else None

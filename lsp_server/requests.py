@@ -1,9 +1,8 @@
 """The messages that reach the model. Each takes a snapshot at once, then waits for the worker."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import nullcontext
-from typing import TypeVar
+from functools import partial
 
 from lsprotocol import types
 from lsprotocol.types import MessageType
@@ -11,7 +10,7 @@ from pygls import exceptions as errors
 
 from engine.errors import MidfillError
 from engine.steps import Steps, Stop
-from infill.request import Result
+from infill.request import Request, Result
 from infill.suggesting.pipeline import Pipeline
 from lsp_server.completions import Query, offers
 from lsp_server.configuration import Configuration
@@ -23,11 +22,9 @@ from lsp_server.hinting import Hinting, rule_out
 from lsp_server.model import NotLoaded, ResidentModel
 from lsp_server.offer import Offer
 from lsp_server.refill import COMMAND, Selection, read_selection, refilled
-from lsp_server.snapshot import Asker, Snapshot
+from lsp_server.snapshot import Snapshot
 from lsp_server.worker import Superseded
 from lsp_server.workspace import Workspace
-
-T = TypeVar("T")
 
 OVERTIME = 1.4
 """After so many times its deadline, an automatic request is answered without the worker."""
@@ -79,7 +76,7 @@ class Requests:
             if not (snapshot := await self._snapshot(selection.document.uri)):
                 raise Superseded
             with self._editor.working("Refilling"):
-                edit = await self._ask(snapshot, lambda asker: refilled(asker, selection), wait=True)
+                edit = await self._model.run(partial(refilled, snapshot, selection), wait=True)
         except Superseded:
             self._require_current(selection.document)
             raise errors.JsonRpcRequestCancelled("A newer request took its place.") from None
@@ -122,12 +119,20 @@ class Requests:
         return found
 
     async def _offers(self, snapshot: Snapshot, query: Query) -> list[Offer]:
+        def work(pipeline: Pipeline, stop: Stop) -> Steps[list[Offer]]:
+            def complete(request: Request) -> Steps[Result]:
+                results.append((yield from pipeline.steps(request, stop)))
+                return results[-1]
+
+            return offers(snapshot, query, complete)
+
+        results: list[Result] = []
         automatic, position = query.automatic, query.position
         deadline_ms = snapshot.settings.deadline(automatic=automatic)
         patience = asyncio.timeout(deadline_ms * OVERTIME / 1000 if automatic and deadline_ms else None)
         try:
             async with patience:
-                found = await self._ask(snapshot, lambda asker: offers(asker, query), wait=not automatic)
+                found = await self._model.run(work, wait=not automatic)
         except Exception as error:
             if patience.expired():
                 self._editor.trace("the deadline passed")
@@ -135,6 +140,8 @@ class Requests:
             else:
                 report(self._editor, "A completion", error)
             return []
+        for result in results:
+            self._editor.trace(f"{result.passes} passes, {result.tokens} tokens, {result.ms:.0f} ms")
         if automatic:
             # With nothing to show, the context may be only half read.
             self._read_ahead(snapshot, position, at_once=not found and snapshot.age_ms() > deadline_ms > 0)
@@ -146,23 +153,14 @@ class Requests:
         snapshot = self._workspace.snapshot(uri, self._configuration.settings)
         return snapshot if snapshot and snapshot.document.version == version else None
 
-    async def _ask(self, snapshot: Snapshot, work: Callable[[Asker], Steps[T]], *, wait: bool) -> T:
-        def steps(pipeline: Pipeline, stop: Stop) -> Steps[tuple[T, list[Result]]]:
-            asker = Asker(snapshot, pipeline, stop)
-            return (yield from work(asker)), asker.results
-
-        answer, results = await self._model.run(steps, wait=wait)
-        if answer:
-            self._model.answered()
-        for result in results:
-            self._editor.trace(f"{result.passes} passes, {result.tokens} tokens, {result.ms:.0f} ms")
-        return answer
-
     def _read_ahead(self, snapshot: Snapshot, position: types.Position, *, at_once: bool = False) -> None:
+        """Has the model read the code around a cursor, in case the user types there."""
+
+        def prepare(pipeline: Pipeline, stop: Stop) -> Steps[None]:
+            return pipeline.prepare(snapshot.request(cursor, cursor, automatic=True), stop)
+
         cursor, self._read_ahead_in = snapshot.document.point(position), snapshot.document.uri
-        self._model.when_idle(
-            lambda pipeline, stop: Asker(snapshot, pipeline, stop).prepare(cursor), at_once=at_once
-        )
+        self._model.when_idle(prepare, at_once=at_once)
 
     def _drop_stale_work(self, uri: str, _: Document | None) -> None:
         if uri == self._read_ahead_in:

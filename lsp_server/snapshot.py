@@ -4,12 +4,10 @@ import re
 import time
 from dataclasses import dataclass, field, replace
 
-from engine.errors import MidfillError, Stopped
-from engine.steps import Steps, Stop
+from engine.errors import MidfillError
 from infill.next_edit import Recent
 from infill.project import Project, with_context
-from infill.request import Request, Result
-from infill.suggesting.pipeline import Pipeline
+from infill.request import Request
 from infill.text.surrogates import without_surrogates
 from lsp_server.activity import Activity
 from lsp_server.documents import Document, Point
@@ -49,18 +47,18 @@ class Snapshot:
         end: Point,
         *,
         automatic: bool,
-        is_remote: bool,
         may_cover: bool = True,
         typed: str = "",
+        as_if_remote: bool = False,
     ) -> Request:
         """For the gap from `start` to `end`, as if it began with `typed`."""
         self.require_allowed()
         settings, document, typed = self.settings, self.document, without_surrogates(typed)
         gap = document.line_end * 2
-        above = "".join(cell + gap for cell in self._cells(self.cells_before[::-1], gap)[::-1])
-        below = "".join(gap + cell for cell in self._cells(self.cells_after, gap))
+        above = "".join(cell + gap for cell in self._cells(self.cells_before[::-1])[::-1])
+        below = "".join(gap + cell for cell in self._cells(self.cells_after))
         text, first, last = document.readable, document.offset(start), document.offset(end)
-        hints, head = self.activity.hints, document.lines[start.line][: start.index] + typed
+        hints, head = self.activity.hints, document.before(start) + typed
         request = Request(
             above + text[:first] + typed,
             text[last:] + below,
@@ -85,7 +83,7 @@ class Snapshot:
             request,
             self.project,
             document.key,
-            is_remote=is_remote,
+            is_remote=as_if_remote or settings.choice.is_remote,
             edits=edits,
             signature=without_surrogates(hints.signature(start.line, head)),
             replaced="" if typed else text[first:last],
@@ -100,55 +98,17 @@ class Snapshot:
     def _deadline_ms(self, *, automatic: bool) -> int:
         """An automatic request's time runs from its arrival. Any other may have waited for the model."""
         deadline = self.settings.deadline(automatic=automatic)
-        if not (deadline and automatic):
-            return deadline
-        return max(deadline - self.age_ms(), 1)
+        return max(deadline - self.age_ms(), 1) if deadline and automatic else deadline
 
     def _exclusion(self, document: Document) -> str | None:
         return self.project.exclusions.reason(self.path, document.text, document.language)
 
-    def _cells(self, nearest_first: tuple[Document, ...], gap: str) -> list[str]:
+    def _cells(self, nearest_first: tuple[Document, ...]) -> list[str]:
         """Whole cells only, since half of one would not parse. A %% starts another language."""
         texts, room = [], MAX_NEIGHBOUR_CHARACTERS
         for cell in nearest_first:
             is_code = cell.text.strip() and not cell.text.lstrip().startswith("%%")
             if len(cell.text) <= room and is_code and not self._exclusion(cell):
-                texts.append(_LINE_END.sub(gap[: len(gap) // 2], cell.readable.rstrip()))
+                texts.append(_LINE_END.sub(self.document.line_end, cell.readable.rstrip()))
                 room -= len(cell.text)
         return texts
-
-
-@dataclass(frozen=True)
-class Asker:
-    """Asks the model about one snapshot. Lives on the worker thread."""
-
-    snapshot: Snapshot
-    pipeline: Pipeline
-    stop: Stop
-    results: list[Result] = field(default_factory=list)
-
-    @property
-    def document(self) -> Document:
-        return self.snapshot.document
-
-    def complete(self, request: Request) -> Steps[Result]:
-        result = yield from self.pipeline.steps(request, self.stop)
-        self.results.append(result)
-        return result
-
-    def prepare(self, cursor: Point) -> Steps[None]:
-        """Has the model read the code around a cursor, in case the user types there."""
-        return self.pipeline.prepare(self.request(cursor, cursor, automatic=True), self.stop)
-
-    def request(
-        self, start: Point, end: Point, *, automatic: bool, may_cover: bool = True, typed: str = ""
-    ) -> Request:
-        if self.stop():
-            raise Stopped
-        is_remote = self.snapshot.settings.choice.is_remote
-        return self.snapshot.request(
-            start, end, automatic=automatic, is_remote=is_remote, may_cover=may_cover, typed=typed
-        )
-
-    def require_allowed(self) -> None:
-        self.snapshot.require_allowed()

@@ -15,6 +15,8 @@ from lsp_server.indexing import Indexing
 from lsp_server.settings import Settings
 from lsp_server.snapshot import Snapshot
 
+Changes = Sequence[types.TextDocumentContentChangeEvent]
+
 _EDITED = ("file:", "untitled:")
 """Other URIs are mostly old revisions in a diff, or a tool's output."""
 _CELL_SCHEME = "vscode-notebook-cell:"
@@ -72,20 +74,10 @@ class Workspace:
     def take_hints(self, params: HintsParams) -> None:
         self.note(params.text_document.uri, lambda activity, document: activity.hinted(document, params))
 
-    def open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._open(params.text_document)
-        self._indexing.catch_up()
-
-    def change(self, params: types.DidChangeTextDocumentParams) -> None:
-        self._change(params.text_document, params.content_changes)
-
-    def close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self._close(params.text_document.uri)
-
     def open_notebook(self, params: types.DidOpenNotebookDocumentParams) -> None:
         self._notebooks[params.notebook_document.uri] = list(params.notebook_document.cells)
         for item in params.cell_text_documents:
-            self._open(item)
+            self.open(item)
 
     def change_notebook(self, params: types.DidChangeNotebookDocumentParams) -> None:
         cells, change = self._notebooks.get(params.notebook_document.uri), params.change.cells
@@ -96,24 +88,20 @@ class Workspace:
             cells[array.start : array.start + array.delete_count] = array.cells or ()
             # A cell that moved may be listed as both closed and opened, or as neither.
             for closed in structure.did_close or ():
-                self._close(closed.uri)
+                self.close(closed.uri)
             for item in structure.did_open or ():
-                self._open(item)
+                self.open(item)
         updated = {cell.document: cell for cell in change.data or ()}
         cells[:] = [updated.get(cell.document, cell) for cell in cells]
         for content in change.text_content or ():
-            self._change(content.document, content.changes)
+            self.change(content.document, content.changes)
 
     def close_notebook(self, params: types.DidCloseNotebookDocumentParams) -> None:
         self._notebooks.pop(params.notebook_document.uri, None)
         for cell in params.cell_text_documents:
-            self._close(cell.uri)
+            self.close(cell.uri)
 
-    def _change(
-        self,
-        changed: types.VersionedTextDocumentIdentifier,
-        changes: Sequence[types.TextDocumentContentChangeEvent],
-    ) -> None:
+    def change(self, changed: types.VersionedTextDocumentIdentifier, changes: Changes) -> None:
         if not (before := self._documents.get(changed.uri)):
             return
         document, removed = before, ""
@@ -125,12 +113,21 @@ class Workspace:
         self._remember(before, document, changes)
         self._keep(document if changes else replace(document, version=changed.version))
 
-    def _remember(
-        self, before: Document, after: Document, changes: Sequence[types.TextDocumentContentChangeEvent]
-    ) -> None:
-        if not after.uri.startswith((*_EDITED, _CELL_SCHEME)) or not (
-            project := self._indexing.project_for(after)
-        ):
+    def open(self, item: types.TextDocumentItem) -> None:
+        self._activities[item.uri] = Activity()
+        self._keep(Document.opened(item, self._encoding))
+        self._indexing.catch_up()
+
+    def close(self, uri: str) -> None:
+        self._documents.pop(uri, None)
+        self._activities.pop(uri, None)
+        self._indexing.withdraw(uri)
+        for listener in self.listeners:
+            listener(uri, None)
+
+    def _remember(self, before: Document, after: Document, changes: Changes) -> None:
+        project = after.uri.startswith((*_EDITED, _CELL_SCHEME)) and self._indexing.project_for(after)
+        if not project:
             return
         notebook, _ = self._notebook_of(after.uri) or (after.uri, ())
         excluded = project.exclusions.reason(path_of(notebook), after.text, after.language)
@@ -142,23 +139,12 @@ class Workspace:
             by_hand = not is_saved(after.key, after.text)
             self.history.record(after.key, before.readable, after.readable, by_hand=by_hand)
 
-    def _open(self, item: types.TextDocumentItem) -> None:
-        self._activities[item.uri] = Activity()
-        self._keep(Document.opened(item, self._encoding))
-
     def _keep(self, document: Document) -> None:
         self._documents[document.uri] = document
         if document.uri.startswith(_EDITED) and not self._notebook_of(document.uri):
             self._indexing.share(document)
         for listener in self.listeners:
             listener(document.uri, document)
-
-    def _close(self, uri: str) -> None:
-        self._documents.pop(uri, None)
-        self._activities.pop(uri, None)
-        self._indexing.withdraw(uri)
-        for listener in self.listeners:
-            listener(uri, None)
 
     def _notebook_of(self, uri: str) -> tuple[str, list[str]] | None:
         """The notebook's URI, and those of its code cells and of this cell, in order."""

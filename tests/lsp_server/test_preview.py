@@ -4,7 +4,7 @@ from infill.next_edit import Recent
 from infill.project import Project
 from lsp_server.activity import Activity
 from lsp_server.documents import Document, Point
-from lsp_server.preview import preview
+from lsp_server.inquiries import preview
 from lsp_server.settings import Settings
 from lsp_server.snapshot import Snapshot
 from tests.infill.project.test_walk import write
