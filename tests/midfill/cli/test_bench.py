@@ -19,13 +19,19 @@ def test_only_requests_that_return_a_suggestion_count():
 @pytest.mark.model
 def test_it_replays_typing_through_the_server(midfill, completer, tmp_path, monkeypatch):
     monkeypatch.setattr(options, "load_completer", lambda *_, **__: completer)
-    monkeypatch.setattr(lengths, "LENGTHS", (4, 12))
+    monkeypatch.setattr(lengths, "LENGTHS", (4, 64))
     (tmp_path / "a.py").write_text("".join(f"total = total + price(item, {n})\n" for n in range(12)))
     code, out, _ = midfill("bench", tmp_path, "--sample", "3", "--json")
     report = json.loads(out)
     cases = {row["case"]: row for row in report["typing"]}
     assert (code, cases["fresh cursor"]["requests"], cases["typing along"]["passes"]) == (0, 3, 0)
-    assert cases["fresh cursor"]["passes"] >= 1
-    assert report["one_request"][0]["output_tokens"] == report["batch"][0]["output_tokens"] > 0
+    # Passes and tokens come from the server's trace. The file repeats itself, so copies give several a pass.
+    assert cases["fresh cursor"]["tokens_a_pass"] > 1
+    assert (
+        report["one_request"][0]["output_tokens"] == report["batch"][0]["output_tokens"] >= 8
+    )  # whole lines
     assert fields(report) >= fields(json.loads((STORED / "bench-1.json").read_text()))
-    assert [row["output_tokens"] for row in report["by_length"]] == [4, 12]
+    # No line has 16 tokens, so a span that could end would not need twice the passes.
+    short, long = report["by_length"]
+    assert (short["output_tokens"], long["output_tokens"]) == (4, 64)
+    assert long["passes"] > 2 * short["passes"]

@@ -83,9 +83,9 @@ def test_refusals_come_before_any_work(tasks, tmp_path, requests, monkeypatch, c
 
 
 @pytest.mark.model
-def test_the_real_model_passes_an_easy_task(tasks, completer, monkeypatch, capsys):
+def test_the_real_model_passes_every_line_of_an_easy_function(tasks, completer, monkeypatch, capsys):
     monkeypatch.setattr(options, "load_completer", lambda _: completer)
     assert main(["eval", tasks, "--execute", "--json"]) == 0
     (row,) = json.loads(capsys.readouterr().out)["rows"]
-    assert row["pass_at_1"]["value"] > 0
-    assert row["tokens_per_pass"] > 0
+    assert (row["tasks"], row["pass_at_1"]["value"]) == (4, 1)
+    assert row["mean_passes"] >= 1

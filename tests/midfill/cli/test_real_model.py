@@ -1,4 +1,3 @@
-import ast
 import json
 import shutil
 import unicodedata
@@ -27,13 +26,13 @@ def loaded_once(completer, monkeypatch):
     monkeypatch.setattr(options, "load_completer", lambda args: completer)
 
 
-def test_the_example_is_filled_with_code_that_parses(midfill):
+def test_the_example_gets_the_code_that_it_lacks(midfill):
     path = Path(shutil.copy(ROOT / "examples" / "stats.py", "."))
+    expected = path.read_text().replace("<FILL>", "len(values)", 1).replace("<FILL>", "for value in values:")
     code, _, err = midfill("fill", path, "--write", "--trace")
     assert code == 0
     assert "pass  1 |" in err
-    assert "    for value in values:\n" in path.read_text()
-    assert ast.parse(path.read_text())
+    assert path.read_text() == expected
 
 
 def fill_of(midfill, name, text, encoding):
@@ -48,7 +47,7 @@ def fill_of(midfill, name, text, encoding):
 
 def test_the_fill_does_not_depend_on_how_the_file_was_saved(midfill):
     fill = fill_of(midfill, "a.py", CLEAN, "latin-1")
-    assert "result" in fill
+    assert fill == "result += number"
     # A byte-order mark overrules the coding line.
     for name, text, encoding in [
         ("tool", CLEAN.replace("\n", "\r"), "latin-1"),
@@ -67,10 +66,13 @@ def test_a_result_does_not_depend_on_the_record_before(midfill):
 
     def last_result(*records):
         Path("in.jsonl").write_text("\n".join(records))
-        code, out, _ = midfill("batch", "in.jsonl", "--span", "line", "--language", "python")
+        code, out, _ = midfill(
+            "batch", "in.jsonl", "--span", "line", "--language", "python", "--parallel", "1"
+        )
         assert code == 0
         return {**json.loads(out.splitlines()[-1]), "ms": 0}
 
     unbroken = last_result(*lines)
-    assert unbroken["completion"]
+    assert unbroken["completion"] == " += number"
+    assert unbroken["passes"] > 0, "it was answered from the suggestion before"
     assert last_result(other, lines[1]) == unbroken

@@ -35,10 +35,13 @@ def url():
 
 
 def test_inceptions_sdk(url):
+    """Strict validation fails on any field of its types that a reply lacks."""
     client = inceptionai.Inception(api_key=TOKEN, base_url=url, _strict_response_validation=True)
     reply = client.fim.completions.create(**ASKED)
     assert reply.choices[0].text == "self.z = z"
-    assert reply.usage.completion_tokens > 0 < reply.usage.prompt_tokens
+    # The tokens are `self`, `.`, `z`, ` =` and ` z`.
+    assert reply.usage.completion_tokens == 5
+    assert reply.usage.prompt_tokens >= len(POINT.split())
     chunks = client.fim.completions.create(**ASKED, stream=True, stream_options={"include_usage": True})
     assert "".join(choice.text for chunk in chunks for choice in chunk.choices) == "self.z = z"
     assert [model.id for model in client.models.list_fim().data] == [DEFAULT_MODEL]
@@ -61,6 +64,7 @@ def test_openais_sdk(url):
 
 
 def test_the_language_server_through_it(url):
+    """Guards the discovery of our own server, and the key."""
     process, editor = start([MIDFILL, "lsp", "--model", url], env={**os.environ, "MIDFILL_API_KEY": TOKEN})
     with process:
         editor.initialize()
@@ -74,6 +78,8 @@ def test_the_language_server_through_it(url):
 
 
 def test_one_clients_code_has_no_bearing_on_anothers_suggestion(url):
+    """A name that one client sent is copied for it, and never for another, beside it or after it."""
+
     def infill(*extra):
         body = {"input_prefix": "import birds\n\n", "prompt": 'bird = birds.load("can', "input_suffix": "\n"}
         body["stop"] = ["\n"]
@@ -88,5 +94,5 @@ def test_one_clients_code_has_no_bearing_on_anothers_suggestion(url):
     assert infill(secret) == '_zuvik")'
     with ThreadPoolExecutor(4) as pool:
         calls = [pool.submit(infill, *extra) for extra in ([secret], [], [secret], [])]
-    assert [calls[1].result(), calls[3].result(), infill()] == [alone] * 3
-    assert "zuvik" not in alone
+    assert [*(call.result() for call in calls), infill()] == ['_zuvik")', alone, '_zuvik")', alone, alone]
+    assert alone and "zuvik" not in alone
