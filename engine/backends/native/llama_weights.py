@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.backends.causal import PRODUCTS, Weights
 from engine.backends.native import matrices
 from engine.backends.native.matrices import Floats
-from engine.checkpoints.architecture import Shape
+from engine.checkpoints.architecture import PRODUCTS, Shape
+from engine.checkpoints.tensors import Weights
 
 VERSION = 1
 """Of the conversion, which is cached."""

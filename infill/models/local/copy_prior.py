@@ -150,12 +150,13 @@ class Matches:
                 break
         return found
 
-    def share_copied(self, line: Sequence[int], last: int) -> float:
-        """Of the `last` tokens, the share that has stood after the same two tokens before."""
-        own = self._matching.unspaced(np.concatenate([self._history[-2:], self._matching.plain(line)]))
-        triples = _triples(own)[-max(1, len(self._matching.plain(line[len(line) - last :]))) :]
-        found = self._sorted_triples[self._sorted_triples.searchsorted(triples) % len(self._sorted_triples)]
-        return float((found == triples).mean()) if len(triples) else 0.0
+    def copied(self, line: Sequence[int], last: int) -> NDArray[np.bool_]:
+        """For each of the `last` tokens but indents: whether it is in a run of three that stood before."""
+        matching, known = self._matching, self._sorted_triples
+        triples = _triples(np.concatenate([_GAP, matching.unspaced(matching.plain(line))]))
+        starts = np.append(known[known.searchsorted(triples) % len(known)] == triples, [False, False])
+        covered: NDArray[np.bool_] = starts[:-2] | starts[1:-1] | starts[2:]
+        return covered[len(covered) - len(matching.plain(line[len(line) - last :])) :]
 
     @cached_property
     def _sorted_triples(self) -> TokenArray:

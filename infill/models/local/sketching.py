@@ -13,12 +13,11 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from itertools import accumulate
 
-import numpy as np
-
 from engine.decoding.span import Beam
 from infill.languages.grammars import built_in
 from infill.models.local.fitted import Features, log_odds
 from infill.models.local.gap import Gap
+from infill.syntax.lexing import tokens
 
 _UNSURE = 0.5
 """A word that is less likely than this is masked."""
@@ -42,11 +41,6 @@ class Sketch:
     joints: tuple[float, ...]
     """Those of the tokens that follow a stop. They are too low, since the user may write more there."""
     guessed: tuple[float, ...]
-    in_a_string: bool
-
-    @property
-    def stops(self) -> int:
-        return len({self.text[start:end] for start, end in self.masked})
 
     @property
     def log_probability(self) -> float:
@@ -56,7 +50,11 @@ class Sketch:
     def keys(self) -> int:
         """What it saves. Leaving a stop takes a key, and a linked one is typed only once."""
         typed = sum(len(word) + 1 for word in {self.text[start:end] for start, end in self.masked})
-        return len(re.sub(r"\n\s*", "", self.text)) - typed
+        return len(self.text) - typed
+
+    @property
+    def features(self) -> Features:
+        return {"log odds": log_odds(math.prod(self.sure)), "joints": _log(self.joints)}
 
 
 def sketch_of(beam: Beam, gap: Gap, length: int | None, *, masking: bool) -> Sketch:
@@ -71,7 +69,7 @@ def sketch_of(beam: Beam, gap: Gap, length: int | None, *, masking: bool) -> Ske
 
     masked: list[tuple[int, int]] = []
     guessed: set[int] = set()
-    words, lines, in_a_string = set[bytes](), list[int](), False
+    words, lines = set[bytes](), list[int]()
     for start, end, reach in _words(gap, data) if masking else ():
         if masked and start < masked[-1][1]:
             continue
@@ -84,7 +82,6 @@ def sketch_of(beam: Beam, gap: Gap, length: int | None, *, masking: bool) -> Ske
                 words.add(data[start:reach])
                 lines.append(line)
                 guessed.update(hidden)
-                in_a_string |= data[reach : reach + 1] in (b'"', b"'", b"`")
     joints = {at + 1 for at in guessed if at + 1 < len(chances)} - guessed
     closing = [beam.closing] if beam.closing and len(data) >= ends[-1] else []
     return Sketch(
@@ -93,40 +90,27 @@ def sketch_of(beam: Beam, gap: Gap, length: int | None, *, masking: bool) -> Ske
         (*(chance for at, chance in enumerate(chances) if at not in guessed and at not in joints), *closing),
         tuple(chances[at] for at in joints),
         tuple(chances[at] for at in guessed),
-        in_a_string,
     )
 
 
 def _words(gap: Gap, data: bytes) -> list[tuple[int, int, int]]:
     """Those that may be masked: each one's start, its end, and the end of what is masked with it.
 
-    That is the rest of a string. A keyword shapes its line, and so does whatever comes first at the cursor.
+    That is the rest of a string. Comments are prose, and a keyword shapes its line, as does the first word.
     """
     own, keywords = gap.own_line[-200:].encode(), built_in(gap.context.language or "")
     first = len(own) + len(data) - len(data.lstrip())
-    found = []
-    for each in _STRING_OR_WORD.finditer(text := own + data):
+    found, text = [], own + data
+    for each in tokens(text.decode("latin-1"), gap.context.language):  # a character for each byte
+        if each.lastgroup == "comment":
+            text = text[: each.start()].ljust(each.end()) + text[each.end() :]
+    for each in _STRING_OR_WORD.finditer(text):
         if each["quote"]:
             content = _WORD.finditer(text, *each.span("content"))
             found += [(*word.span(), each.end("content")) for word in content]
         elif each[0].decode(errors="ignore") not in keywords:
             found.append((*each.span(), each.end()))
     return [(start - len(own), end - len(own), to - len(own)) for start, end, to in found if start > first]
-
-
-def features(sketches: list[Sketch], copied: float) -> Features:
-    """`copied`: the share of their beam's tokens that follow code which stood elsewhere."""
-    return {
-        "log odds": log_odds([math.prod(each.sure) for each in sketches]),
-        "joints": [_log(each.joints) for each in sketches],
-        "guesses": [max(_log(each.guessed), -12) / 4 for each in sketches],
-        "tokens": np.log([len(each.sure) + 1 for each in sketches]),
-        "stops": [each.stops for each in sketches],
-        "linked": [len(each.masked) > each.stops for each in sketches],
-        "in a string": [each.in_a_string for each in sketches],
-        "further lines": [np.log1p(each.text.strip().count("\n")) for each in sketches],
-        "copied": copied,
-    }
 
 
 def _log(chances: tuple[float, ...]) -> float:

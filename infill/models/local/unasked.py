@@ -6,69 +6,83 @@ So where one is due, its confidence is that of its average token.
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from engine.decoding.beliefs import Beliefs
 from engine.decoding.span import Beam
 from infill.models.interface import Candidate
-from infill.models.local import cutting, sketching
+from infill.models.local import cutting
 from infill.models.local.fitted import FittedModel, Observer
 from infill.models.local.guide import GapGuide
 from infill.models.local.sketching import Sketch, sketch_of
+from infill.syntax.joining import has_code
 
 _HEADS_TRIED = 4
-_INVITED_TOKEN, _NEAR_COPY_TOKEN = 0.65, 0.85
+_INVITED_TOKEN, _NEAR_COPY_TOKEN = 0.7, 0.88
 """The least average chance of a block's tokens: after a comment or a signature, and in a near copy."""
-_NEAR_COPY, _NEAR_COPY_LINES = 0.55, 3
-"""The share of a near copy's tokens that follow other code, and the fewest lines that it has."""
 _SLACK = 1.5
 """Log-probability that a block may be behind while it grows. Its first words are its least sure."""
-_SKETCH_FLOOR = 0.3
-_SKETCH_COPIED = 0.0
+_COPIED = 0.7
+"""The share of a near copy's tokens that stand in other code too. Elsewhere a sketch seldom pays."""
+_UNSETTLED = 2
+"""While a beam grows, so many tokens may yet turn out to start a copy."""
+_NEAR_COPY_LINES = 3
+_NEAR_COPY_SCORE = 4.0
+"""It comes before its head even with one name that is yet to be defined."""
+_SURE_LINE = 0.5
+"""The least probability of a sketch, and of a near copy's first line."""
 
 
 class TypingGuide(GapGuide):
     """Lets the beam grow past its last sure head, for as long as a block or a sketch may come of it."""
 
     def promising(self, beam: Beam) -> bool:
-        if (
-            self.config.blocks
-            and self.gap.invites_a_block
-            and _average(beam.chances, _SLACK) >= self._least(_INVITED_TOKEN)
-        ):
+        if self._is_invited and _average(beam.chances, _SLACK) >= self._least(_INVITED_TOKEN):
             return True
-        sketch, copied = self.sketch(beam), self.copied(beam)
-        if sketch.masked and math.exp(sketch.log_probability) >= _SKETCH_FLOOR and copied >= _SKETCH_COPIED:
-            return True
-        is_sure = _average(sketch.sure + sketch.joints) >= self._least(_NEAR_COPY_TOKEN)
-        return self.config.blocks and self.lines > 1 and is_sure and copied >= _NEAR_COPY
+        if self.copied(beam, _UNSETTLED) < _COPIED:
+            return False
+        if "\n" in self.gap.text(beam.tokens):
+            return self._near_copy(beam, self.sketch(beam), _SLACK / 2) is not None
+        return self._is_invited or math.exp(self.sketch(beam).log_probability) >= _SURE_LINE
 
     def sketch(self, beam: Beam, length: int | None = None) -> Sketch:
         return sketch_of(beam, self.gap, length, masking=self.config.sketches and self.gap.context.may_sketch)
 
-    def copied(self, beam: Beam) -> float:
-        return self.matches.share_copied(self.gap.lead + beam.tokens, len(beam.tokens))
+    def copied(self, beam: Beam, granted: int = 0) -> float:
+        flags = self.matches.copied(self.gap.lead + beam.tokens, len(beam.tokens))
+        return (int(flags.sum()) + granted) / max(1, len(flags))
 
     def block(self, beam: Beam) -> Candidate | None:
         """The whole beam, if it has come to its block's end, and is due and sure enough."""
         whole = self.gap.text(beam.tokens)
         end = self.end_of(whole + "\n" * beam.done)
         text = whole[:end].rstrip()
-        lines = text.strip().count("\n") + 1
-        if (end is None and not beam.done) or not text or lines >= self.lines:
+        first, *others = (self.gap.own_line + text).strip().split("\n")
+        has_ended = (end is not None or beam.done) and len(others) + 1 < self.lines
+        if not (has_ended and text and has_code(first, self.gap.context.language)):
             return None
-        sketch, is_invited = self.sketch(beam, len(text)), self.gap.invites_a_block
-        is_copy = self.copied(beam) >= _NEAR_COPY and (is_invited or lines >= _NEAR_COPY_LINES)
-        if is_copy and (confidence := _average(sketch.sure + sketch.joints)) >= self._least(_NEAR_COPY_TOKEN):
-            return Candidate(text, 2, confidence, masked=sketch.masked)
+        sketch = self.sketch(beam, len(text))
+        is_copy = self.copied(beam) >= _COPIED and (self._is_invited or len(others) + 1 >= _NEAR_COPY_LINES)
+        if is_copy and (confidence := self._near_copy(beam, sketch)):
+            return Candidate(text, _NEAR_COPY_SCORE, confidence, masked=sketch.masked)
         confidence = _average(sketch.sure + sketch.joints + sketch.guessed)
-        return (
-            Candidate(text, 2, confidence)
-            if is_invited and confidence >= self._least(_INVITED_TOKEN)
-            else None
-        )
+        is_due = self._is_invited and confidence >= self._least(_INVITED_TOKEN)
+        return Candidate(text, 2, confidence) if is_due else None
+
+    def _near_copy(self, beam: Beam, sketch: Sketch, slack: float = 0.0) -> float | None:
+        """Its confidence, if that is enough. Uninvited, the user must have begun its first line."""
+        gap, confidence = self.gap, _average(sketch.sure + sketch.joints, slack)
+        first = sketch_of(beam, gap, len(sketch.text.partition("\n")[0]), masking=False)
+        begun = gap.own_line.strip() and first.text and math.exp(first.log_probability) >= _SURE_LINE
+        is_due = self._is_invited or (self.config.blocks and begun)
+        return confidence if is_due and confidence >= self._least(_NEAR_COPY_TOKEN) else None
+
+    @property
+    def _is_invited(self) -> bool:
+        return self.config.blocks and self.lines > 1 and self.gap.invites_a_block
 
     def _least(self, chance: float) -> float:
         return max(chance, self.control.min_confidence)
@@ -79,8 +93,7 @@ def candidates(
 ) -> list[Candidate]:
     """The longer ones first. The next stands in if one turns out not to parse."""
     gap, control = guide.gap, guide.control
-    end = guide.end_of(gap.text(beam.tokens))
-    found, to_beat = [], 0.0
+    end, found, to_beat = guide.end_of(gap.text(beam.tokens)), [], 0.0
     if heads := [*cutting.heads_of(beam, gap, beliefs, end, guide.endings)]:
         observe(
             "head confidence", [Candidate(each.text) for each in heads], seen := cutting.features(heads, gap)
@@ -92,28 +105,23 @@ def candidates(
             if worth[at] > 0 and control.fault(heads[at].text) is None:
                 found, to_beat = [Candidate(heads[at].text, 0, float(confidence[at]))], worth[at]
                 break
-    if sketches := [*_sketches(beam, guide, end)]:
-        seen = sketching.features(sketches, guide.copied(beam))
-        observe("sketch confidence", [Candidate(each.text, masked=each.masked) for each in sketches], seen)
-        confidence = fitted["sketch confidence"].chances(seen, len(sketches))
-        worth = cutting.worth([each.keys for each in sketches], True, confidence, control.min_confidence)
-        if worth[at := worth.argmax()] > to_beat:
-            found.insert(
-                0, Candidate(sketches[at].text, 1, float(confidence[at]), masked=sketches[at].masked)
-            )
-    block = guide.block(beam) if guide.config.blocks else None
+    if sketch := _sketch_of_the_line(beam, guide):
+        candidate, seen = Candidate(sketch.text, 1, masked=sketch.masked), sketch.features
+        observe("sketch confidence", [candidate], seen)
+        confidence = fitted["sketch confidence"].chances(seen, 1)
+        if cutting.worth([sketch.keys], True, confidence, control.min_confidence)[0] > to_beat:
+            found.insert(0, replace(candidate, confidence=float(confidence[0])))
+    block = guide.block(beam)
     return [block, *found] if block else found
 
 
-def _sketches(beam: Beam, guide: TypingGuide, end: int | None) -> Iterator[Sketch]:
-    """Up to each line's end. One that ends in a stop says no more than a head."""
-    if guide.gap.context.may_sketch:
-        text = guide.gap.text(beam.tokens) + "\n" * beam.done
-        for line_end in re.finditer(r"(?<=\S)[ \t]*\n", text):
-            if end is None or line_end.start() <= end:
-                sketch = guide.sketch(beam, line_end.start())
-                if sketch.masked and sketch.masked[0][1] < len(sketch.text):
-                    yield sketch
+def _sketch_of_the_line(beam: Beam, guide: TypingGuide) -> Sketch | None:
+    """One that ends in its first stop says no more than a head, and one with no word is a scrap."""
+    line, has_ended, _ = (guide.gap.text(beam.tokens) + "\n" * beam.done).partition("\n")
+    sketch = guide.sketch(beam, len(line.rstrip())) if has_ended and not guide.gap.rest_of_line else None
+    if not (sketch and sketch.masked and sketch.masked[0][1] < len(sketch.text)):
+        return None
+    return sketch if len(re.findall(r"\w+", sketch.text)) > len(sketch.masked) else None
 
 
 def _average(chances: Sequence[float], slack: float = 0.0) -> float:
