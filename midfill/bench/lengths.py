@@ -34,25 +34,22 @@ def by_length(model: Model, requests: Sequence[Request], effort: Effort) -> list
     if not isinstance(model, LocalModel):
         return []
     control = Control(effort, None, None, 0.0, lambda text: None, lambda text: False, bool, bool)
-    found: dict[int, list[tuple[float, int]]] = {length: [] for length in LENGTHS}
-    for each in requests:
-        context = Context(
+    contexts = [
+        Context(
             each.prefix[-8000:], each.suffix[:4000], RequestKind.START, Extent.BLOCK, related=each.related
         )
-        for length in LENGTHS:
-            found[length].append(_ms_and_passes(model, context, control, length))
-    return [
-        {
-            "output_tokens": length,
-            "requests": len(runs),
-            "p50_ms": round(statistics.median(ms for ms, _ in runs)),
-            "passes": statistics.median(passes for _, passes in runs),
-        }
-        for length, runs in found.items()
+        for each in requests
     ]
+    rows: list[Figures] = []
+    for length in LENGTHS:
+        runs = [_timed(model, context, control, length) for context in contexts]
+        tokens, ms, passes = (round(statistics.median(each)) for each in zip(*runs, strict=True))
+        rows.append({"output_tokens": tokens, "requests": len(runs), "p50_ms": ms, "passes": passes})
+    return rows
 
 
-def _ms_and_passes(model: LocalModel, context: Context, control: Control, length: int) -> tuple[float, int]:
+def _timed(model: LocalModel, context: Context, control: Control, length: int) -> tuple[int, float, int]:
+    """The tokens written, the milliseconds, and the passes."""
     network = model.quick
     gap, config = model.situate(network, context, control)
     config = replace(config, width=1, max_tokens=length + len(gap.healed))
@@ -60,5 +57,5 @@ def _ms_and_passes(model: LocalModel, context: Context, control: Control, length
         finish(reading.read(control.in_time))
         guide = _Endless(Situation.of(gap, network), control, config)
         denoiser, began = Denoiser(reading.canvas, gap.lead, gap.healed, guide, config), time.perf_counter()
-        finish(denoiser.run(control.in_time))
-        return (time.perf_counter() - began) * 1000, denoiser.passes
+        written = max((len(beam.tokens) for beam in finish(denoiser.run(control.in_time))), default=0)
+        return written - len(gap.healed), (time.perf_counter() - began) * 1000, denoiser.passes

@@ -31,7 +31,5 @@ def test_it_replays_typing_through_the_server(midfill, completer, tmp_path, monk
         report["one_request"][0]["output_tokens"] == report["batch"][0]["output_tokens"] >= 8
     )  # whole lines
     assert fields(report) >= fields(json.loads((STORED / "bench-1.json").read_text()))
-    # No line has 16 tokens, so a span that could end would not need twice the passes.
-    short, long = report["by_length"]
-    assert (short["output_tokens"], long["output_tokens"]) == (4, 64)
-    assert long["passes"] > 2 * short["passes"]
+    # These are counted, so a span that was allowed to end would come out shorter.
+    assert [row["output_tokens"] for row in report["by_length"]] == [4, 64]
