@@ -107,7 +107,7 @@ class CausalTrainer(Trainer[CausalExample]):
 
     def _learn(self, example: CausalExample, rng: random.Random) -> None:
         text = self._text(text_rows(self._reader, example), example)
-        if not (masks := self._masks(text, rng, unmasking=self._partly_unmasked)):
+        if example.is_edit or not (masks := self._masks(text, rng, unmasking=self._partly_unmasked)):
             return
         right = text.right
         worth = [
@@ -124,7 +124,8 @@ class CausalTrainer(Trainer[CausalExample]):
     def _score(self, examples: Sequence[CausalExample]) -> Score:
         losses, without, hits = [], [], []
         agreed, asked = np.zeros(len(self._weights["masks"])), np.zeros(len(self._weights["masks"]))
-        for number, example in enumerate(examples):
+        edits = [self._text(text_rows(self._reader, each), each) for each in examples if each.is_edit]
+        for number, example in enumerate(each for each in examples if not each.is_edit):
             own = torch.tensor(
                 [at < gap.own for gap in example.gaps for at in range(len(gap.canvas.tokens) - 1)]
             )
@@ -145,6 +146,7 @@ class CausalTrainer(Trainer[CausalExample]):
             len(hits),
             tuple(agreement.tolist()),
             float(np.mean(without)),
+            float(np.mean([each.losses.sum().item() / len(each.gaps) for each in edits])) if edits else None,
         )
 
     def _text(self, gaps: list[GapRows], example: CausalExample) -> _Text:

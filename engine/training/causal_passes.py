@@ -38,6 +38,8 @@ class TrainingGap:
     below: Placed
     seen: int
     """How many tokens of the shared segments it sees, which ends its code above."""
+    hunk: Placed = Placed((), 0)
+    """More of the code above, which is its own. It goes on from all of the last shared segment."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class CausalExample:
     shared: list[Placed]
     """Segments that all its gaps see. The last is the code above."""
     gaps: list[TrainingGap]
+    is_edit: bool = False
+    """An edit is mostly copied, so it has nothing to teach the masks."""
 
 
 @dataclass(frozen=True)
@@ -64,21 +68,27 @@ class GapRows:
 
 def text_rows(reader: CausalBackend, example: CausalExample, *, below: bool = True) -> list[GapRows]:
     """Reads the example's context. Without `below`, no gap sees any code below it."""
-    segments = [example.further, *example.shared, *(gap.below for gap in example.gaps)]
+    shared = [example.further, *example.shared]
+    segments = [*shared, *(each for gap in example.gaps for each in (gap.hunk, gap.below))]
     slots = [*accumulate((len(each.tokens) for each in segments), initial=SINK + 1)]
     size = slots[-1] + -slots[-1] % BLOCK
     cache = reader.cache(size)
-    placed = zip(segments, slots, strict=False)
-    reader.run([segment_rows(cache, size, s.tokens, s.position, slot) for s, slot in placed if s.tokens])
+    rows = [
+        segment_rows(cache, size, s.tokens, s.position, slot)
+        for s, slot in zip(segments, slots, strict=False)
+    ]
+    for hunk in rows[len(shared) :: 2]:
+        hunk.visible[:, slots[len(shared) - 1] : slots[len(shared)]] = True
+    reader.run([each for each in rows if len(each.tokens)])
     context, found = _keys_and_values(cache), []
-    for gap, slot in zip(example.gaps, slots[1 + len(example.shared) :], strict=False):
-        private = [SINK, *range(slot, slot + len(gap.below.tokens) * below)]
+    for gap, slot in zip(example.gaps, slots[len(shared) :: 2], strict=False):
+        private = [SINK, *range(slot, slot + len(gap.hunk.tokens) + len(gap.below.tokens) * below)]
         count, first = len(gap.canvas.tokens) - 1, gap.canvas.position
         found.append(
             GapRows(
                 [*gap.canvas.tokens[:-1]],
                 [*range(first, first + count)],
-                context[:, :, :, slots[0 if private[1:] else 1] : slots[1] + gap.seen],
+                context[:, :, :, slots[0 if below and gap.below.tokens else 1] : slots[1] + gap.seen],
                 context[:, :, :, private],
                 torch.ones(count, len(private) + count, dtype=torch.bool).tril(len(private)),
             )

@@ -31,6 +31,8 @@ class Score:
     """For each mask after that: how often it foresees the model's own choice, if those before it did."""
     loss_without_below: float | None = None
     """With the code below out of view."""
+    edit_loss: float | None = None
+    """For a whole place that changes or stays."""
 
 
 class Frozen(torch.autograd.Function):

@@ -27,6 +27,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what to score on (default: a tenth of the files)",
     )
     parser.add_argument(
+        "--commits",
+        nargs="+",
+        type=Path,
+        default=[],
+        metavar="REPOSITORY",
+        help="also learn next edits from these repositories' commits",
+    )
+    parser.add_argument(
         "--windows",
         type=whole_number(1),
         default=600,
@@ -79,6 +87,7 @@ def run(args: argparse.Namespace) -> int:
                 args.threads,
                 args.seed,
                 args.rate,
+                args.commits,
             ),
             sources,
             held_out,
@@ -105,6 +114,7 @@ def run(args: argparse.Namespace) -> int:
                     else ""
                 )
                 + "".join(f", mask {rank} {share:.1%}" for rank, share in enumerate(score.agreement, 1))
+                + (f", edits {score.edit_loss:.2f}" if score.edit_loss else "")
             ),
         )
         try:

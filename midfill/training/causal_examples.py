@@ -9,7 +9,7 @@ from engine.errors import MidfillError
 from engine.training.causal_passes import CausalExample, Placed, TrainingGap
 from infill.models.local.causal import prompt
 from infill.models.local.vocabulary import Vocabulary
-from midfill.training.corpus import Corpus, Passage
+from midfill.training.corpus import Corpus, TrainingWindow
 
 _WINDOW_TOKENS = (260, 480)
 _CONTEXT_TOKENS = (768, 1024, 1536, 2048, 2048)
@@ -31,7 +31,7 @@ def draw(corpus: Corpus, vocabulary: Vocabulary, layout: CausalLayout, rng: rand
 
 
 def cut(
-    excerpt: Passage, vocabulary: Vocabulary, layout: CausalLayout, rng: random.Random
+    excerpt: TrainingWindow, vocabulary: Vocabulary, layout: CausalLayout, rng: random.Random
 ) -> CausalExample | None:
     """The gaps share the code above them, since each sees just a start of it. Each has its own code below."""
     tokens = vocabulary.encode("".join(excerpt.lines))
@@ -77,7 +77,7 @@ def cut(
     return CausalExample(Placed(further, regions["further"].start), shared, gaps) if gaps else None
 
 
-def _gaps(excerpt: Passage, rng: random.Random) -> list[tuple[int, int]]:
+def _gaps(excerpt: TrainingWindow, rng: random.Random) -> list[tuple[int, int]]:
     """Each one's first and last line, from the top."""
     lines = excerpt.lines
     found: list[tuple[int, int]] = []
@@ -100,6 +100,6 @@ def _gaps(excerpt: Passage, rng: random.Random) -> list[tuple[int, int]]:
     return sorted(found)
 
 
-def _previous(excerpt: Passage, row: int) -> int:
+def _previous(excerpt: TrainingWindow, row: int) -> int:
     """The last line above `row` that is not blank."""
     return next((above for above in range(row - 1, 0, -1) if excerpt.lines[above].strip()), 0)

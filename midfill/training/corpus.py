@@ -37,7 +37,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Passage:
+class TrainingWindow:
     """Whole lines of a file, and what a request would know of the rest."""
 
     lines: list[str]
@@ -98,12 +98,18 @@ class Corpus:
     def alone_next(self, share: float, rng: random.Random) -> bool:
         return rng.random() < min(share, len(self._functions) / _ALONE_REPEAT)
 
-    def function(self, rng: random.Random) -> Passage:
+    def lines(self, count: int, rng: random.Random) -> list[str]:
+        """From one place, as they are saved, and without their ends."""
+        source = rng.choices(self._sources, cum_weights=self._weights)[0]
+        lines = (read_code(source.path) or "").split("\n")
+        return lines[rng.randrange(max(1, len(lines) - count)) :][:count]
+
+    def function(self, rng: random.Random) -> TrainingWindow:
         function = rng.choice(self._functions)
         lines, kinds = [line + "\n" for line in function.split("\n")], CodeLines(function, "python")
-        return Passage(lines, [kinds.is_code(row) for row in range(len(lines))], 0, alone=True)
+        return TrainingWindow(lines, [kinds.is_code(row) for row in range(len(lines))], 0, alone=True)
 
-    def excerpt(self, tokens: tuple[int, int], rng: random.Random) -> Passage | None:
+    def excerpt(self, tokens: tuple[int, int], rng: random.Random) -> TrainingWindow | None:
         """Of a size between those two. None if the place that was drawn has too little code."""
         source = rng.choices(self._sources, cum_weights=self._weights)[0]
         text, language = canonical(read_code(source.path) or "").rstrip(), from_path(source.path.name)
@@ -134,7 +140,7 @@ class Corpus:
         shown = [line for row, line in found if row < first]
         elsewhere = lines[:first] + lines[last:]
         edits = _made_up_edits(elsewhere, lines[focus], rng) if elsewhere and rng.random() < 0.25 else []
-        return Passage(lines[first:last], code, focus - first, related, shown, below[:3000], edits)
+        return TrainingWindow(lines[first:last], code, focus - first, related, shown, below[:3000], edits)
 
     @cache  # noqa: B019 (a corpus lives as long as the process)
     def _project(self, root: Path) -> Project:

@@ -8,7 +8,7 @@ from engine.errors import MidfillError
 from engine.training.modernbert import Example
 from infill.models.local.bidirectional.window import outline_header, snippet_header
 from infill.models.local.vocabulary import Vocabulary
-from midfill.training.corpus import Corpus, Passage
+from midfill.training.corpus import Corpus, TrainingWindow
 
 _WINDOW_TOKENS = (230, 400)
 _ALONE_SHARE = 0.42
@@ -30,7 +30,7 @@ def draw(corpus: Corpus, vocabulary: Vocabulary, layout: Layout, rng: random.Ran
     raise MidfillError("the files hold too little code to train on")
 
 
-def cut(window: Passage, vocabulary: Vocabulary, layout: Layout, rng: random.Random) -> Example | None:
+def cut(window: TrainingWindow, vocabulary: Vocabulary, layout: Layout, rng: random.Random) -> Example | None:
     """Several holes share the window, since encoding it is the larger cost. None if it has no code."""
     lines, text = window.lines, "".join(window.lines)
     starts = [0]

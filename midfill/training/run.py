@@ -23,13 +23,17 @@ from engine.training.modernbert import ModernBertTrainer
 from engine.training.trainer import Score, Trainer, saved_version
 from infill.models.local.causal.prompt import sample
 from infill.models.local.vocabulary import Vocabulary
-from midfill.training import causal_examples, modernbert_examples
+from midfill.training import causal_examples, edit_examples, modernbert_examples, patches
 from midfill.training.corpus import Corpus, Source
 
 _HELD_OUT_WINDOWS = 20
+_EDIT_SHARE = {False: 0.3, True: 0.62}
+"""Of the windows, by whether there are commits. One costs a third of a window of gaps."""
 _SAVE_SECONDS = 180
 _AGREEMENT_WORTH = 0.03
 """In loss, of a mask that always agrees with the model. Between equal losses, quicker decoding wins."""
+_EDIT_WORTH = 0.02
+"""Of a nat in the loss of edits."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Recipe:
     threads: int
     seed: int
     rate: float
+    commits: Sequence[Path] = ()
+    """Repositories to learn edits from."""
 
 
 def state_file(output: Path) -> Path:
@@ -62,6 +68,15 @@ def _trainable(name: str, config: dict[str, Any]) -> None:
             f"adapters are for ModernBERT and for causal Llama or Qwen2 models, which {name} is not"
         )
     architecture.shape(name, family_of(name, config, preset_of(name)).layers, config)
+
+
+def _mixed(gaps: Callable[..., Any], edits: Callable[..., Any], share: float, rng: random.Random) -> Any:
+    return (edits(rng=rng) if rng.random() < share else None) or gaps(rng=rng)
+
+
+def _badness(score: dict[str, Any]) -> float:
+    edits = _EDIT_WORTH * (score.get("edit_loss") or 0)
+    return float(score["loss"] + edits - _AGREEMENT_WORTH * sum(score["agreement"]))
 
 
 class TrainingRun:
@@ -105,9 +120,15 @@ class TrainingRun:
             draw = partial(
                 modernbert_examples.draw, vocabulary=vocabulary, layout=bidirectional.BY_FORMAT[version]
             )
-        self._draw, unseen = partial(draw, Corpus(sources, vocabulary)), Corpus(held_out, vocabulary)
-        self._output = output
+        seen, unseen = Corpus(sources, vocabulary), Corpus(held_out, vocabulary)
+        self._draw, self._output = partial(draw, seen), output
         self._held_out = [draw(unseen, rng=random.Random(number)) for number in range(_HELD_OUT_WINDOWS)]
+        if checkpoint.family.causal:
+            edit = partial(edit_examples.draw, vocabulary=vocabulary, layout=causal.BY_FORMAT[version])
+            older, newest = patches.split(recipe.commits)
+            self._draw = partial(_mixed, self._draw, partial(edit, seen, older), _EDIT_SHARE[bool(older)])
+            edits = (edit(unseen, newest, rng=random.Random(number)) for number in range(_HELD_OUT_WINDOWS))
+            self._held_out += filter(None, edits)
         self._held_out_digest = zlib.crc32(repr(self._held_out).encode())
         self._notes: dict[str, Any] = {
             "base": checkpoint.name,
@@ -133,7 +154,7 @@ class TrainingRun:
     @property
     def best(self) -> dict[str, Any]:
         """The score of the adapter in the output file."""
-        return min(self.curve, key=lambda each: each["loss"] - _AGREEMENT_WORTH * sum(each["agreement"]))
+        return min(self.curve, key=_badness)
 
     def train(self, steps: int, every: int, scored: Callable[[int, Score], None]) -> Generator[None]:
         """Yields after each step. Closing the iterator early loses nothing: it scores and saves."""

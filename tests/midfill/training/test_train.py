@@ -17,7 +17,7 @@ from infill import Completer, MidfillError, Request
 from infill.models.local.vocabulary import Vocabulary
 from midfill.cli import main
 from midfill.training import causal_examples, corpus, run
-from midfill.training.corpus import Passage
+from midfill.training.corpus import TrainingWindow
 from midfill.training.modernbert_examples import cut
 from tests.engine.causal_models import tiny_causal
 from tests.engine.tiny import tiny_checkpoint
@@ -99,7 +99,7 @@ def test_secret_and_ignored_files_are_not_trained_on(project):
 def test_the_spans_put_back_give_the_window(model, seed):
     vocabulary = Vocabulary(model)
     lines = CODE.splitlines(keepends=True)
-    example = cut(Passage(lines, [True] * len(lines), 3), vocabulary, MODERNBERT, random.Random(seed))
+    example = cut(TrainingWindow(lines, [True] * len(lines), 3), vocabulary, MODERNBERT, random.Random(seed))
     tokens = list(example.context)
     for start, span in reversed(example.spans):
         tokens[start : start + MODERNBERT.hole] = span
@@ -162,7 +162,7 @@ def test_a_causal_model_is_converted_and_its_adapter_names_it(kind, project, tmp
 def test_a_causal_gap_goes_on_from_what_it_sees_and_never_sees_itself(model, seed):
     vocabulary, lines = Vocabulary(model), [f"value_{n} = {n}\n" for n in range(100, 130)]
     example = causal_examples.cut(
-        Passage(lines, [True] * 30, 10), vocabulary, BY_FORMAT[4], random.Random(seed)
+        TrainingWindow(lines, [True] * 30, 10), vocabulary, BY_FORMAT[4], random.Random(seed)
     )
     assert len(example.gaps) > 2
     shared = [token for each in example.shared for token in each.tokens]
