@@ -124,7 +124,6 @@ class CausalTrainer(Trainer[CausalExample]):
     def _score(self, examples: Sequence[CausalExample]) -> Score:
         losses, without, hits = [], [], []
         agreed, asked = np.zeros(len(self._weights["masks"])), np.zeros(len(self._weights["masks"]))
-        edits = [self._text(text_rows(self._reader, each), each) for each in examples if each.is_edit]
         for number, example in enumerate(each for each in examples if not each.is_edit):
             own = torch.tensor(
                 [at < gap.own for gap in example.gaps for at in range(len(gap.canvas.tokens) - 1)]
@@ -146,8 +145,12 @@ class CausalTrainer(Trainer[CausalExample]):
             len(hits),
             tuple(agreement.tolist()),
             float(np.mean(without)),
-            float(np.mean([each.losses.sum().item() / len(each.gaps) for each in edits])) if edits else None,
+            self.edit_loss([each for each in examples if each.is_edit]),
         )
+
+    def edit_loss(self, examples: Sequence[CausalExample]) -> float | None:
+        total = sum(self._text(text_rows(self._reader, each), each).losses.sum().item() for each in examples)
+        return total / sum(len(each.gaps) for each in examples) if examples else None
 
     def _text(self, gaps: list[GapRows], example: CausalExample) -> _Text:
         """While training, it also leaves the gradient of the rows of text."""

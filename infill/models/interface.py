@@ -107,3 +107,11 @@ class Rewriter(Protocol):
 
     def rewrite(self, passage: Passage, control: Control, count: int) -> Steps[Rewrites | None]:
         """The `count` likeliest versions that reach `min_confidence`. None if it has no opinion."""
+
+
+@runtime_checkable
+class Refiller(Protocol):
+    """A model that can tell which part of a given text is doubtful."""
+
+    def refill(self, context: Context, control: Control, old: str) -> Steps[list[str]]:
+        """Versions of the text in the gap that differ from it in one place, the likeliest first."""

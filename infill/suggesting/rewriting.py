@@ -1,5 +1,7 @@
 """What some lines become next, given the user's recent edits. No code is sent to a remote model for this."""
 
+from dataclasses import replace
+
 from engine.steps import Steps, Stop
 from infill.models.interface import Control, Model, Rewriter
 from infill.models.passage import Passage, Rewrites
@@ -24,15 +26,19 @@ def rewrite(
     """
     if not isinstance(model, Rewriter):
         return None
-    control = Control(
+    control = replace(control_for(effort, stop), min_confidence=least, stale=not patient)
+    return (yield from model.rewrite(passage, control, versions))
+
+
+def control_for(effort: Effort, stop: Stop) -> Control:
+    """With no deadline, and no objection to any text."""
+    return Control(
         effort=effort,
         context_tokens=None,
         steps=None,
-        min_confidence=least,
+        min_confidence=0,
         fault=lambda text: None,
         enough=lambda text: False,
         stop=stop,
         overdue=bool,
-        stale=not patient,
     )
-    return (yield from model.rewrite(passage, control, versions))

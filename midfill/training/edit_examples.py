@@ -32,8 +32,10 @@ def draw(
     from_commits = commits and rng.random() < _FROM_COMMITS
     for _ in range(100):
         patch = rng.choice(commits) if from_commits else made_up(corpus.lines(_WINDOW_LINES, rng), rng)
-        if patch and (example := _laid_out([*outcomes(patch, rng)], vocabulary, layout)):
-            return example
+        found = outcomes(patch, rng) if patch else ()
+        short = [each for each in found if len(diff.span(each[0].old, vocabulary)) <= _OLD_TOKENS]
+        if len(short) >= 3:
+            return lay_out(short, vocabulary, layout)
     return None
 
 
@@ -84,11 +86,8 @@ def _half_changed(old: Lines, new: Lines, rng: random.Random) -> Lines | None:
     return ("".join(after[: (cut := rng.choice(cuts)).b] + before[cut.a :]),) if cuts else None
 
 
-def _laid_out(found: list[Outcome], vocabulary: Vocabulary, layout: CausalLayout) -> CausalExample | None:
+def lay_out(found: Sequence[Outcome], vocabulary: Vocabulary, layout: CausalLayout) -> CausalExample:
     regions = layout.regions(diff.CONTEXT_TOKENS)
-    found = [each for each in found if len(diff.span(each[0].old, vocabulary)) <= _OLD_TOKENS]
-    if len(found) < 3:
-        return None
     edits, gaps = Placed(diff.edits(found[0][0].edits, vocabulary), regions["above"].start), []
     for passage, new in found:
         *hunk, lead = diff.hunk(passage, vocabulary)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from engine.steps import Steps
 from infill.models.context import Context, RequestKind
 from infill.models.interface import Control, Likelihood, Proposal
-from infill.models.local import ranking
+from infill.models.local import ranking, refilling
 from infill.models.local.canonical import canonical, canonical_context
 from infill.models.local.config import DecodingConfig, configure, for_a_long_block
 from infill.models.local.deferred import Deferred
@@ -103,6 +103,16 @@ class LocalModel:
         if self._verifier and self._verifier is not self._filler and control.effort != "fast":
             larger = yield from self._verifier.get(kind, control)
         return (yield from rewrite(network, larger, passage, control, count))
+
+    def refill(self, context: Context, control: Control, old: str) -> Steps[list[str]]:
+        network = yield from self._denoiser(context.kind, control)
+        gap, config = self.situate(network, context, control)
+        old = canonical(gap.own_line + old)[len(canonical(gap.own_line)) :]
+        larger = yield from self._lend_verifier(network, gap, config, control)
+        with network.reader.lend(gap, config, _purpose(gap), stale=False) as reading, larger as judge:
+            return (
+                yield from refilling.refill(network, reading, judge or reading, gap, old, config, control)
+            )
 
     def situate(
         self, network: LoadedNetwork, context: Context, control: Control

@@ -18,6 +18,8 @@ from engine.steps import Steps
 
 _SETTLED = 0.97
 """Old text that the denoiser finds this likely is not shown to the verifier."""
+_ALTERNATIVES = 4
+"""The most forks at one token."""
 _LONGEST_MATCH = 6
 _COPIED = 24
 
@@ -66,36 +68,50 @@ class Revision:
             for beam in (yield from self._denoiser.run(self._in_time, [fork])):
                 self._follow(beam.tokens, fork, forking=True)
 
+    def explore_together(self) -> Steps[None]:
+        """One beam search, which starts from all forks."""
+        beams = yield from self._denoiser.run(self._in_time, self._forks)
+        self.found |= {beam.tokens: beam for beam in beams if beam.done}
+
     def _follow(self, span: Tokens, start: Beam = Beam(), *, forking: bool = False) -> Beam:  # noqa: B008
         """The span as a beam that has ended. With `forking`, it notes each other way that it could go."""
-        beam = start
-        for token in (*span[len(start.tokens) :], None):
-            if (believed := self._denoiser.beliefs.get(beam.tokens)) is None:
+        beam, first = start, len(start.tokens)
+        # The guide sees all of the span before it is asked where that may close.
+        beliefs = [self._denoiser.beliefs.get(span[:length]) for length in range(first, len(span) + 1)]
+        for token, believed in zip((*span[first:], None), beliefs, strict=True):
+            if believed is None:
                 return Beam(span, (0.0,), 0.0)
             closing = self._guide.closing(beam.tokens, p := believed.copy())
             ended = Beam(beam.tokens, beam.chances, max(closing, 1e-30))
+            grown = beam
+            if token is not None:
+                grown, p[token] = beam.grown(Guess(token, float(p[token]))), 0
             if forking:
                 self._explored.add(beam.tokens)
                 if closing:
                     self.found.setdefault(beam.tokens, ended)
-                known = self._explored | {fork.tokens for fork in self._forks}
-                others = (beam.grown(guess) for guess in likeliest(p, 3) if guess.token != token)
+                known = {fork.tokens for fork in self._forks}
+                others = map(beam.grown, likeliest(p, _ALTERNATIVES))
                 self._forks += (fork for fork in others if fork.tokens not in known)
-            if token is not None:
-                beam = beam.grown(Guess(token, float(p[token])))
+            beam = grown
         self._forks = [fork for fork in self._forks if fork.tokens not in self._explored]
         return ended
 
 
 def rejoining(span: Tokens, old: Tokens, elsewhere: Sequence[int] = ()) -> list[Guess]:
     """A draft: how the old text, or else other text, goes on after the longest match of the span's end."""
-    shared = next((at for at, (a, b) in enumerate(zip(span, old, strict=False)) if a != b), len(span))
-    if shared == len(span) <= len(old):
+    if (shared := shared_start(span, old)) == len(span):
         return [Guess(token, 0.95) for token in old[shared : shared + _COPIED]]
     # The nearest to the fork wins a tie.
     matches = [*_matches(span, old, shared), *_matches(span, elsewhere, 0)]
     length, rest = max(matches, key=lambda match: match[0], default=(0, old[shared + 1 :]))
     return [Guess(token, 0.95 if at else (length + 1) / (length + 2)) for at, token in enumerate(rest)]
+
+
+def shared_start(one: Tokens, other: Tokens) -> int:
+    """Its length."""
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
 
 
 def _matches(span: Tokens, text: Sequence[int], first: int) -> Iterator[tuple[int, Sequence[int]]]:

@@ -5,25 +5,21 @@ import pytest
 from engine.errors import Stopped
 from engine.steps import finish
 from infill import Request
-from infill.models.interface import Likelihood
 from infill.suggesting.pipeline import Pipeline
 from infill.suggesting.refill import refill
 from tests.infill.scripted import Scripted
 
 
-class Believer(Scripted):
-    """Each token that its favourite text lacks costs 8 nats, and any other 0.5."""
+class Mender(Scripted):
+    """Offers those of its small changes in which the caller finds no fault."""
 
-    def __init__(self, favourite, *fills):
+    def __init__(self, mended, *fills):
         super().__init__(*fills)
-        self.liked = favourite.split()
+        self.mended = mended
 
-    def judge(self, context, control, fills):
+    def refill(self, context, control, old):
         yield
-        return [Likelihood(tuple(map(self._token, re.finditer(r"\S+", fill))), 0) for fill in fills]
-
-    def _token(self, found):
-        return found.end(), -0.5 if found[0] in self.liked else -8.0
+        return [each for each in self.mended if control.fault(each) is None]
 
 
 def refilled(model, marked, **options):
@@ -32,42 +28,23 @@ def refilled(model, marked, **options):
     return finish(refill(pipeline, Request(prefix, suffix, language="python"), old, **options))
 
 
-def test_the_likeliest_code_still_gets_other_versions_and_never_itself():
-    model = Believer("offset += size", "offset += size", "offset = size")
-    fills = refilled(model, "offset = size = 0\n«offset += size»\n")
-    assert "offset = size" in fills and "offset += size" not in fills
+def test_small_changes_come_before_fresh_fills_and_the_old_text_never():
+    model = Mender(["offset  += size", "offset -= size"], "offset += size", "offset = 0")
+    assert refilled(model, "offset = size = 0\n«offset += size»\n") == ["offset -= size", "offset = 0"]
 
 
-def test_the_smallest_change_wins_over_a_shorter_text():
-    model = Believer("while offset < len(s): else:", "else:")
-    found = refilled(model, "if s:\n    offset = 0\n«while offset <= len(s):»\n    offset += 1\n")
-    assert found[0] == "while offset < len(s):"
+def test_a_change_that_does_not_parse_is_left_out():
+    assert refilled(Mender(["f(a b)", "f(a, b)"]), "a = b = f = 0\n«f(a)»\n") == ["f(a, b)"]
 
 
-def test_a_single_operator():
-    assert refilled(Believer("=="), "if status «!=» 429:\n    pass\n")[0] == "=="
+def test_a_version_keeps_the_files_tabs():
+    model = Mender(["a = 1\n    b = 3"])
+    assert refilled(model, "if x:\n\tc = 0\n\t«a = 1\n\tb = 2»\n") == ["a = 1\n\tb = 3"]
 
 
-def test_a_wrong_name_is_masked_alone():
-    model = Believer("area = width * height", "height")
-    assert (
-        refilled(model, "depth = width = height = 1\n«area = width * depth»\n")[0] == "area = width * height"
-    )
-
-
-def test_a_new_name_is_no_slip():
-    model = Believer("total = 2", "total = 1", "subtleties = 2")
-    assert refilled(model, "one = 1\n«subtleties = 1»\n")[0] == "subtleties = 2"
-
-
-def test_a_name_that_nothing_defines_is_one():
-    assert refilled(Believer("print(1)", "print"), "«subtleties(1)»\n")[0] == "print(1)"
-
-
-@pytest.mark.parametrize("old", ["pass", "return = 1", ""])
-def test_a_placeholder_and_broken_code_get_fresh_fills(old):
-    found = refilled(Believer(old, "return 1"), f"def f():\n    «{old}»\n")
-    assert found[0] == "return 1"
+@pytest.mark.parametrize("old", ["pass", ""])
+def test_a_placeholder_gets_only_fresh_fills(old):
+    assert refilled(Mender(["return 2"], "return 1"), f"def f():\n    «{old}»\n") == ["return 1"]
 
 
 def test_a_model_without_probabilities_gives_its_other_fills_in_the_files_line_ends():
@@ -95,8 +72,15 @@ def slices(s, slice_length):
 
 
 @pytest.mark.model
-def test_the_real_model_mends_one_operator(completer):
-    found = refilled(completer.pipeline, RETRY.replace("while offset < len(s):", "«while offset > len(s):»"))
-    assert found[0] == "while offset < len(s):"
-    marked = RETRY.replace("while offset < len(s):", "«while offset <= len(s):»")
-    assert refilled(completer.pipeline, marked)[0] == "while offset < len(s):"
+@pytest.mark.parametrize(
+    ("right", "slip"),
+    [
+        ("while offset < len(s):", "while offset > len(s):"),
+        ("<", "<="),
+        ("self.max_wait = max_wait", "self.max_wait = attempts"),
+        ("yield s[offset : offset + slice_length]", "yield s[offset : slice_length]"),
+        ("offset += slice_length", "offset += slice_length + 1"),
+    ],
+)
+def test_the_real_model_mends_a_slip(completer, right, slip):
+    assert refilled(completer.pipeline, RETRY.replace(right, f"«{slip}»"))[0] == right
