@@ -1,4 +1,4 @@
-"""Refill on real lines: is a right one left alone, and is one with a swapped operator or name restored?
+"""Refill on real lines: is one with a swapped operator or name restored?
 
 Each DIR holds one folder for each package.
 """
