@@ -16,7 +16,8 @@ from torch.nn import functional as F
 
 from engine.backends.causal import PRODUCTS, Role, mask
 from engine.backends.causal_loading import CausalWeights
-from engine.backends.pytorch.llama import Stack, TorchLlama
+from engine.backends.pytorch.llama import TorchLlama
+from engine.backends.pytorch.stack import Stack
 from engine.checkpoints.adapter import Adapter
 from engine.checkpoints.download import Checkpoint
 from engine.decoding.causal import markov_head

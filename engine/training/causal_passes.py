@@ -16,7 +16,7 @@ from engine.backends.native import llama_weights
 from engine.backends.native.llama import NativeCache, Product
 from engine.backends.native.matrices import Floats
 from engine.backends.pytorch.attention import as_bias
-from engine.backends.pytorch.llama import Stack
+from engine.backends.pytorch.stack import Stack
 from engine.decoding.causal.layout import segment_rows
 from engine.training.trainer import Frozen
 

@@ -30,8 +30,6 @@ def refill(pipeline: Pipeline, request: Request, old: str, stop: Stop = bool) ->
     span: Span = "auto" if not old else "block" if "\n" in old else "line"
     request = replace(
         request,
-        prefix=plain(request.prefix),
-        suffix=unix_lines(request.suffix),
         span=span,
         automatic=False,
         may_cover=False,
@@ -43,7 +41,7 @@ def refill(pipeline: Pipeline, request: Request, old: str, stop: Stop = bool) ->
     result = yield from pipeline.steps(request, stop, remember=False)
     if stop():
         raise Stopped
-    versions += [each.text for each in result.suggestions if _differs(each.text, old)]
+    versions += [unix_lines(each.text) for each in result.suggestions if _differs(each.text, old)]
     distinct = [*dict.fromkeys(versions)][: request.limit]
     return [each.replace("\n", line_end[0] if line_end else "\n") for each in distinct]
 
@@ -51,6 +49,7 @@ def refill(pipeline: Pipeline, request: Request, old: str, stop: Stop = bool) ->
 def _mended(pipeline: Pipeline, request: Request, old: str, stop: Stop) -> Steps[list[str]]:
     if not old or _PLACEHOLDER.fullmatch(old) or not isinstance(pipeline.model, Refiller):
         return []
+    request = replace(request, prefix=plain(request.prefix), suffix=unix_lines(request.suffix))
     language = detect(request.language, request.path, request.prefix[:200])
     site = Site(Parsers(), request.prefix, request.suffix, language)
     sound = {"valid", "unchecked", site.check(old).status} - {"invalid"}

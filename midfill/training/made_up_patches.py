@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from infill.models.passage import Lines
 from midfill.training.patches import Patch
 
 _NAME = re.compile(r"\b[^\W\d]\w+")
@@ -30,10 +31,11 @@ def made_up(lines: Sequence[str], rng: random.Random) -> Patch | None:
         return None
     rule = rng.choices([_renamed, _added, _wrapped, _repeated], [2, 5, 6, 6])[0]
     undo, hint = rule(rng.choice(names), code, rng)
+    pairs: list[tuple[Lines, Lines]]
     pairs = [(() if (old := undo(line)) is None else (old,), (line,)) for line in lines]
     if rule is not _renamed and rng.random() < 0.25:
         pairs, hint = [(new, old) for old, new in pairs], ""
-    patch = Patch([*pairs], hint if rng.random() < 0.3 else "")
+    patch = Patch(pairs, hint if rng.random() < 0.3 else "")
     return patch if 2 <= len(patch.changed) <= 12 else None
 
 
