@@ -9,8 +9,7 @@ from infill.cleanup import accents, loops, overlap, quotes, scraps, trimming, wh
 from infill.cleanup.overlap import Choice
 from infill.request import Syntax
 from infill.syntax import Checker, Parsers, Validity, blocks
-from infill.syntax.joining import has_code
-from infill.syntax.lexing import CLOSING_LINE, unmatched
+from infill.syntax.lexing import CLOSING_LINE, has_code, unmatched
 from infill.syntax.outline import outline
 from infill.syntax.vicinity import Vicinity
 

@@ -62,11 +62,6 @@ class Analysis(Resolver):
         found = self._owner(word, MOST_STEPS)
         return found.name if found else None
 
-    def type_of(self, word: Occurrence) -> str | None:
-        """The type that a variable or a field is declared with, or always constructed as."""
-        found = self._type_of((word.start, word.end), MOST_STEPS)
-        return found.name if found else None
-
     def bases(self, name: str) -> list[str]:
         """What a type extends or implements."""
         return [*dict.fromkeys(base for word in self.named(name) for base in self._bases_at(word))]
@@ -104,7 +99,7 @@ class Analysis(Resolver):
 
     @cached_property
     def _brackets(self) -> lexer.Brackets:
-        return lexer.Brackets(self.text, self.language)
+        return lexer.Brackets(self.text, self.language.name)
 
     def _heads(self, capture: str, offset: int) -> list[Occurrence]:
         """The names before the lists that hold an offset, the innermost first."""

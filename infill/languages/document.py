@@ -199,7 +199,7 @@ class ParsedFile:
 
     @cached_property
     def _tokens(self) -> list[re.Match[str]]:
-        return [*lexer.tokens(self.text, self.language)]
+        return [*lexer.tokens(self.text, self.language.name)]
 
 
 def _evaluated_in(scope: Scope, page: Page, start: int, end: int) -> Scope:

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from infill.languages.language import Language
+from infill.languages.language import language_named
 from infill.languages.symbols import Offsets
 
 CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
 
-_LONG = r'''""".*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)|`(?:\\.|[^`\\])*`?'''
-_DOUBLE = r'"(?:\\.|[^"\\\n])*"?'
+_LONG = "|".join(
+    rf"{quote}(?:[^\\{quote[0]}]+|\\.?|(?!{quote}).)*+(?:{quote})?" for quote in ('"' * 3, "'" * 3, "`")
+)
+_DOUBLE = r'"(?:\\.|[^"\\\n]+)*+"?'
 _SEPARATOR = re.compile(r"[][(){},]|(?<=\w)<(?=[\w?&'(\[])|(?<![-=\s])>")
 """With the angle brackets of generics, whose commas separate no items."""
 
@@ -27,36 +29,34 @@ class Bracketed:
 
 
 @cache
-def _pattern(language: Language) -> re.Pattern[str]:
-    comments = [rf"(?:{language.line_comment})[^\n]*"] if language.line_comment else []
-    if language.block_comment:
-        opener, closer = map(re.escape, language.block_comment)
+def _pattern(language: str | None, *, brackets: bool) -> re.Pattern[str]:
+    known = language_named(language)
+    comments = [rf"(?:{known.line_comment})[^\n]*"] if known.line_comment else []
+    if known.block_comment:
+        opener, closer = map(re.escape, known.block_comment)
         comments.insert(0, rf"{opener}.*?(?:{closer}|\Z)")
-    strings = f"{_LONG}|{_DOUBLE}|{language.single_quoted}"
-    return re.compile(
-        rf"(?P<comment>{'|'.join(comments)})|(?P<string>{strings})|(?P<bracket>[][(){{}}])", re.DOTALL
-    )
+    prose = rf"(?P<comment>{'|'.join(comments)})|(?P<string>{_LONG}|{_DOUBLE}|{known.single_quoted})"
+    return re.compile(prose + r"|(?P<bracket>[][(){}])" * brackets, re.DOTALL)
 
 
-def tokens(text: str, language: Language) -> Iterator[re.Match[str]]:
+def tokens(text: str, language: str | None) -> Iterator[re.Match[str]]:
     """Each comment, string and bracket; `lastgroup` says which."""
-    return _pattern(language).finditer(text)
+    return _pattern(language, brackets=True).finditer(text)
 
 
-def code_only(text: str, language: Language) -> str:
+def code_only(text: str, language: str | None) -> str:
     """`text` at its own length, with comments turned to spaces and each string to a run of quotes."""
+    return _pattern(language, brackets=False).sub(_blank, text)
 
-    def blank(found: re.Match[str]) -> str:
-        filler = {"comment": " ", "string": '"'}.get(found.lastgroup or "")
-        return filler * len(found[0]) if filler else found[0]
 
-    return _pattern(language).sub(blank, text)
+def _blank(found: re.Match[str]) -> str:
+    return (" " if found.lastgroup == "comment" else '"') * len(found[0])
 
 
 class Brackets:
     """The offsets of a text's brackets, matched up. A closer of the wrong kind closes nothing."""
 
-    def __init__(self, text: str, language: Language, kinds: str = "()[]{}") -> None:
+    def __init__(self, text: str, language: str | None, kinds: str = "()[]{}") -> None:
         self._text, self._language = text, language
         self.pairs: list[Offsets] = []
         """In the order in which they close."""

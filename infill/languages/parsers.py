@@ -3,9 +3,10 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Protocol
 
 from tree_sitter import LogType, Node, Parser, Tree
 
@@ -13,6 +14,8 @@ from infill.languages.grammars import load_grammar
 
 RECENT_TREES = 8
 CHUNK = 4096
+TRACED_CHUNK = 16
+"""The parser logs each character, and seldom asks whether to go on. An early end of input stops it sooner."""
 SECONDS = 0.12
 """Sound code needs a fraction of this. Recovering from error upon error can take many seconds."""
 SECONDS_FOR_EACH_TEXT = 0.004
@@ -20,6 +23,14 @@ SECONDS_FOR_EACH_TEXT = 0.004
 
 class TooHard(Exception):
     """The parser ran out of time or of stack."""
+
+
+class Listener(Protocol):
+    """Reads the parser's log, until it `is_done`."""
+
+    is_done: bool
+
+    def hear(self, kind: LogType, message: str) -> None: ...
 
 
 class Allowance:
@@ -60,18 +71,16 @@ class Parsed:
                 # Also a node whose missing token is a hidden one, such as a line end.
                 yield node
 
-    def log(self, source: bytes, start: int, end: int, allowance: Allowance) -> list[str]:
-        """What the parser says as it reads a similar source up to `end`, afresh from `start` on."""
-        messages: list[str] = []
+    def trace(self, source: bytes, start: int, end: int, allowance: Allowance, listener: Listener) -> None:
+        """Parses a similar source, afresh from `start` to `end`, for its log alone."""
         tree = self._edited(source)
         # A subtree that is taken over from the old tree would hide the errors in it.
         first, last = point(source, start), point(source, min(end, len(source)))
         tree.edit(start, end, end, first, last, last)
         with suppress(TooHard):
-            _parse(self.language, source, tree, allowance, lambda _, message: messages.append(message), end)
+            _parse(self.language, source, tree, allowance, listener)
         if allowance.seconds < 0:
             raise TooHard
-        return messages
 
     def _edited(self, source: bytes) -> Tree:
         old = self.source
@@ -104,24 +113,21 @@ class Parsers:
 
 
 def _parse(
-    language: str,
-    source: bytes,
-    old: Tree | None,
-    allowance: Allowance,
-    logger: Callable[[LogType, str], None] | None = None,
-    stop_after: int | None = None,
+    language: str, source: bytes, old: Tree | None, allowance: Allowance, listener: Listener | None = None
 ) -> Tree:
-    parser = Parser(load_grammar(language))
+    parser = Parser(load_grammar(language), logger=listener.hear if listener else None)
     until = time.thread_time() + allowance.seconds
+    chunk = TRACED_CHUNK if listener else CHUNK
 
-    def give_up(offset: int, _: bool) -> bool:
-        return time.thread_time() > until or (stop_after is not None and offset > stop_after)
+    def is_done() -> bool:
+        return listener is not None and listener.is_done
+
+    def give_up(*_: object) -> bool:
+        return time.thread_time() > until or is_done()
 
     def read(offset: int, _: object) -> bytes:
-        return source[offset : offset + CHUNK]
+        return b"" if is_done() else source[offset : offset + chunk]
 
-    if logger:
-        parser.logger = logger
     try:
         if old is None:
             return parser.parse(read, progress_callback=give_up)

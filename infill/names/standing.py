@@ -30,16 +30,23 @@ class Standing(Enum):
 @lru_cache(maxsize=256)
 def standing(excerpt: Excerpt, name: str) -> Standing:
     analysis, cursor = excerpt.analysis, excerpt.offset
-    if not analysis.has_scopes or len(analysis.spans_of(name)) > _MOST_MENTIONS:
+    mentions = [start for start, _ in analysis.spans_of(name)]
+    if not analysis.has_scopes or len(mentions) > _MOST_MENTIONS:
         return Standing.VISIBLE
     around = _functions(analysis.scope_at(cursor))
-    words = [word for word in analysis.named(name) if word.role == "name"]
+    words, definitions = [], []
+    # Each page that is read costs a query, and a definition is usually the nearest mention or the first.
+    nearest = sorted(mentions, key=lambda start: (start > cursor, abs(cursor - start)))
+    for word in map(analysis.at, dict.fromkeys([*nearest[:1], *mentions[:1], *nearest])):
+        if word and word.role == "name":
+            words.append(word)
+            # In code that does not parse, any mention may be a definition.
+            if word.defines or word.rule or analysis.has_errors(word.start, word.end):
+                if _reaches(word, around, cursor):
+                    return Standing.VISIBLE
+                definitions.append(word)
     binding = analysis.lookup(name, cursor)
     if binding and binding.scope.kind in ("file", "class"):
-        return Standing.VISIBLE
-    # In code that does not parse, any mention may be a definition.
-    definitions = [w for w in words if w.defines or w.rule or analysis.has_errors(w.start, w.end)]
-    if any(_reaches(word, around, cursor) for word in definitions):
         return Standing.VISIBLE
     binders = {_functions(word.scope)[-1] for word in definitions}
     uses = [(_functions(word.scope)[-1:], word.start) for word in words if word not in definitions]

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-from infill.languages import language_named
 from infill.languages.lexer import Brackets
 from infill.syntax.blocks import Blocks
 from infill.syntax.lexing import code_only, depth
@@ -13,21 +12,25 @@ class Balance:
     """The blocks of a document, as seen from one place in it."""
 
     def __init__(self, document: str, place: int, language: str) -> None:
-        blocks, code = Blocks.of(language), code_only(document, language)
-        words = [len(re.findall(pattern, code)) for pattern in blocks.keywords]
-        self._open_keywords = words[0] - words[1] if words else 0
-        brackets = Brackets(document, language_named(language), blocks.brackets)
-        self._strays = Counter(code[at] for at in brackets.openers + brackets.closers)
+        blocks = Blocks.of(language)
+        code = code_only(document, language) if blocks.keywords else ""
+        opening, closing = [len(re.findall(pattern, code)) for pattern in blocks.keywords] or (0, 0)
+        self._open_keywords = opening - closing
+        brackets = Brackets(document, language, blocks.brackets)
+        self._strays = Counter(document[at] for at in brackets.openers + brackets.closers)
+        self.pair = brackets.innermost(place)
+        """The innermost brackets around the place."""
         self.block_end = len(document)
-        """The end of the line that closes the innermost bracket around the place."""
+        """The end of the line that closes them."""
 
-        if pair := brackets.innermost(place):
-            self._aligned = _lines_up(document, _phrase_start(code, brackets, pair[0]), place, pair[1])
-            self.block_end = document.find("\n", pair[1]) % (len(document) + 1)
+        if self.pair:
+            opener, closer = self.pair
+            self._aligned = _lines_up(document, _phrase_start(document, brackets, opener), place, closer)
+            self.block_end = document.find("\n", closer) % (len(document) + 1)
         else:
             # At the top level, unless the place is in a block that is never closed.
             last_opener = max((start for start in brackets.openers if start < place), default=None)
-            inside = last_opener is not None and "\n}" not in code[last_opener:place]
+            inside = last_opener is not None and "\n}" not in document[last_opener:place]
             self._aligned = not inside and not depth(_line_to(document, place))
 
     @property
@@ -43,11 +46,11 @@ class Balance:
         return self._strays == before._strays and self._aligned
 
 
-def _phrase_start(code: str, brackets: Brackets, opener: int) -> int:
+def _phrase_start(document: str, brackets: Brackets, opener: int) -> int:
     """In `if (a &&⏎ b) {` the brace belongs with the line of the `if`."""
     for start, end in reversed(brackets.pairs):
         if end < opener:
-            if code.find("\n", end, opener) >= 0:
+            if document.find("\n", end, opener) >= 0:
                 break
             opener = start
     return opener

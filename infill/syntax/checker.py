@@ -8,7 +8,8 @@ from infill.syntax import expressions
 from infill.syntax.embedding import Embedding, Region, region_at
 from infill.syntax.excerpt import REACH, UNPARSABLE, Excerpt, excerpt_at
 from infill.syntax.grammar_gaps import Gaps
-from infill.syntax.joining import Joint, has_code
+from infill.syntax.joining import Joint
+from infill.syntax.lexing import has_code
 from infill.syntax.python import PythonCheck
 from infill.syntax.trees import TreeCheck
 from infill.syntax.validity import UNCHECKED, Validity

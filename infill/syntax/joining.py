@@ -4,14 +4,9 @@ import re
 from functools import cached_property
 
 from infill.languages.lexer import Brackets
-from infill.syntax.lexing import code_only, unmatched
+from infill.syntax.lexing import code_only, has_code, unmatched
 from infill.syntax.pairs import Pair, Pairs, has_tags, pairs_in
 from infill.syntax.vicinity import COLUMNS, Vicinity
-
-
-def has_code(rest_of_line: str, language: str | None) -> bool:
-    """A comment does not count: a line may be unfinished before one."""
-    return bool(code_only(rest_of_line, language).strip())
 
 
 class Joint:

@@ -1,29 +1,26 @@
-"""The lines of a text, their indentation, and its tokens as the lexer of a named language reads them."""
+"""The lines of a text, their indentation, and its tokens."""
 
 import re
 from collections.abc import Iterator
 
-from infill.languages import language_named, lexer
+from infill.languages.lexer import CLOSER_OF as CLOSER_OF
+from infill.languages.lexer import Brackets
+from infill.languages.lexer import code_only as code_only
+from infill.languages.lexer import tokens as tokens
 
-CLOSER_OF = lexer.CLOSER_OF
 CLOSING_LINE = re.compile(r"\s*+(?:[)\]}]|</|/?>|(?:end\w*|fi|done|esac)\b(?!\s*[=.(\[]))")
 
 _WRITTEN_LINE = re.compile(r"^[^\S\n]*+\S.*", re.MULTILINE)
 
 
-def tokens(text: str, language: str | None) -> Iterator[re.Match[str]]:
-    """Each comment, string and bracket; `lastgroup` says which."""
-    return lexer.tokens(text, language_named(language))
-
-
-def code_only(text: str, language: str | None) -> str:
-    """`text` at its own length, with comments turned to spaces and each string to a run of quotes."""
-    return lexer.code_only(text, language_named(language))
-
-
-def unmatched(text: str, language: str | None) -> lexer.Brackets:
+def unmatched(text: str, language: str | None) -> Brackets:
     """Its `openers` and `closers` are the offsets of the brackets that have no partner."""
-    return lexer.Brackets(text, language_named(language))
+    return Brackets(text, language)
+
+
+def has_code(rest_of_line: str, language: str | None) -> bool:
+    """A comment does not count: a line may be unfinished before one."""
+    return bool(code_only(rest_of_line, language).strip())
 
 
 def written_lines(text: str) -> Iterator[re.Match[str]]:

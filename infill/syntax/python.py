@@ -12,17 +12,12 @@ from bisect import bisect_left
 from functools import cached_property, lru_cache
 
 from infill.languages.parsers import TooHard
-from infill.syntax.joining import has_code
-from infill.syntax.lexing import code_only, depth, indentation
+from infill.syntax.lexing import code_only, depth, has_code, indentation
 from infill.syntax.validity import INCOMPLETE, SEEMS_VALID, VALID, Validity
 
 _FILE = "<midfill>"
 _ALLOW_INCOMPLETE: int = codeop.PyCF_ALLOW_INCOMPLETE_INPUT  # type: ignore[attr-defined]
-_LEXEME = re.compile(
-    r'''"""(?:[^"\\]+|\\.|"(?!""))*+(?:"""|\\?\Z)|\'\'\'(?:[^'\\]+|\\.|'(?!''))*+(?:\'\'\'|\\?\Z)'''
-    r"""|"(?:[^"\\\n]+|\\.)*+"?|'(?:[^'\\\n]+|\\.)*+'?|#[^\n]*|\\\n|[][(){}\n]""",
-    re.DOTALL,
-)
+_LINE_STRUCTURE = re.compile(r"\\\n|[][(){}\n]")
 _NEVER_IN_BRACKETS = re.compile(r"[ \t]*(?:def|class|import|return|raise|try|while|with|assert|pass)\b")
 _ENOUGH = 500
 _TOP_LEVEL = re.compile(r"\n(?!elif|else|except|finally)[A-Za-z_]")
@@ -176,11 +171,11 @@ def _starts_above(lines: str) -> list[int]:
 
 def _starts_from(prefix: str, first: int) -> list[int]:
     starts, brackets = [first], 0
-    for found in _LEXEME.finditer(prefix, first):
-        lexeme = found[0]
+    for found in _LINE_STRUCTURE.finditer(code_only(prefix[first:], "python")):
+        lexeme, end = found[0], first + found.end()
         if lexeme == "\n":
-            if not brackets or _NEVER_IN_BRACKETS.match(prefix, found.end()):
-                starts.append(found.end())
+            if not brackets or _NEVER_IN_BRACKETS.match(prefix, end):
+                starts.append(end)
                 brackets = 0
         elif lexeme in "([{":
             brackets += 1

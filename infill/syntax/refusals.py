@@ -6,10 +6,12 @@ A tree cannot tell this, because recovery puts its error nodes where they cost l
 import re
 from dataclasses import dataclass
 
+from tree_sitter import LogType
+
 from infill.languages.parsers import Allowance, Parsed, point
 
-_STEP = re.compile(r"process version:\d+, version_count:\d+, state:\d+, row:(\d+), col:(\d+)")
-_BLANK = re.compile(rb"\s*")
+_STEP = re.compile(r"process version:\d+, version_count:(\d+), state:\d+, row:(\d+), col:(\d+)")
+_Point = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -24,30 +26,37 @@ def first_refusal(similar: Parsed, source: bytes, start: int, end: int, allowanc
     """Among the tokens of `source[start:end]`. `similar` saves parsing the rest again."""
     # The log gives where the token before ended, which may be some lines up.
     previous = len(source[:start].rstrip())
-    row, column = point(source, previous)
-    lost = False
-    for place in _failures(similar.log(source, previous, end, allowance)):
-        if place >= (row, column):
-            line_starts = [previous - column]
-            line_starts += (previous + found.end() for found in re.finditer(b"\n", source[previous:end]))
-            if place[0] - row >= len(line_starts):
-                break
-            blank = _BLANK.match(source, line_starts[place[0] - row] + place[1])
-            return Refusal(blank.end()) if blank and blank.end() < end and not lost else Refusal(None, lost)
-        lost = place[0] >= row
-    return Refusal()
+    log = _Log(point(source, previous), point(source, min(end, len(source))))
+    similar.trace(source, previous, end, allowance, log)
+    if log.failure is None:
+        return Refusal()
+    row, column = log.failure
+    at = len(source) - len(source.split(b"\n", row)[-1][column:].lstrip())
+    return Refusal(at if at < end and not log.lost else None, log.lost)
 
 
-def _failures(log: list[str]) -> list[tuple[int, int]]:
-    """Each error's row and column. The parser tries several readings, and resumes when the last fails."""
-    failures = []
-    step, failed = "", []
-    for message in log:
-        if message.startswith("process"):
-            step = message
-        elif message.startswith("detect_error") and (found := _STEP.match(step)):
-            failed.append((int(found[1]), int(found[2])))
-        elif message.startswith("resume") and failed:
-            failures.append(max(failed))
-            failed = []
-    return failures
+class _Log:
+    """Finds the first failure from `start` to `end`.
+
+    The parser tries several readings at once. It has failed when the last of them does, and it resumes.
+    """
+
+    def __init__(self, start: _Point, end: _Point) -> None:
+        self._start, self._end = start, end
+        self._place = self._furthest_error = (0, 0)
+        self.failure: _Point | None = None
+        self.lost = self.is_done = False
+
+    def hear(self, kind: LogType, message: str) -> None:
+        if self.is_done or message[0] not in "pdr":  # Most messages are about single characters.
+            return
+        if step := _STEP.match(message):
+            readings, self._place = int(step[1]), (int(step[2]), int(step[3]))
+            self.is_done = readings == 1 and self._place >= self._end
+        elif message.startswith("detect_error"):
+            self._furthest_error = max(self._furthest_error, self._place)
+        elif message.startswith("resume"):
+            if self._furthest_error >= self._start:
+                self.failure, self.is_done = self._furthest_error, True
+            else:
+                self.lost = self._furthest_error[0] == self._start[0]

@@ -9,8 +9,7 @@ from infill.languages import language_named
 from infill.languages.parsers import Allowance, Parsed
 from infill.syntax import grammar_gaps
 from infill.syntax.balance import Balance
-from infill.syntax.joining import has_code
-from infill.syntax.lexing import CLOSING_LINE, code_only, unmatched
+from infill.syntax.lexing import CLOSING_LINE, code_only, has_code, unmatched
 from infill.syntax.pruning import Pruned
 from infill.syntax.refusals import Refusal, first_refusal
 from infill.syntax.validity import INCOMPLETE, SEEMS_VALID, UNCHECKED, VALID, Validity
@@ -34,6 +33,8 @@ class TreeCheck:
 
     def check(self, text: str, covers: int) -> Validity:
         validity = self._check(text, covers)
+        if validity.status == "valid" and not self._suits_its_block(text, covers):
+            validity = INCOMPLETE
         dialect = grammar_gaps.Gaps.of(self._language).dialects and self._around.has_gaps
         return UNCHECKED if dialect and validity == INCOMPLETE else validity
 
@@ -154,17 +155,14 @@ class TreeCheck:
 
     def _joins_up(self, text: str, covers: int, source: bytes, end: int) -> bool:
         """In a document with other errors: whether the parser goes on from the text into what follows."""
-        following = _NEXT_TOKEN.match(source, end)
-        assert following
         balance = self._balance(text, covers)
+        following = _next_token_end(source, end)
         finished = code_only(text, self._language).rstrip()[-1:] in ";{}" or text.lstrip().startswith("#")
         if finished and balance.even and not self._old_balance.even:
             return True
-        if not source[end:].strip():
+        if not source[end:].strip() or not balance.settles(self._old_balance):
             return False
-        if not balance.settles(self._old_balance):
-            return False
-        reach = max(following.end(), end + min(LOOKAHEAD, balance.block_end - len(self._prefix + text)))
+        reach = max(following, end + min(LOOKAHEAD, balance.block_end - len(self._prefix + text)))
         refused = self._refusal(source, reach).at
         if refused is None:
             return reach < len(source) or balance.block_end < len(self._prefix + text + self._suffix[covers:])
@@ -172,7 +170,21 @@ class TreeCheck:
         grown = len(source) - len(self._before.source)
         old = self._refusal(self._before.source, reach - grown).at
         left_open = unmatched(self._line + text + self._rest[covers:], self._language).openers
-        return old == refused - grown and (finished or (refused >= following.end() and not left_open))
+        return old == refused - grown and (finished or (refused >= following and not left_open))
+
+    def _suits_its_block(self, text: str, covers: int) -> bool:
+        """Whether a block that the text opens can start and end as it does: `if (a) {` takes no `catch`."""
+        if not code_only(text, self._language).rstrip().endswith("{"):
+            return True
+        balance, (after, _, end) = self._balance(text, covers), self._with(text, covers)
+        if not balance.pair or balance.pair[0] < len(self._prefix):
+            return True
+        document, root = self._prefix + text + self._suffix[covers:], after.tree.root_node
+        closer, line_end = (len(document[:at].encode()) for at in (balance.pair[1], balance.block_end))
+        if grammar_gaps.overlooked(root, after.source, closer, line_end, self._language) is not None:
+            return False
+        places = ((end, _next_token_end(after.source, end)), (closer + 1, line_end)) if root.has_error else ()
+        return all(first_refusal(after, after.source, *each, self._allowance).at is None for each in places)
 
     def _balance(self, text: str, covers: int) -> Balance:
         written = self._prefix + text
@@ -181,6 +193,12 @@ class TreeCheck:
     @cached_property
     def _old_balance(self) -> Balance:
         return self._balance("", 0)
+
+
+def _next_token_end(source: bytes, start: int) -> int:
+    token = _NEXT_TOKEN.match(source, start)
+    assert token
+    return token.end()
 
 
 def _is_near(error: Node, source: bytes, start: int, end: int) -> bool:
