@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from infill.project import Exclusions
-from infill.project.secrets import Parameters, masked, parameters_in
+from infill.project.secrets import SecretParameters, masked, parameters_in
 from infill.project.walk import read_code, source_files
 from infill.text.languages import from_path
 
@@ -22,7 +22,7 @@ def main() -> None:
     total, lost, examples = Counter[str](), Counter[str](), []
     for folder in args.folders:
         texts = {path: read_code(path) or "" for path in source_files(folder, Exclusions([folder]))}
-        known = Parameters().union(*map(parameters_in, texts.values()))
+        known = SecretParameters().union(*map(parameters_in, texts.values()))
         for path, text in texts.items():
             language = from_path(path.name) or ""
             pairs = zip(text.split("\n"), masked(text, language, known=known).split("\n"), strict=True)

@@ -1,6 +1,13 @@
 """How much of a missing line the project's snippets hold, source by source. No model is involved.
 
 python -m benchmarks.retrieval FOLDER... [--sample N] [--seed N]
+
+The figures in docs/context.md come from CORPUS/train, with the repository on PYTHONPATH. The weights of the
+search were chosen on other cursors there. The measure counts text to copy, not what a definition teaches.
+
+python -m benchmarks.retrieval --seed 1 werkzeug scrapy beets pypdf celery mongoose knex tiptap-core mongodb
+    golang-github-spf13-cobra-dev golang-github-yuin-goldmark-dev librust-petgraph-dev librust-toml-edit-dev
+    zxing commons-io tmux c-ares leveldb box2d
 """
 
 import argparse

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from benchmarks.validator import Hole, Source, holes, read_sources
 from infill.cleanup.vetting import Site, Vetted
-from infill.languages.parsers import Allowance, Parsed
+from infill.languages.parsers import Parsed, TimeBudget
 from infill.syntax import Parsers
 from infill.syntax.lexing import CLOSER_OF, unmatched
 from infill.text.languages import NAMES
@@ -44,9 +44,9 @@ class Gap:
 
 @lru_cache(maxsize=4)
 def _parsed(source: Source) -> Parsed:
-    allowance = Allowance()
-    allowance.seconds = 60
-    return Parsed.of(source.language, f"{source.text}\n".encode(), allowance)
+    budget = TimeBudget()
+    budget.seconds = 60
+    return Parsed.of(source.language, f"{source.text}\n".encode(), budget)
 
 
 def _auto_closed(hole: Hole, column: int) -> tuple[str, str]:
@@ -141,9 +141,9 @@ def errors(hole: Hole, line: str) -> int:
         except SyntaxError:
             return 1
         return 0
-    allowance = Allowance()
-    allowance.seconds = 60
-    count = len([*_parsed(hole.source).revised(f"{text}\n".encode(), allowance).errors()])
+    budget = TimeBudget()
+    budget.seconds = 60
+    count = len([*_parsed(hole.source).revised(f"{text}\n".encode(), budget).errors()])
     if hole.source.language in _TAGGED:
         count += sum(map(abs, _Tags(text).open.values()))
     return count

@@ -1,4 +1,4 @@
-"""Cuts a fill where the model began to go round in circles."""
+"""Cuts a fill where the model began to repeat itself."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What is not worth reading. A model that is asked for more will always find something."""
+"""Fills that are not worth reading: a lone keyword, or stray punctuation after a finished line."""
 
 import re
 
@@ -27,7 +27,7 @@ def is_lone_keyword(near: Vicinity, text: str) -> bool:
 
 
 def is_scrap(near: Vicinity, text: str, covers: int) -> bool:
-    """Whether it would be one, if the line needs nothing more."""
+    """Whether it only adds punctuation or an empty comment. The caller checks that the line is finished."""
     written, covered = near.before + near.after[:covers], near.after[:covers]
     if near.after[covers:].strip() or not written.strip() or not text.startswith(covered):
         return False

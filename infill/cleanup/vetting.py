@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from infill.cleanup import accents, loops, overlap, quotes, scraps, trimming, whitespace
+from infill.cleanup import loops, overlap, scraps, style, trimming
 from infill.cleanup.overlap import Choice
 from infill.request import Syntax
 from infill.syntax import Checker, Parsers, Validity, blocks
 from infill.syntax.lexing import CLOSING_LINE, has_code, unmatched
 from infill.syntax.outline import outline
 from infill.syntax.vicinity import Vicinity
+from infill.text.plain import unix_lines
 
 MAX_FILL = 8000
 """Characters of a raw fill beyond these are dropped."""
@@ -59,12 +60,10 @@ class Site:
     def vet(self, raw: str, *, mend: bool = True) -> Vetted | Rejection:
         """If it may `mend` a fill that does not parse, it closes or trims it."""
         near = self.near
-        whole = raw.replace("\r\n", "\n").replace("\r", "\n")
+        whole = unix_lines(raw)
         fill = _DEBRIS.split(whole[:MAX_FILL], maxsplit=1)[0]
         trimmed = fill != whole
-        fill = whitespace.match_indent_style(near, accents.match_accents(near, fill))
-        fill = whitespace.drop_extra_indent(near, fill)
-        fill = quotes.alternate_quotes(near, whitespace.drop_doubled_space(near, fill))
+        fill = style.restyled(near, fill)
         if not fill.strip():
             return Rejection("it is empty")
         unlooped = loops.cut_repeated_lines(near, loops.cut_loop_in_line(near, fill))
@@ -121,7 +120,7 @@ class Site:
             choice
             for text in fills
             for choice in overlap.joins_with_rest_of_line(
-                near, whitespace.drop_trailing_space(near, text), may_cover=self._may_cover
+                near, style.drop_trailing_space(near, text), may_cover=self._may_cover
             )
         )
 

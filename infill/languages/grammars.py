@@ -1,4 +1,7 @@
-"""The tree-sitter grammars and queries, each loaded when it is first needed."""
+"""The tree-sitter grammars and queries, each loaded when it is first needed.
+
+Each grammar has its own wheel, since the bundles are abandoned or download as they run.
+"""
 
 import importlib
 from functools import cache

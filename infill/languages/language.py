@@ -20,6 +20,8 @@ class Language:
     """Other names, LSP ids and Neovim filetypes."""
     extensions: list[str] = field(default_factory=list)
     file_names: list[str] = field(default_factory=list)
+    other_dialects: list[str] = field(default_factory=list)
+    """Ids of dialects that may have its extension, but whose good code its grammar would refuse."""
 
     grammar: str = ""
     """The function of a tree-sitter wheel, as `module.function`."""
@@ -104,4 +106,4 @@ def _values(name: str) -> dict[str, Any]:
     for key in [key for key, value in own.items() if isinstance(value, dict)]:
         tables[key] = tables.get(key, {}) | own.pop(key)
     own |= {"tables": tables, "built_in": base.get("built_in", "") + own.get("built_in", "")}
-    return base | {"aliases": [], "extensions": [], "file_names": []} | own
+    return base | {"aliases": [], "extensions": [], "file_names": [], "other_dialects": []} | own

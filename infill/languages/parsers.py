@@ -33,7 +33,7 @@ class Listener(Protocol):
     def hear(self, kind: LogType, message: str) -> None: ...
 
 
-class Allowance:
+class TimeBudget:
     """Time for parsing, in the thread's own processor time, so that a busy machine judges the same."""
 
     def __init__(self, seconds: float = SECONDS) -> None:
@@ -50,14 +50,14 @@ class Parsed:
     tree: Tree
 
     @classmethod
-    def of(cls, language: str, source: bytes, allowance: Allowance) -> "Parsed":
-        return cls(language, source, _parse(language, source, None, allowance))
+    def of(cls, language: str, source: bytes, budget: TimeBudget) -> "Parsed":
+        return cls(language, source, _parse(language, source, None, budget))
 
-    def revised(self, source: bytes, allowance: Allowance) -> "Parsed":
+    def revised(self, source: bytes, budget: TimeBudget) -> "Parsed":
         """The parse of a similar source. This one stays as it is."""
         if source == self.source:
             return self
-        return Parsed(self.language, source, _parse(self.language, source, self._edited(source), allowance))
+        return Parsed(self.language, source, _parse(self.language, source, self._edited(source), budget))
 
     def errors(self) -> Iterator[Node]:
         """The outermost nodes that are in error or missing, in order."""
@@ -71,15 +71,15 @@ class Parsed:
                 # Also a node whose missing token is a hidden one, such as a line end.
                 yield node
 
-    def trace(self, source: bytes, start: int, end: int, allowance: Allowance, listener: Listener) -> None:
+    def trace(self, source: bytes, start: int, end: int, budget: TimeBudget, listener: Listener) -> None:
         """Parses a similar source, afresh from `start` to `end`, for its log alone."""
         tree = self._edited(source)
         # A subtree that is taken over from the old tree would hide the errors in it.
         first, last = point(source, start), point(source, min(end, len(source)))
         tree.edit(start, end, end, first, last, last)
         with suppress(TooHard):
-            _parse(self.language, source, tree, allowance, listener)
-        if allowance.seconds < 0:
+            _parse(self.language, source, tree, budget, listener)
+        if budget.seconds < 0:
             raise TooHard
 
     def _edited(self, source: bytes) -> Tree:
@@ -103,20 +103,20 @@ class Parsers:
         with self._lock:
             for earlier in self._recent:
                 if earlier.language == language and _alike(earlier.source, source):
-                    parsed = earlier.revised(source, Allowance(seconds))
+                    parsed = earlier.revised(source, TimeBudget(seconds))
                     self._recent.remove(earlier)
                     break
             else:
-                parsed = Parsed.of(language, source, Allowance(seconds))
+                parsed = Parsed.of(language, source, TimeBudget(seconds))
             self._recent.appendleft(parsed)
             return parsed
 
 
 def _parse(
-    language: str, source: bytes, old: Tree | None, allowance: Allowance, listener: Listener | None = None
+    language: str, source: bytes, old: Tree | None, budget: TimeBudget, listener: Listener | None = None
 ) -> Tree:
     parser = Parser(load_grammar(language), logger=listener.hear if listener else None)
-    until = time.thread_time() + allowance.seconds
+    until = time.thread_time() + budget.seconds
     chunk = TRACED_CHUNK if listener else CHUNK
 
     def is_done() -> bool:
@@ -135,7 +135,7 @@ def _parse(
     except ValueError as error:
         raise TooHard from error
     finally:
-        allowance.seconds = until - time.thread_time()
+        budget.seconds = until - time.thread_time()
 
 
 def _alike(one: bytes, other: bytes) -> bool:

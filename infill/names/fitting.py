@@ -1,4 +1,4 @@
-"""Holds a fill to the names that exist: mends one that stops short of a real name, and refuses the rest."""
+"""Checks a fill against the names that exist: completes one that stops short, and refuses a wrong one."""
 
 import re
 from collections.abc import Sequence
@@ -8,9 +8,8 @@ from typing import NamedTuple
 from infill.names.undefined import NameCheck, sole
 from infill.request import Snippet
 from infill.syntax import Checker
-from infill.syntax.imports import repeated_import
+from infill.syntax.imports import ImportSyntax, repeated_import
 
-_IMPORT = re.compile(r"(?:pub\S* )?(?:import|from|use|using|require\w*|# *include)\b|.*\brequire\(")
 _IMPORT_REACH = 32_000
 _MODULE_PATH = re.compile(
     r"""(?:^\s*(?:from|import|use) +|\bfrom *["']|\brequire\(["']|^\s*")([\w./:@-]*[./:])\w*\Z"""
@@ -30,6 +29,7 @@ class Names:
     def __init__(self, checker: Checker, related: Sequence[Snippet], listed: Sequence[str]) -> None:
         self.scope = NameCheck(checker, related)
         self._region, self._near, self._related = checker.region, checker.near, related
+        self._starts_import = re.compile(ImportSyntax.of(checker.near.language).start).match
         self._typed = re.split(r"[^\w$]", checker.near.before[-200:])[-1]
         words = (re.split(r"[^\w$]", name, maxsplit=1)[0] for name in listed if name.startswith(self._typed))
         # If none starts as the user has, they are writing a new name.
@@ -67,9 +67,8 @@ class Names:
         unlisted = end and self._listed and word not in self._listed and not re.match(r"\w", self._near.after)
         if unlisted and not _ASSIGNED.match(fill, end):
             return Misnomer("it has a name that the language's server does not list", 0)
-        if self._in_import or any(
-            _IMPORT.match(line.lstrip()) for line in (self._near.before + fill).split("\n")
-        ):
+        lines = (self._near.before + fill).split("\n")
+        if self._in_import or any(self._starts_import(line.lstrip()) for line in lines):
             prefix, suffix = self._region.prefix[-_IMPORT_REACH:], self._region.suffix[: _IMPORT_REACH // 8]
             if (at := repeated_import(prefix, fill, suffix, self._near.language)) is not None:
                 return Misnomer("it repeats an import", at)
@@ -84,20 +83,18 @@ class Names:
     def _in_import(self) -> bool:
         """Whether the line may be part of an import of several lines."""
         first = next((line for line in reversed(self._near.above) if not line[0].isspace()), "")
-        return self._near.before[:1].isspace() and bool(_IMPORT.match(first))
+        return self._near.before[:1].isspace() and bool(self._starts_import(first))
 
     @cached_property
     def _modules(self) -> frozenset[str]:
         """The project's modules, as far as they are known, if the cursor is in a path among them."""
         path = _MODULE_PATH.search(self._near.before[-200:])
-        if not path or not (
-            self._in_import or _IMPORT.match(self._near.before.lstrip()) or "}" in self._near.before
-        ):
+        if not path or (self._near.before.lstrip().startswith('"') and not self._in_import):
             return frozenset()
         parts = {part for snippet in self._related for part in re.findall(r"\w+", snippet.path)}
         parent = re.findall(r"\w+", path[1])[-1:]
         if not (path[1].startswith((".", "crate", "super")) or parts.intersection(parent)):
             return frozenset()
         lines = [line for each in self._related for line in each.text.split("\n")] + [*self._near.above]
-        named = (line for line in lines if _IMPORT.match(line) or line.isidentifier())
+        named = (line for line in lines if self._starts_import(line) or line.isidentifier())
         return frozenset(parts.union(*(re.findall(r"\w+", line) for line in named)))

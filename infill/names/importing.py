@@ -3,12 +3,13 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import PurePath
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from infill.names.standing import Standing
 from infill.names.undefined import NameCheck
+from infill.names.visibility import Visibility
+from infill.project import Project
 from infill.request import Request, Suggestion
 from infill.syntax import Checker, Parsers
 from infill.syntax.imports import Import, ImportSyntax, imports_in
@@ -28,13 +29,7 @@ class NewImport(NamedTuple):
     text: str
 
 
-class Files(Protocol):
-    def files_with(
-        self, words: Sequence[str], path: str, language: str | None, limit: int
-    ) -> list[tuple[str, str]]: ...
-
-
-def imports_for(request: Request, suggestion: Suggestion, project: Files) -> tuple[NewImport, ...]:
+def imports_for(request: Request, suggestion: Suggestion, project: Project) -> tuple[NewImport, ...]:
     """In the document's order and its line ends."""
     prefix, path = plain(request.prefix), request.path
     language = detect(request.language, path, prefix[:200])
@@ -43,10 +38,10 @@ def imports_for(request: Request, suggestion: Suggestion, project: Files) -> tup
         return ()
     assert language
     check = NameCheck(Checker(_PARSERS, prefix, plain(request.suffix)[suggestion.covers :], language))
-    check, text = check.entered(plain(suggestion.text))
+    check, text = check.past_indent(plain(suggestion.text))
     uses = (use for use in check.missing(text) if syntax.style != "quoted" or use.follower == ".")
     # `request` in one function is no reason to import `request` for the next.
-    names = dict.fromkeys(use.name for use in uses if check.standing(use.name) is not Standing.FOREIGN)
+    names = dict.fromkeys(use.name for use in uses if check.visibility(use.name) is not Visibility.FOREIGN)
     above = prefix[: prefix.rfind("\n") + 1]
     present = [*imports_in(prefix[:_HEAD], language)]
     lacking = [name for name in names if all(each.binds != name for each in present)][:_MOST_NAMES]
@@ -55,7 +50,7 @@ def imports_for(request: Request, suggestion: Suggestion, project: Files) -> tup
     return tuple(_as_saved(each, above, request.prefix) for each in sorted(places))
 
 
-def _usual_import(name: str, path: str, language: str, project: Files) -> Import | None:
+def _usual_import(name: str, path: str, language: str, project: Project) -> Import | None:
     found = [
         moved
         for other, text in project.files_with([name], path, language, _MOST_FILES)

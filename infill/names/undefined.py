@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from infill.cleanup.whitespace import match_indent_style
+from infill.cleanup.style import match_indent_style
 from infill.languages.grammars import built_in
-from infill.names.standing import Standing, standing
 from infill.names.uses import NameRules, Use, uses
+from infill.names.visibility import Visibility, visibility
 from infill.request import Snippet
 from infill.syntax import Checker
 from infill.syntax.blocks import Blocks
@@ -49,7 +49,7 @@ class NameCheck:
 
     def undefined(self, fill: str) -> list[Undefined]:
         """Those that the fill writes or finishes."""
-        check, rest = self.entered(fill)
+        check, rest = self.past_indent(fill)
         if check is not self:
             return [each._replace(start=each.start + len(fill) - len(rest)) for each in check.undefined(rest)]
         if fill not in self._found:
@@ -57,7 +57,7 @@ class NameCheck:
             self._found[fill] = [found for use in own if (found := self._judged(use))]
         return self._found[fill]
 
-    def entered(self, fill: str) -> tuple["NameCheck", str]:
+    def past_indent(self, fill: str) -> tuple["NameCheck", str]:
         """The check after the fill's own indent, which in Python decides the function; and the rest of it."""
         indent = indentation(fill)
         if not indent or not Blocks.of(self._language).by_indentation or self._near.before.strip():
@@ -79,9 +79,9 @@ class NameCheck:
         found = uses(self._near, fill, declaring=declaring)
         return [use for use in found if not self._is_defined(use.name)]
 
-    def standing(self, name: str) -> Standing:
+    def visibility(self, name: str) -> Visibility:
         assert self._checker.excerpt
-        return standing(self._checker.excerpt, name)
+        return visibility(self._checker.excerpt, name)
 
     def completed(self, name: str) -> str | None:
         """The real name that an undefined one is the start of, if there is just one."""
@@ -89,27 +89,27 @@ class NameCheck:
         assert self._checker.excerpt
         texts = (self._checker.excerpt.above, self._checker.excerpt.below)
         words = [*dict.fromkeys(word for text in texts for word in start.findall(text))][:8]
-        real = [word for word in words if self.standing(word) is Standing.VISIBLE]
+        real = [word for word in words if self.visibility(word) is Visibility.VISIBLE]
         return sole(real or filter(self._is_in_project, set(start.findall(self._project))))
 
     def _is_defined(self, name: str) -> bool:
         if name in built_in(self._language) or name[0] == "_" or (len(name) == 1 and name.isupper()):
             return True
-        return self.standing(name) is Standing.VISIBLE
+        return self.visibility(name) is Visibility.VISIBLE
 
     def _judged(self, use: Use) -> Undefined | None:
-        name, found = use.name, self.standing(use.name)
+        name, found = use.name, self.visibility(use.name)
         variable = name[0].islower() and use.follower != "("
         if variable and self._was_removed(name):
             return Undefined(name, use.start, True)
-        if found is Standing.ASSUMED or (found is Standing.LATER and not variable):
+        if found is Visibility.ASSUMED or (found is Visibility.LATER and not variable):
             return None
-        if (found is not Standing.FOREIGN and self._is_in_project(name)) or self._is_far_off(name):
+        if (found is not Visibility.FOREIGN and self._is_in_project(name)) or self._is_far_off(name):
             return None
         if self._rules.headers and (not variable or name.endswith("_t")):
             return None
-        certain = found is Standing.FOREIGN and not self._is_in_project(name)
-        if found is Standing.ABSENT and self.is_self_contained and not use.follower:
+        certain = found is Visibility.FOREIGN and not self._is_in_project(name)
+        if found is Visibility.ABSENT and self.is_self_contained and not use.follower:
             certain = self._is_whole_file or bool(re.search(rf"\b{name}\b", self._project))
         return Undefined(name, use.start, certain and variable and not use.may_be_new and not self._is_open)
 

@@ -14,7 +14,7 @@ _WORD = re.compile(rf"(?<![\w$@#'\\]){_NAME}")
 _MEMBER = re.compile(r"(?:(?<!\.)\.|::|\S->)\s*\Z")
 _NO_USE = re.compile(r"""["'$]|\s*(?:=(?!=)|:=|::|!(?!=))""")
 _KEY = re.compile(r"\??\s*:")
-_IMPORT = re.compile(
+_ONLY_BINDS = re.compile(
     r"\s*(?:pub\S* )?(?:import|from|use|using|package|extern|global|nonlocal)(?!\w)|\s*(?:#|export \{)"
 )
 _DEFINES = "def|class|fn|func|function|type|struct|enum|union|interface|trait|impl|mod|namespace|catch|record"
@@ -80,7 +80,7 @@ def uses(near: Vicinity, fill: str, *, declaring: bool = False) -> Iterator[Use]
     end = len(near.before + fill)
     bound: set[str] = set()
     for line in re.finditer(r".+", code):
-        if _IMPORT.match(line[0]) or (line[0].lstrip().startswith("@") and not rules.decorators):
+        if _ONLY_BINDS.match(line[0]) or (line[0].lstrip().startswith("@") and not rules.decorators):
             bound.update(_WORD.findall(line[0]))
             continue
         bound.update(_introduced(line[0], rules, declaring=declaring and line.start() == 0))

@@ -2,7 +2,7 @@
 
 from infill.project.context import with_context
 from infill.project.exclusions import Exclusions
-from infill.project.spellings import real_path
+from infill.project.paths import real_path
 from infill.project.walk import find_root
 from infill.project.workspace import WATCHED, Project
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from infill.project.disk import family_of
 from infill.project.disk_view import Stamp
+from infill.project.paths import is_uri, real_path
 from infill.project.segment import IndexedText, IndexSegment
-from infill.project.spellings import is_uri, real_path
 from infill.text.languages import detect
 from infill.text.plain import plain
 

@@ -46,7 +46,7 @@ _MAX_MEMBER_CHARACTERS = 120
 
 
 @dataclass(frozen=True)
-class Index(Table):
+class DefinitionSyntax(Table):
     key = "index"
 
     shapes: Literal["assigned", "type-first"] | None = None
@@ -71,7 +71,7 @@ class Mention(NamedTuple):
 
 def defined_names(data: bytes, family: str) -> tuple[list[bytes], list[int]]:
     """Each name that `data` defines, and the offset of the definition's first line."""
-    found = list(Index.of(family).definition.finditer(b"\n" + data))
+    found = list(DefinitionSyntax.of(family).definition.finditer(b"\n" + data))
     return [match[match.lastindex or 0] for match in found], [match.start() for match in found]
 
 

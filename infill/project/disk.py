@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from infill.languages import language_named
 from infill.project.disk_view import Stamp, stamp_of
 from infill.project.exclusions import Exclusions
 from infill.project.segment import IndexedText, IndexSegment
-from infill.project.walk import MAX_FILE_BYTES, read_code, source_files
+from infill.project.walk import MAX_INDEXED_BYTES, read_code, source_files
 from infill.text.languages import from_path
 
 MAX_FILES = 20_000
@@ -18,12 +19,11 @@ FIRST_SEGMENT_BYTES, MAX_SEGMENT_BYTES = 2**19, 2**23
 """Small segments are ready early, and large ones are quick to search."""
 MAX_DELETED, MAX_SEGMENTS = 8, 12
 """Each costs every search a little. Past these, segments are read again."""
-_FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
 
 
 def family_of(language: str) -> str:
     """Code is only quoted within its family of languages."""
-    return _FAMILIES.get(language, language)
+    return language_named(language).family or language
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ def stamped_files(
     seen: set[str] = set()
     room = MAX_BYTES
     for path in map(str, filter(None, itertools.chain.from_iterable(walks))):
-        if path not in seen and (stamp := stamp_of(path)) and stamp.size <= MAX_FILE_BYTES:
+        if path not in seen and (stamp := stamp_of(path)) and stamp.size <= MAX_INDEXED_BYTES:
             seen.add(path)
             room -= stamp.size
             if room < 0 or len(seen) > MAX_FILES:

@@ -1,4 +1,4 @@
-"""What the disk said at one moment, and whether it still says so."""
+"""A snapshot of the files that a decision looked at, so that it can be cached until one of them changes."""
 
 import errno
 import json
@@ -73,7 +73,7 @@ class DiskView:
             raise OSError(error.errno, error.strerror, path) from None
 
 
-class Decisions(Generic[_T]):
+class DiskCache(Generic[_T]):
     """Decisions that rest on the disk. Each is remembered until something that it looked at changes."""
 
     def __init__(self) -> None:

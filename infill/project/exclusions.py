@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-from infill.project.disk_view import Decisions, DiskView
-from infill.project.patterns import Patterns, expand_braces
+from infill.project.disk_view import DiskCache, DiskView
+from infill.project.paths import as_path, real_path, through_links, under_each_alias
+from infill.project.patterns import IgnorePatterns, expand_braces
 from infill.project.secrets import holds_private_key
 from infill.project.secrets.files import is_secret_language, is_secret_path
-from infill.project.spellings import as_path, real_path, through_links, under_each_alias
 
 IGNORE_FILE = ".midfillignore"
 _SECRET = "it is a kind of file that holds secrets"
@@ -48,7 +48,7 @@ class Exclusions:
         lines = tuple(line for glob in globs or () for line in _from_setting(glob))
         self._globs = _matcher(lines) if lines else None
         self._absolute_globs = _matcher(tuple(line for line in lines if re.match("!?/", line)))
-        self._reasons: Decisions[str | None] = Decisions()
+        self._reasons: DiskCache[str | None] = DiskCache()
 
     def reason(
         self,
@@ -119,8 +119,8 @@ def _listed(path: Path, view: DiskView) -> str | None:
 @lru_cache(maxsize=256)
 def _matcher(lines: tuple[str, ...], folder: str = "/") -> _Matcher:
     """Reads a list twice: as git does, and as its writer will have meant it."""
-    literal = Patterns(lines)
-    meant = Patterns((each for line in lines for each in _as_meant(line, folder)), ignore_case=True)
+    literal = IgnorePatterns(lines)
+    meant = IgnorePatterns((each for line in lines for each in _as_meant(line, folder)), ignore_case=True)
     return lambda path: literal.excludes(path) or meant.excludes(unicodedata.normalize("NFC", path))
 
 

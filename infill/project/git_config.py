@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from dulwich.config import ConfigFile, env_config, get_win_system_paths, get_xdg_config_home_path
 
-from infill.project.disk_view import Decisions, DiskView
+from infill.project.disk_view import DiskCache, DiskView
 
 _SYSTEM = ("/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig")
+_TRUE = ("true", "yes", "on", "1")
 
 
 class GitSettings(NamedTuple):
@@ -20,7 +21,7 @@ class GitSettings(NamedTuple):
     ignore_case: bool
 
 
-_known: Decisions[GitSettings] = Decisions()
+_known: DiskCache[GitSettings] = DiskCache()
 
 
 def git_settings(top: Path, view: DiskView) -> GitSettings:
@@ -32,12 +33,10 @@ def git_settings(top: Path, view: DiskView) -> GitSettings:
 
 def _read(top: Path, user_files: tuple[str, ...], view: DiskView) -> GitSettings:
     own, shared = _git_folders(top, view)
-    files = [*user_files, f"{shared}/config", f"{own}/config.worktree"]
+    files = [*user_files, f"{shared}/config", f"{own}/config.worktree", None]
 
     def values(name: bytes, *, conditional: bool) -> list[str]:
-        return [
-            value for file in (*files, None) for value in _core(file, name, view, conditional=conditional)
-        ]
+        return [value for file in files for value in _core(file, name, view, conditional=conditional)]
 
     def lines(file: str) -> tuple[str, ...]:
         return view.lines(str(top / os.path.expanduser(file))) if file else ()  # noqa: PTH111
@@ -48,12 +47,7 @@ def _read(top: Path, user_files: tuple[str, ...], view: DiskView) -> GitSettings
     for file in values(b"excludesFile", conditional=True):
         if file not in named:
             found += tuple(line for line in lines(file) if not line.startswith("!"))
-    ignore_case = ["false", *values(b"ignoreCase", conditional=True)][-1].lower() in (
-        "true",
-        "yes",
-        "on",
-        "1",
-    )
+    ignore_case = ["false", *values(b"ignoreCase", conditional=True)][-1].lower() in _TRUE
     return GitSettings(found + view.lines(f"{shared}/info/exclude"), ignore_case)
 
 
@@ -62,7 +56,7 @@ def _user_files() -> tuple[str, ...]:
     system = [*get_win_system_paths()] if sys.platform == "win32" else [*_SYSTEM]
     if "GIT_CONFIG_SYSTEM" in os.environ:
         system = [os.environ["GIT_CONFIG_SYSTEM"]]
-    if os.environ.get("GIT_CONFIG_NOSYSTEM", "").lower() in ("true", "yes", "on", "1"):
+    if os.environ.get("GIT_CONFIG_NOSYSTEM", "").lower() in _TRUE:
         system = []
     if "GIT_CONFIG_GLOBAL" in os.environ:
         return (*system, os.environ["GIT_CONFIG_GLOBAL"])

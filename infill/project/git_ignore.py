@@ -1,16 +1,18 @@
 """What git ignores. Each function raises `OSError` if a list or a configuration cannot be read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from infill.project.disk_view import DiskView
 from infill.project.git_config import git_settings
-from infill.project.patterns import Patterns
+from infill.project.patterns import IgnorePatterns
+
+_compiled = lru_cache(maxsize=256)(IgnorePatterns)
 
 
 @dataclass(frozen=True)
-class _List:
+class _IgnoreFile:
     folder: Path
     lines: tuple[str, ...]
     ignore_case: bool
@@ -19,22 +21,22 @@ class _List:
         below = "/".join(path.parts[len(self.folder.parts) :])
         return self._patterns.verdict(below, is_folder=is_folder)
 
-    def without_mention_of(self, folder: Path) -> "_List":
-        def names(line: str) -> bool | None:
-            return _List(self.folder, (line,), self.ignore_case).verdict(folder, is_folder=True)
-
-        return _List(self.folder, tuple(line for line in self.lines if not names(line)), self.ignore_case)
+    def without_mention_of(self, folder: Path) -> "_IgnoreFile":
+        kept = (
+            line for line in self.lines if not replace(self, lines=(line,)).verdict(folder, is_folder=True)
+        )
+        return replace(self, lines=tuple(kept))
 
     @cached_property
-    def _patterns(self) -> Patterns:
-        return _compiled(self.lines, self.ignore_case)
+    def _patterns(self) -> IgnorePatterns:
+        return _compiled(self.lines, ignore_case=self.ignore_case)
 
 
 @dataclass(frozen=True)
 class GitIgnores:
     """The lists that hold in one folder, the outermost first."""
 
-    lists: tuple[_List, ...] = ()
+    lists: tuple[_IgnoreFile, ...] = ()
     ignore_case: bool = False
 
     @classmethod
@@ -49,8 +51,8 @@ class GitIgnores:
             top /= name
             if ignores.match(top, is_folder=True):
                 # Whoever opens an ignored folder as the workspace wants to work in it.
-                ignores = cls(
-                    tuple(each.without_mention_of(top) for each in ignores.lists), ignores.ignore_case
+                ignores = replace(
+                    ignores, lists=tuple(each.without_mention_of(top) for each in ignores.lists)
                 )
         return ignores
 
@@ -67,9 +69,8 @@ class GitIgnores:
         return self._with(top, *git_settings(top, view))
 
     def _with(self, folder: Path, lines: tuple[str, ...], ignore_case: bool) -> "GitIgnores":
-        return GitIgnores(
-            (*self.lists, _List(folder, lines, ignore_case)) if lines else self.lists, ignore_case
-        )
+        own = [_IgnoreFile(folder, lines, ignore_case)] if lines else []
+        return GitIgnores((*self.lists, *own), ignore_case)
 
 
 def is_ignored(root: Path, path: Path, view: DiskView, *, is_folder: bool = False) -> bool:
@@ -81,8 +82,3 @@ def is_ignored(root: Path, path: Path, view: DiskView, *, is_folder: bool = Fals
         if name == ".git" or ignores.match(root, is_folder=is_folder or root != path):
             return True
     return False
-
-
-@lru_cache(maxsize=256)
-def _compiled(lines: tuple[str, ...], ignore_case: bool) -> Patterns:
-    return Patterns(lines, ignore_case=ignore_case)

@@ -29,7 +29,7 @@ _TRAILING_SPACES = re.compile(r"(\\.)| ++\Z")
 _MAX_BRACE_GROUPS = 4
 
 
-class Patterns:
+class IgnorePatterns:
     """As in git, the last line that matches decides, and a malformed line matches nothing."""
 
     def __init__(self, lines: Iterable[str], *, ignore_case: bool = False) -> None:

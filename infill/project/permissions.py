@@ -8,11 +8,11 @@ asking the disk: nothing depends on an editor's report of a change, or on its sp
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from infill.project.disk_view import Decisions, DiskView
+from infill.project.disk_view import DiskCache, DiskView
 from infill.project.exclusions import Exclusions
 from infill.project.git_ignore import is_ignored
+from infill.project.paths import is_uri
 from infill.project.segment import IndexedText
-from infill.project.spellings import is_uri
 
 
 class Permissions:
@@ -20,7 +20,7 @@ class Permissions:
         self, roots: Sequence[Path], exclusions: Exclusions, on_outdated: Callable[[], None]
     ) -> None:
         self._roots, self._exclusions, self._on_outdated = roots, exclusions, on_outdated
-        self._allowed: Decisions[bool] = Decisions()
+        self._allowed: DiskCache[bool] = DiskCache()
 
     def name(self, view: DiskView, key: str, family: str, source: IndexedText) -> str | None:
         """The name to quote `source` under in the document at `key`, or None if that is not allowed."""

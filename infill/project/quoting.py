@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from infill.project.near_lines import MAX_LINE_CHARACTERS
 from infill.project.search import Hit
-from infill.project.secrets import Parameters, masked_arguments, without_hidden_lines
+from infill.project.secrets import SecretParameters, masked_arguments, without_hidden_lines
 from infill.project.segment import IndexedText
 from infill.request import Snippet, SnippetKind
 
@@ -17,7 +17,7 @@ _LEAD_IN = 12
 class Quotation:
     """The line at a place, with some around it. Most are never quoted, so those are fetched on demand."""
 
-    def __init__(self, place: Hit, before: int, after: int, known: Parameters) -> None:
+    def __init__(self, place: Hit, before: int, after: int, known: SecretParameters) -> None:
         self._known = known
         self.place, self._first, self._stop = place, place.line - before, place.line + after + 1
         self.found = self._quote(place.line, place.line + 1).strip()
@@ -36,7 +36,7 @@ class Quotation:
 
 
 @lru_cache(maxsize=512)  # neighbouring lines find mostly the same places
-def _quotable(text: str, lead_in: str, known: Parameters) -> str:
+def _quotable(text: str, lead_in: str, known: SecretParameters) -> str:
     """Without the lines that have a credential."""
     lines = without_hidden_lines(masked_arguments(lead_in + text, known)[len(lead_in) :]).split("\n")
     return "".join(f"{line}\n" for line in lines if line.strip() and len(line) <= MAX_LINE_CHARACTERS)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from infill.project.near_lines import MAX_LINE_CHARACTERS
-from infill.project.secrets import LINES_AROUND, Parameters, credential_in_lines
+from infill.project.secrets import LINES_AROUND, SecretParameters, credential_in_lines
 from infill.project.tables import is_row
 from infill.request import Snippet
 
@@ -37,7 +37,10 @@ class EditedFile(NamedTuple):
 
 
 def edit_snippets(
-    edits: Sequence[RecentEdit], file_of: Callable[[str], EditedFile | None], family: str, known: Parameters
+    edits: Sequence[RecentEdit],
+    file_of: Callable[[str], EditedFile | None],
+    family: str,
+    known: SecretParameters,
 ) -> list[Snippet]:
     """The oldest first. `file_of` gives None for a document that may not be quoted."""
 
@@ -50,7 +53,7 @@ def edit_snippets(
     return list(itertools.islice(newest_first(), MAX_SNIPPETS))[::-1]
 
 
-def _diff(edit: RecentEdit, text: str, family: str, known: Parameters) -> str:
+def _diff(edit: RecentEdit, text: str, family: str, known: SecretParameters) -> str:
     """Empty if the edit no longer stands in its file, has a credential on either side, or deletes data."""
     end = edit.line + len(edit.new)
     lines = text.split("\n", end + LINES_AROUND)
@@ -72,5 +75,5 @@ def _diff(edit: RecentEdit, text: str, family: str, known: Parameters) -> str:
 
 
 @lru_cache(maxsize=4 * _MAX_TRIED)  # most edits are out of reach of the key that was just typed
-def _is_private(text: str, first: int, count: int, family: str, known: Parameters) -> bool:
+def _is_private(text: str, first: int, count: int, family: str, known: SecretParameters) -> bool:
     return credential_in_lines(text, first, first + count, family, known)

@@ -10,7 +10,7 @@ from infill.project import definitions, search
 from infill.project.near_lines import NearLines
 from infill.project.quoting import Quotation, Quoter
 from infill.project.search import Searcher
-from infill.project.secrets import Parameters
+from infill.project.secrets import SecretParameters
 from infill.project.segment import IndexedText
 from infill.request import Snippet
 
@@ -32,7 +32,7 @@ class Retrieval:
         key: str,
         family: str,
         name_of: Callable[[IndexedText], str | None],
-        known: Parameters,
+        known: SecretParameters,
     ) -> None:
         """`name_of` is as for `Quoter`. `known` are the credential parameters of the project's functions."""
         self._known = known

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from infill.project.definitions import defined_names, name_hashes
 from infill.project.disk_view import Stamp
 from infill.project.features import features
-from infill.project.secrets import HIDDEN, Parameters, Scan, holds_private_key
+from infill.project.secrets import HIDDEN, Scan, SecretParameters, holds_private_key
 from infill.project.tables import is_table
 from infill.text.languages import is_source
 
@@ -34,7 +34,7 @@ class IndexedText:
     family: str
     data: bytes = field(repr=False)
     """With its credentials masked by `HIDDEN`."""
-    parameters: Parameters = frozenset()
+    parameters: SecretParameters = frozenset()
     """Where the functions that it defines take credentials."""
     is_quotable: bool = True
 
@@ -81,7 +81,7 @@ class IndexSegment:
         self._names = np.array([name for name, _ in owners], f"S{_NAME_BYTES}")
         self._owners = np.array([document for _, document in owners], np.int32)
         self._firsts = firsts
-        self.parameters = Parameters().union(*(document.parameters for document in self.documents))
+        self.parameters = SecretParameters().union(*(document.parameters for document in self.documents))
         self.size = firsts[-1]
         # A feature's hash and a line in one number: sorted, each feature's lines lie together.
         merged = np.concatenate(entries)

@@ -3,19 +3,20 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from engine.errors import MidfillError
 from infill.project.disk_view import DiskView
 from infill.project.exclusions import Exclusions
 from infill.project.git_ignore import GitIgnores, is_ignored
+from infill.project.paths import real_path
 from infill.project.secrets import holds_private_key
-from infill.project.spellings import real_path
 from infill.text.files import decode_source
 from infill.text.languages import is_source
 from infill.text.plain import unix_lines
 
-MAX_FILE_BYTES = 512 * 1024
+MAX_INDEXED_BYTES = 512 * 1024
 MAX_ENTRIES = 200_000
 """Files and folders looked at under one root."""
 
@@ -102,8 +103,8 @@ def read_code(path: Path) -> str | None:
         if real_path(path) != path or not path.is_file():
             return None
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
+            data = file.read(MAX_INDEXED_BYTES + 1)
+        if len(data) > MAX_INDEXED_BYTES:
             return None
         text = unix_lines(decode_source(data, path.name).text)
     except (OSError, MidfillError):
@@ -120,8 +121,6 @@ def _is_foreign(name: str) -> bool:
 def _entries(folder: Path, most: int) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as listing:
-            return sorted(
-                (entry for _, entry in zip(range(most), listing, strict=False)), key=lambda e: e.name
-            )
+            return sorted(islice(listing, most), key=lambda entry: entry.name)
     except OSError:
         return []

@@ -14,14 +14,14 @@ from infill.project.disk_view import DiskView, Stamp, stamp_of
 from infill.project.exclusions import IGNORE_FILE, Exclusions, Warn
 from infill.project.indexer import Indexer
 from infill.project.near_lines import REACH, NearLines, Sides
+from infill.project.paths import is_uri, real_path
 from infill.project.permissions import Permissions
 from infill.project.recent_edits import EditedFile, RecentEdit, edit_snippets
 from infill.project.retrieval import Retrieval
 from infill.project.search import Searcher, SegmentView
-from infill.project.secrets import HIDDEN, Parameters, Scan, masked, parameters_in, without_hidden_lines
+from infill.project.secrets import HIDDEN, Scan, SecretParameters, masked, parameters_in, without_hidden_lines
 from infill.project.segment import IndexedText, IndexSegment, encoded
-from infill.project.spellings import is_uri, real_path
-from infill.project.walk import MAX_FILE_BYTES, is_skipped, read_code
+from infill.project.walk import MAX_INDEXED_BYTES, is_skipped, read_code
 from infill.request import Snippet
 from infill.text.languages import is_source
 from infill.text.plain import plain, unix_lines
@@ -40,7 +40,7 @@ class _CursorLine(NamedTuple):
     buffers: list[OpenFile]
     view: DiskView
     retrieval: Retrieval
-    known: Parameters
+    known: SecretParameters
 
 
 class Project:
@@ -97,7 +97,7 @@ class Project:
 
     def update(self, path: str, text: str, language: str | None = None) -> None:
         """Note an open buffer's text, which then stands in for its file."""
-        if len(text) > MAX_FILE_BYTES or self.exclusions.reason(path, language=language):
+        if len(text) > MAX_INDEXED_BYTES or self.exclusions.reason(path, language=language):
             self._buffers.keep(OpenFile(key_of(path), path, None, ""))
         else:
             self._buffers.keep(OpenFile(key_of(path), path, family_for(language, path, text), text))
@@ -151,7 +151,7 @@ class Project:
         family = family_for(language, path, text)
         known = self._known(family, self._buffers.newest_first(but=key_of(path)))
         if len(text) > _JUDGED:
-            known |= parameters_in(text[max(0, cursor - MAX_FILE_BYTES) : cursor + MAX_FILE_BYTES])
+            known |= parameters_in(text[max(0, cursor - MAX_INDEXED_BYTES) : cursor + MAX_INDEXED_BYTES])
         start, end = max(0, cursor - _JUDGED), cursor + _JUDGED
         return text[:start] + masked(text[start:end], family, known=known) + text[end:]
 
@@ -192,9 +192,9 @@ class Project:
             return None
         return (plain(buffer.text) or None) if buffer and not buffer.stamp else read_code(Path(key))
 
-    def _known(self, family: str, buffers: Sequence[OpenFile]) -> Parameters:
+    def _known(self, family: str, buffers: Sequence[OpenFile]) -> SecretParameters:
         """The credential parameters of the functions in other files."""
-        return Parameters().union(
+        return SecretParameters().union(
             *(each.indexed.parameters for each in buffers if each.family == family),
             *(each.segment.parameters for each in self._on_disk),
         )
@@ -267,8 +267,8 @@ def _views(
 
 
 def _masked_near_lines(
-    prefix: str, suffix: str, family: str, known: Parameters
-) -> tuple[NearLines, Parameters]:
+    prefix: str, suffix: str, family: str, known: SecretParameters
+) -> tuple[NearLines, SecretParameters]:
     """The cursor's document is judged as one text before it is cut. Its definitions join those `known`."""
     above = prefix[-_JUDGED:]
     scan = Scan(above + suffix[:_JUDGED], family, known)

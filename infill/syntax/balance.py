@@ -5,7 +5,7 @@ from collections import Counter
 
 from infill.languages.lexer import Brackets
 from infill.syntax.blocks import Blocks
-from infill.syntax.lexing import code_only, depth
+from infill.syntax.lexing import code_only, depth, line_end
 
 
 class Balance:
@@ -26,7 +26,7 @@ class Balance:
         if self.pair:
             opener, closer = self.pair
             self._aligned = _lines_up(document, _phrase_start(document, brackets, opener), place, closer)
-            self.block_end = document.find("\n", closer) % (len(document) + 1)
+            self.block_end = line_end(document, closer)
         else:
             # At the top level, unless the place is in a block that is never closed.
             last_opener = max((start for start in brackets.openers if start < place), default=None)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from infill.languages import Table
-from infill.syntax.lexing import CLOSER_OF, CLOSING_LINE, code_only, depth, unmatched, written_lines
+from infill.syntax.lexing import CLOSER_OF, CLOSING_LINE, code_only, depth, line_end, unmatched, written_lines
 from infill.syntax.vicinity import Vicinity
 
 _CLAUSE = re.compile(r"\s*(?:else|elif|elsif|elseif|except|catch|finally|rescue|ensure|when|until)\b|\s*\{")
@@ -22,9 +22,9 @@ class Blocks(Table):
     """Found in a line that a block's body follows."""
     signature: str = ""
     """Matches the headers of functions and types. By default, all are that do not steer control."""
-    aside: str = r"\s*(?:#|//|/\*|\*|--|\w+:\s*$)"
+    ignored_lines: str = r"\s*(?:#|//|/\*|\*|--|\w+:\s*$)"
     """Matches comments, directives and labels, whose indentation says nothing."""
-    seam: str = ""
+    cut_before: str = ""
     """Matches the starts of lines before which a long file is best cut."""
     by_indentation: bool = False
     """Nothing else ends a block."""
@@ -73,10 +73,10 @@ def block_end(near: Vicinity, raw: str) -> int | None:
         elif depth(line) <= level and not (own_header and _CLAUSE.match(line)):
             closes = CLOSING_LINE.match(line) and depth(line) == level
             if not brackets and not closes:
-                return _line_end(text, end) - len(near.before)
+                return line_end(text, end) - len(near.before)
             if closes and not is_header(line, near.language) and not unmatched(line, near.language).openers:
                 if not own_header and _is_closed_below(near, level):
-                    return _line_end(text, end) - len(near.before)
+                    return line_end(text, end) - len(near.before)
                 if found.end() < len(code):
                     return found.end() - len(near.before)
         brackets = max(0, brackets + sum(line.count(a) - line.count(b) for a, b in CLOSER_OF.items()))
@@ -98,7 +98,3 @@ def _outer_level(near: Vicinity, first_line: str) -> tuple[int, bool]:
 def _is_closed_below(near: Vicinity, level: int) -> bool:
     outer = next((line for line in near.below if depth(line) <= level), "")
     return bool(CLOSING_LINE.match(outer)) and depth(outer) == level
-
-
-def _line_end(text: str, offset: int) -> int:
-    return text.find("\n", offset) % (len(text) + 1)

@@ -1,16 +1,16 @@
-"""Validation at one cursor: who judges a text, and when nobody can."""
+"""Validation at one cursor: by Python's parser or else by tree-sitter, and then by the pairs on the line."""
 
 import re
 from functools import cached_property
 
-from infill.languages.parsers import Allowance, Parsers, TooHard
+from infill.languages.parsers import Parsers, TimeBudget, TooHard
 from infill.syntax import expressions
 from infill.syntax.embedding import Embedding, Region, region_at
 from infill.syntax.excerpt import REACH, UNPARSABLE, Excerpt, excerpt_at
-from infill.syntax.grammar_gaps import Gaps
-from infill.syntax.joining import Joint
+from infill.syntax.joining import PairCheck
 from infill.syntax.lexing import has_code
 from infill.syntax.python import PythonCheck
+from infill.syntax.quirks import Quirks
 from infill.syntax.trees import TreeCheck
 from infill.syntax.validity import UNCHECKED, Validity
 from infill.syntax.vicinity import Vicinity
@@ -31,7 +31,7 @@ class Checker:
         before, after = prefix[-MAX_LINE:].rpartition("\n")[2], suffix[:MAX_LINE].partition("\n")[0]
         self._line = UNPARSABLE.sub("_", before), UNPARSABLE.sub("_", after)
         self._can_parse = language in NAMES and len(before + after) < MAX_LINE
-        self._allowance = Allowance()
+        self._budget = TimeBudget()
         self._known: dict[tuple[str, int], Validity] = {}
 
     def check(self, text: str, covers: int = 0) -> Validity:
@@ -64,7 +64,7 @@ class Checker:
         validity = self._parsed(text, covers)
         if validity.status == "invalid":
             return validity
-        fault = self._joint.fault(text, covers, parses=validity.parses)
+        fault = self._pairs.fault(text, covers, parses=validity.parses)
         if fault is None and text and validity.status == "incomplete" and self._breaks_a_whole_line(covers):
             fault = len(text)
         return validity if fault is None else Validity("invalid", fault)
@@ -76,23 +76,22 @@ class Checker:
         excerpt = self.excerpt
         if excerpt is None or not self._can_parse or len(text) > REACH:
             return UNCHECKED
-        self._allowance.renew()
+        self._budget.renew()
         try:
             if Embedding.of(excerpt.language).expressions:
-                fault = expressions.fault(self.near, text, covers, self._allowance)
+                fault = expressions.fault(self.near, text, covers, self._budget)
                 if fault is not None:
                     return Validity("invalid", fault)
-            validity = (
-                self._python.check(text, covers) if Gaps.of(excerpt.language).second_parser == "ast" else None
-            )
-            return validity or self._trees.check(text, covers)
+            if Quirks.of(excerpt.language).second_parser and (validity := self._python.check(text, covers)):
+                return validity
+            return self._trees.check(text, covers)
         except TooHard:
             self._can_parse = False
             return UNCHECKED
 
     @cached_property
-    def _joint(self) -> Joint:
-        return Joint(self.near, self.region.prefix[-5 * REACH :] + self.region.suffix[: 5 * REACH])
+    def _pairs(self) -> PairCheck:
+        return PairCheck(self.near, self.region.prefix[-5 * REACH :] + self.region.suffix[: 5 * REACH])
 
     @cached_property
     def _python(self) -> PythonCheck:
@@ -101,5 +100,6 @@ class Checker:
 
     @cached_property
     def _trees(self) -> TreeCheck:
-        assert self.excerpt
-        return TreeCheck(self.excerpt.pruned, *self._line, self._allowance)
+        if not (self.excerpt and self.excerpt.pruned):
+            raise TooHard
+        return TreeCheck(self.excerpt.pruned, *self._line, self._budget)

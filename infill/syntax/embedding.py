@@ -1,7 +1,7 @@
 """Code inside other code: script and style elements, Markdown fences, and a notebook's magics."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -12,13 +12,12 @@ from infill.text.languages import detect
 _REACH = 200_000
 _ELEMENT = re.compile(r"""<(script|style)\b((?:"[^"]*"|'[^']*'|[^<>"']){0,200}+)>""")
 _KIND = re.compile(r"""\b(?:lang|type)=["']?(?:\w+/)?(?:ld\+)?([\w-]+)""")
-_KINDS = {"module": "javascript", "importmap": "json", "babel": "javascript"}
 _FENCE = re.compile(r"^( *+)(```+|~~~+) *\{?([\w+#-]*)[^`\n]*\n", re.MULTILINE)
 _MAGIC = r"(?:\w+ *= *)?(?:!(?!=)|%%?[A-Za-z])"
 _LINE_MAGIC = re.compile(rf"[ \t]*+{_MAGIC}")
 _LINE_MAGICS = re.compile(rf"^([ \t]*+){_MAGIC}.*", re.MULTILINE)
 _CELL_END = r"\n\n\n|\n# ?%%"
-_PYTHON_MAGICS = ("time", "timeit", "capture", "prun", "debug")
+_SAME_LANGUAGE = ("time", "timeit", "capture", "prun", "debug")
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,8 @@ class Embedding(Table):
 
     holds: Literal["fences", "elements", "magics"] | None = None
     """What other code stands in, in its documents."""
+    languages: dict[str, str] = field(default_factory=dict)
+    """The language in an element, of a type or after a magic, where that is not a language's own name."""
     expressions: str = ""
     """The language of the expressions in its templates."""
     prologue: str = ""
@@ -46,9 +47,9 @@ class Region(NamedTuple):
 
 
 def region_at(prefix: str, suffix: str, language: str | None) -> Region:
-    holds = Embedding.of(language).holds
+    embedding = Embedding.of(language)
     finders = {"fences": _in_fence, "elements": _in_element, "magics": _in_magic}
-    inner = finders[holds](prefix, suffix) if holds else None
+    inner = finders[embedding.holds](prefix, suffix, embedding.languages) if embedding.holds else None
     return inner or Region(prefix, suffix, language)
 
 
@@ -61,18 +62,18 @@ def _until(terminator: str, prefix: str, suffix: str, language: str | None) -> R
     return Region(prefix, suffix[: end.start()] if end else suffix, language, terminator, bool(end))
 
 
-def _in_element(prefix: str, suffix: str) -> Region | None:
+def _in_element(prefix: str, suffix: str, languages: dict[str, str]) -> Region | None:
     start = max(prefix.rfind(f"<{name}", -_REACH) for name in ("script", "style"))
     found = _ELEMENT.match(prefix, start) if start >= 0 else None
     if not found or found[2].endswith("/") or prefix.find(f"</{found[1]}", found.end()) >= 0:
         return None
     kind = _KIND.search(found[2])
-    usual = "javascript" if found[1] == "script" else "css"
-    language = _KINDS.get(kind[1]) or detect(kind[1], None, "") if kind else usual
+    name = kind[1] if kind else found[1]
+    language = languages.get(name) or detect(name, None, "")
     return _until(f"</{found[1]}", prefix[found.end() :], suffix, language)
 
 
-def _in_fence(prefix: str, suffix: str) -> Region | None:
+def _in_fence(prefix: str, suffix: str, _: dict[str, str]) -> Region | None:
     line = prefix.rfind("\n") + 1
     fence = _open_fence(prefix[:line])
     if not fence or prefix[line:].lstrip().startswith(("`", "~")):
@@ -100,14 +101,13 @@ def _open_fence(lines: str) -> re.Match[str] | None:
     return fence
 
 
-def _in_magic(prefix: str, suffix: str) -> Region | None:
+def _in_magic(prefix: str, suffix: str, languages: dict[str, str]) -> Region | None:
     line = prefix.rfind("\n") + 1
     if found := _LINE_MAGIC.match(prefix, line):
-        shell = found[0].endswith("!")
-        return Region(prefix[found.end() :], suffix.partition("\n")[0], "bash" if shell else None, "\n")
+        return Region(prefix[found.end() :], suffix.partition("\n")[0], languages.get(found[0][-1]), "\n")
     start = prefix.rfind("\n%%", -_REACH) + 1
     cell = re.compile(r"%%([A-Za-z]\w*)(?: +(\S+))?.*\n").match(prefix, start)
-    if not cell or cell[1] in _PYTHON_MAGICS or re.compile(_CELL_END).search(prefix, cell.end()):
+    if not cell or cell[1] in _SAME_LANGUAGE or re.compile(_CELL_END).search(prefix, cell.end()):
         return None
     language = detect(cell[1], cell[2], "") or detect(cell[2], None, "")
     return _until(_CELL_END, prefix[cell.end() :], suffix, language)._replace(terminated=False)

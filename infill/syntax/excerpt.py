@@ -7,12 +7,12 @@ import re
 from functools import cached_property, lru_cache
 
 from infill.languages import Analysis, analyse, language_named
-from infill.languages.parsers import Allowance, Parsed, Parsers, TooHard
+from infill.languages.parsers import Parsed, Parsers, TimeBudget, TooHard
 from infill.syntax.blocks import Blocks
 from infill.syntax.embedding import Embedding, without_magics
-from infill.syntax.grammar_gaps import readable
-from infill.syntax.lexing import CLOSING_LINE, depth, indentation, unmatched
+from infill.syntax.lexing import CLOSING_LINE, depth, indentation, line_end, unmatched
 from infill.syntax.pruning import Pruned, pruned
+from infill.syntax.quirks import preprocessed
 
 REACH = 40_000
 """The most characters parsed on each side of the cursor."""
@@ -33,9 +33,9 @@ class Excerpt:
         """`stub` stands in for the cursor's line."""
         self._parsers, self._stub, self.language = parsers, stub, language
         clean = without_magics if Embedding.of(language).holds == "magics" else str
-        self.above = clean(UNPARSABLE.sub("_", _last_part(above, language)))
+        self.above = clean(UNPARSABLE.sub("_", _near_part_above(above, language)))
         """Whole lines."""
-        self.below = clean(UNPARSABLE.sub("_", _first_part(below, language)))
+        self.below = clean(UNPARSABLE.sub("_", _near_part_below(below, language)))
         """From the end of the cursor's line."""
 
     @cached_property
@@ -49,7 +49,7 @@ class Excerpt:
         # Some grammars want the last line ended.
         parts = (self.above, self._stub, self.below + "\n")
         try:
-            return self._parsers.parse(self.language, b"".join(readable(p, self.language) for p in parts))
+            return self._parsers.parse(self.language, b"".join(preprocessed(p, self.language) for p in parts))
         except TooHard:
             return None
 
@@ -67,23 +67,18 @@ class Excerpt:
         return len(self.parsed.source[: self.place].decode()) if self.parsed else 0
 
     @cached_property
-    def _pruned(self) -> Pruned | None:
+    def pruned(self) -> Pruned | None:
+        """None if parsing takes too long."""
         if self.parsed is None:
             return None
         try:
-            return pruned(self.parsed, self.above, self._stub, self.below + "\n", Allowance())
+            return pruned(self.parsed, self.above, self._stub, self.below + "\n", TimeBudget())
         except TooHard:
             return None
 
-    @property
-    def pruned(self) -> Pruned:
-        if self._pruned is None:
-            raise TooHard
-        return self._pruned
-
 
 def excerpt_at(parsers: Parsers, prefix: str, suffix: str, language: str) -> Excerpt:
-    start, end = prefix.rfind("\n") + 1, suffix.find("\n") % (len(suffix) + 1)
+    start, end = prefix.rfind("\n") + 1, line_end(suffix, 0)
     line = prefix[start:] + suffix[:end]
     left = unmatched(line, language)
     # Its braces keep the blocks around it whole. Where there are none, a statement keeps it inside its block.
@@ -95,11 +90,11 @@ def excerpt_at(parsers: Parsers, prefix: str, suffix: str, language: str) -> Exc
 _excerpt = lru_cache(maxsize=4)(Excerpt)
 
 
-def _last_part(prefix: str, language: str | None) -> str:
+def _near_part_above(prefix: str, language: str | None) -> str:
     if len(prefix) <= REACH:
         return prefix
     # Rounded, so that the cut stays where it is from one line to the next.
-    cut = _seam(prefix, (len(prefix) - REACH) // _STEP * _STEP + _STEP, language)
+    cut = _cut_point(prefix, (len(prefix) - REACH) // _STEP * _STEP + _STEP, language)
     headers: list[str] = []
     level = depth(prefix[cut : cut + 200])
     for line in reversed(prefix[max(0, cut - OUTER_REACH) : cut].split("\n")) if level else ():
@@ -112,10 +107,10 @@ def _last_part(prefix: str, language: str | None) -> str:
     return Embedding.of(language).prologue + "".join(reversed(headers)) + prefix[cut:]
 
 
-def _first_part(suffix: str, language: str | None) -> str:
+def _near_part_below(suffix: str, language: str | None) -> str:
     if len(suffix) <= REACH:
         return suffix
-    cut = _seam(suffix, len(suffix) - (len(suffix) - REACH) // _STEP * _STEP - 2 * _STEP, language)
+    cut = _cut_point(suffix, len(suffix) - (len(suffix) - REACH) // _STEP * _STEP - 2 * _STEP, language)
     closers: list[str] = []
     level, at = depth(suffix[cut : cut + 200]), cut - 1
     while level and not Blocks.of(language).by_indentation and len(closers) < _MAX_OUTER_LINES:
@@ -128,10 +123,14 @@ def _first_part(suffix: str, language: str | None) -> str:
     return suffix[:cut] + "".join(closers)
 
 
-def _seam(text: str, start: int, language: str | None) -> int:
+def _cut_point(text: str, start: int, language: str | None) -> int:
     """The line start in the next stretch that most likely lies between two definitions."""
-    seam = Blocks.of(language).seam
-    starts = [*re.compile(rf"\n(\n*)([ \t]*)(?={seam})").finditer(text, start, start + _STEP)] if seam else []
+    start_of = Blocks.of(language).cut_before
+    starts = (
+        [*re.compile(rf"\n(\n*)([ \t]*)(?={start_of})").finditer(text, start, start + _STEP)]
+        if start_of
+        else []
+    )
     starts = starts or [*_START.finditer(text, start, start + _STEP)]
     best = min(starts, key=lambda found: (not found[1], len(found[2])), default=None)
     return best.start(2) if best else max(start, text.find("\n", start, start + _STEP) + 1)

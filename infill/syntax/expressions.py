@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from infill.languages.parsers import Allowance, Parsed
+from infill.languages.parsers import Parsed, TimeBudget
 from infill.syntax.embedding import Embedding
 from infill.syntax.pairs import PairSyntax, pairs_in
 from infill.syntax.refusals import first_refusal
@@ -15,16 +15,16 @@ _OWN_SYNTAX = re.compile(r"\s*[#:/@]")
 _ATTRIBUTE = re.compile(r"(?:(?P<handler>@|v-on:|on)|(?P<pattern>v-for|v-slot|#)|[^\s=])[^\s=]*=$")
 
 
-def fault(near: Vicinity, text: str, covers: int, allowance: Allowance) -> int | None:
+def fault(near: Vicinity, text: str, covers: int, budget: TimeBudget) -> int | None:
     """Where the text spoils an expression that begins and ends on its line."""
     line, start = near.before + text + near.after[covers:], len(near.before)
     for first, stop, opener, closer in _expressions(near, line):
         if first < start + len(text) and start <= stop and line[first:stop].strip():
             source = f"{opener}{line[first:stop]}{closer}".encode()
-            parsed = Parsed.of(Embedding.of(near.language).expressions, source, allowance)
+            parsed = Parsed.of(Embedding.of(near.language).expressions, source, budget)
             if not parsed.tree.root_node.has_error:
                 continue
-            refused = first_refusal(parsed, source, 0, len(source), allowance).at
+            refused = first_refusal(parsed, source, 0, len(source), budget).at
             at = first + len(source[:refused].decode(errors="ignore")) - len(opener)
             # An error further left is the user's own, unless the text goes on with that very token.
             if at >= start or not re.search(r"\w\W|\W\w|\s", line[at:start]):

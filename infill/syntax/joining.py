@@ -9,7 +9,7 @@ from infill.syntax.pairs import Pair, Pairs, has_tags, pairs_in
 from infill.syntax.vicinity import COLUMNS, Vicinity
 
 
-class Joint:
+class PairCheck:
     """The check on pairs at one cursor. `document` is the text around it, for counting tags."""
 
     def __init__(self, near: Vicinity, document: str) -> None:

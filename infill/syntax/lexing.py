@@ -28,6 +28,12 @@ def written_lines(text: str) -> Iterator[re.Match[str]]:
     return _WRITTEN_LINE.finditer(text)
 
 
+def line_end(text: str, offset: int) -> int:
+    """Of the line that holds an offset."""
+    end = text.find("\n", offset)
+    return end if end >= 0 else len(text)
+
+
 def indentation(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 

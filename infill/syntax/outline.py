@@ -57,7 +57,12 @@ def _signatures(above: str, level: int, language: str | None) -> Iterator[tuple[
         line = lines[index]
         if not level:
             return
-        if depth(line) >= level or not line.strip() or len(line) > MAX_LINE or re.match(blocks.aside, line):
+        if (
+            depth(line) >= level
+            or not line.strip()
+            or len(line) > MAX_LINE
+            or re.match(blocks.ignored_lines, line)
+        ):
             continue
         if line.strip() == "{" or (CLOSING_LINE.match(line) and not CONTROL.match(line)):
             last = index

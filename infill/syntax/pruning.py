@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from infill.languages.parsers import Allowance, Parsed
+from infill.languages.parsers import Parsed, TimeBudget
 
 NEAR = 300
 """Bytes on each side of the line that stay as they are."""
@@ -28,14 +28,14 @@ class Pruned:
     """With a stub for the line."""
     line: tuple[int, int]
     """The stub's bytes."""
-    has_gaps: bool
+    has_far_errors: bool
     """The document has errors far from the line."""
 
     def source_with(self, line: bytes) -> bytes:
         return self.parsed.source[: self.line[0]] + line + self.parsed.source[self.line[1] :]
 
 
-def pruned(whole: Parsed, above: str, stub: str, below: str, allowance: Allowance) -> Pruned:
+def pruned(whole: Parsed, above: str, stub: str, below: str, budget: TimeBudget) -> Pruned:
     """`whole` is the parse of the three, as the grammar reads them."""
     text = (above + stub + below).encode()
     start, end = len(above.encode()), len(text) - len(below.encode())
@@ -46,9 +46,9 @@ def pruned(whole: Parsed, above: str, stub: str, below: str, allowance: Allowanc
     left = b"".join(text[first:last] for first, last in kept)
     source = b"".join(whole.source[first:last] for first, last in kept)
     line = start - shift, end - shift
-    has_gaps = any(node.start_byte not in near or node.end_byte not in near for node in whole.errors())
-    parsed = Parsed.of(whole.language, source, allowance) if cuts else whole
-    return Pruned(left[: line[0]].decode(), left[line[1] :].decode(), parsed, line, has_gaps)
+    has_far_errors = any(node.start_byte not in near or node.end_byte not in near for node in whole.errors())
+    parsed = Parsed.of(whole.language, source, budget) if cuts else whole
+    return Pruned(left[: line[0]].decode(), left[line[1] :].decode(), parsed, line, has_far_errors)
 
 
 def _far_statements(root: Node, source: bytes, near: range) -> Iterator[tuple[int, int]]:

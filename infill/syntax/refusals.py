@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from tree_sitter import LogType
 
-from infill.languages.parsers import Allowance, Parsed, point
+from infill.languages.parsers import Parsed, TimeBudget, point
 
 _STEP = re.compile(r"process version:\d+, version_count:(\d+), state:\d+, row:(\d+), col:(\d+)")
 _Point = tuple[int, int]
@@ -22,12 +22,12 @@ class Refusal:
     """An error just before left the parser in no state to judge."""
 
 
-def first_refusal(similar: Parsed, source: bytes, start: int, end: int, allowance: Allowance) -> Refusal:
+def first_refusal(similar: Parsed, source: bytes, start: int, end: int, budget: TimeBudget) -> Refusal:
     """Among the tokens of `source[start:end]`. `similar` saves parsing the rest again."""
     # The log gives where the token before ended, which may be some lines up.
     previous = len(source[:start].rstrip())
     log = _Log(point(source, previous), point(source, min(end, len(source))))
-    similar.trace(source, previous, end, allowance, log)
+    similar.trace(source, previous, end, budget, log)
     if log.failure is None:
         return Refusal()
     row, column = log.failure

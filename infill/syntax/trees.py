@@ -6,8 +6,8 @@ from functools import cached_property
 from tree_sitter import Node
 
 from infill.languages import language_named
-from infill.languages.parsers import Allowance, Parsed
-from infill.syntax import grammar_gaps
+from infill.languages.parsers import Parsed, TimeBudget
+from infill.syntax import quirks
 from infill.syntax.balance import Balance
 from infill.syntax.lexing import CLOSING_LINE, code_only, has_code, unmatched
 from infill.syntax.pruning import Pruned
@@ -21,22 +21,22 @@ _NEXT_TOKEN = re.compile(rb"(?:\s+|//[^\n]*|/\*.*?\*/|#[^\n]*)*+(?:\w+|\S)?", re
 
 
 class TreeCheck:
-    def __init__(self, around: Pruned, line: str, rest: str, allowance: Allowance) -> None:
+    def __init__(self, around: Pruned, line: str, rest: str, budget: TimeBudget) -> None:
         """The cursor stands between `line` and `rest`."""
-        self._around, self._line, self._rest, self._allowance = around, line, rest, allowance
+        self._around, self._line, self._rest, self._budget = around, line, rest, budget
         self._language = around.parsed.language
         self._block_comment = language_named(self._language).block_comment
         self._prefix, self._suffix = around.above + line, rest + around.below
         self._head = self._prefix.encode()
-        self._before = around.parsed.revised(self._source("", 0), allowance)
+        self._before = around.parsed.revised(self._source("", 0), budget)
         self._was_sound = not self._before.tree.root_node.has_error
 
     def check(self, text: str, covers: int) -> Validity:
         validity = self._check(text, covers)
         if validity.status == "valid" and not self._suits_its_block(text, covers):
             validity = INCOMPLETE
-        dialect = grammar_gaps.Gaps.of(self._language).dialects and self._around.has_gaps
-        return UNCHECKED if dialect and validity == INCOMPLETE else validity
+        unknown_dialect = quirks.Quirks.of(self._language).partial and self._around.has_far_errors
+        return UNCHECKED if unknown_dialect and validity == INCOMPLETE else validity
 
     def _check(self, text: str, covers: int) -> Validity:
         if self._leaves_comment_open(text, covers):
@@ -46,8 +46,8 @@ class TreeCheck:
         if self._is_comment(text, after, start, end):
             return SEEMS_VALID if "/*" in text else VALID
         root = after.tree.root_node
-        fault = grammar_gaps.overlooked(root, after.source, start, end, self._language)
-        runs_on = grammar_gaps.runs_into_next_line(root, after.source, end, self._language)
+        fault = quirks.wrongly_accepted(root, after.source, start, end, self._language)
+        runs_on = quirks.runs_into_next_line(root, after.source, end, self._language)
         if fault is None and self._only_old_errors(after, start, end):
             return INCOMPLETE if runs_on else VALID
         # Text that follows on the line has to be taken too.
@@ -68,19 +68,19 @@ class TreeCheck:
     def _with(self, text: str, covers: int) -> tuple[Parsed, int, int]:
         start = len(self._head)
         return (
-            self._before.revised(self._source(text, covers), self._allowance),
+            self._before.revised(self._source(text, covers), self._budget),
             start,
             start + len(text.encode()),
         )
 
     def _source(self, text: str, covers: int) -> bytes:
-        line = grammar_gaps.readable(self._line + text + self._rest[covers:], self._language)
+        line = quirks.preprocessed(self._line + text + self._rest[covers:], self._language)
         return self._around.source_with(line)
 
     def _refusal(self, source: bytes, end: int) -> Refusal:
         # An operator that is half typed, such as the `..` of `...`, is the text's to finish.
         begun = len(self._line) - len(self._line.rstrip(".=/!&|")) if self._rest.strip() else 0
-        return first_refusal(self._before, source, len(self._head) - begun, end, self._allowance)
+        return first_refusal(self._before, source, len(self._head) - begun, end, self._budget)
 
     def _was_refused_before(self, at: int, source: bytes, end: int) -> bool:
         """Whether it is an error of the user's own, in a later phrase of the line."""
@@ -134,7 +134,7 @@ class TreeCheck:
         written = text + self._rest[covers:]
         line = (self._line + written[:at]).rpartition("\n")[2]
         rest = written[at:].partition("\n")[0]
-        if not grammar_gaps.beyond_grammar(line + rest, rest, self._language, self._around.has_gaps):
+        if not quirks.may_be_wrongly_refused(line + rest, rest, self._language, self._around.has_far_errors):
             return Validity("invalid", min(at, len(text)))
         return UNCHECKED if self._balance(text, covers).settles(self._old_balance) else INCOMPLETE
 
@@ -181,10 +181,10 @@ class TreeCheck:
             return True
         document, root = self._prefix + text + self._suffix[covers:], after.tree.root_node
         closer, line_end = (len(document[:at].encode()) for at in (balance.pair[1], balance.block_end))
-        if grammar_gaps.overlooked(root, after.source, closer, line_end, self._language) is not None:
+        if quirks.wrongly_accepted(root, after.source, closer, line_end, self._language) is not None:
             return False
         places = ((end, _next_token_end(after.source, end)), (closer + 1, line_end)) if root.has_error else ()
-        return all(first_refusal(after, after.source, *each, self._allowance).at is None for each in places)
+        return all(first_refusal(after, after.source, *each, self._budget).at is None for each in places)
 
     def _balance(self, text: str, covers: int) -> Balance:
         written = self._prefix + text

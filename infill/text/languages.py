@@ -13,11 +13,7 @@ NAMES = tuple(each.name for each in _LANGUAGES if each.grammar)
 _BY_NAME = {alias: each.name for each in _LANGUAGES for alias in (each.name, *each.aliases)}
 _BY_EXTENSION = {extension: each.name for each in _LANGUAGES for extension in each.extensions}
 _BY_FILE_NAME = {name: each.name for each in _LANGUAGES for name in each.file_names}
-# Dialects saved under a supported extension, whose good code that extension's grammar would refuse.
-_DIALECTS = frozenset(
-    {"jsonc", "json5", "jsonl", "zsh", "fish", "objective-c", "objective-cpp", "objc", "objcpp"}
-    | {"scss", "less", "postcss", "tailwindcss", "helm", "jinja", "jinja-sql", "jinja-yaml"}
-)
+_DIALECTS = {dialect for each in _LANGUAGES for dialect in each.other_dialects}
 
 
 def detect(language: str | None, path: str | None, text: str) -> str | None:

@@ -5,14 +5,15 @@ passed where a function takes one), `uses` (it is compared with one, or typed in
 stands where a URL or a command has one) and `tokens` (it is too random for a person to have chosen it).
 `files` knows whole files of secrets by their names.
 
-Scanners' rules are made for few alarms, and pass most passwords. Here a false alarm only costs a line.
+No scanner is used, since they aim at few alarms: of 42 common shapes, detect-secrets 1.5's patterns find 6,
+and Kingfisher 1.5's defaults 2. Here a false alarm only costs a line of context.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from infill.project.secrets import calls, commands, fields, names, tokens, uses
-from infill.project.secrets.calls import Parameters as Parameters
+from infill.project.secrets.calls import SecretParameters as SecretParameters
 from infill.project.secrets.scanning import Evidence, Offsets, Word, hinted_words
 
 HIDDEN = "\x1a"
@@ -32,11 +33,11 @@ _NO_LINE_END = re.compile(r"[^\r\n]")
 class Scan:
     """The credentials in one text. `known` are the credential parameters of functions defined elsewhere."""
 
-    def __init__(self, text: str, language: str | None, known: Parameters = frozenset()) -> None:
+    def __init__(self, text: str, language: str | None, known: SecretParameters = frozenset()) -> None:
         self._text = text
         text = _with_line_feeds(text)
         words = list(hinted_words(text))
-        self.parameters: Parameters = frozenset(calls.defined(text, words))
+        self.parameters: SecretParameters = frozenset(calls.defined(text, words))
         """Those that this text defines."""
         self._spans = [
             *names.values(text, words, language),
@@ -54,16 +55,18 @@ class Scan:
         return _with_masks(self._text, self._spans, mask)
 
 
-def masked(text: str, language: str | None = None, mask: str = "*", known: Parameters = frozenset()) -> str:
+def masked(
+    text: str, language: str | None = None, mask: str = "*", known: SecretParameters = frozenset()
+) -> str:
     return Scan(text, language, known).masked(mask)
 
 
-def masked_arguments(text: str, known: Parameters) -> str:
+def masked_arguments(text: str, known: SecretParameters) -> str:
     """For a text that was masked before the definitions in other files were known."""
     return _with_masks(text, calls.by_definition(text, known), HIDDEN)
 
 
-def parameters_in(text: str) -> Parameters:
+def parameters_in(text: str) -> SecretParameters:
     """Where the functions that a text defines take credentials."""
     text = _with_line_feeds(text)
     return frozenset(calls.defined(text, list(hinted_words(text))))
@@ -74,7 +77,7 @@ def holds_private_key(text: str) -> bool:
 
 
 def credential_in_lines(
-    text: str, first: int, stop: int, language: str | None = None, known: Parameters = frozenset()
+    text: str, first: int, stop: int, language: str | None = None, known: SecretParameters = frozenset()
 ) -> bool:
     """Whether one stands on the lines from `first` up to `stop`, judged with the lines around them."""
     if first >= stop:

@@ -23,7 +23,7 @@ class SecretParameter(NamedTuple):
     evidence: Evidence
 
 
-Parameters = frozenset[SecretParameter]
+SecretParameters = frozenset[SecretParameter]
 
 # Of a function's words. Its first argument is a host, a user or a payload, and any later one may be secret.
 _LOGS_IN = re.compile(
@@ -93,7 +93,7 @@ def by_name(text: str, words: Sequence[Word]) -> Iterator[Offsets]:
                     yield from _strings(text, argument, Evidence.SURE)
 
 
-def by_definition(text: str, parameters: Parameters) -> Iterator[Offsets]:
+def by_definition(text: str, parameters: SecretParameters) -> Iterator[Offsets]:
     functions = {each.function for each in parameters}
     for call in _CALL.finditer(text) if functions else ():
         if call[1] in functions:

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from infill.project import Exclusions
-from infill.project.patterns import Patterns
+from infill.project.patterns import IgnorePatterns
 from infill.project.walk import source_files
 
 FOLDERS = ["a", "b", "ab", "a1", "a b", "#a", "!b", "[a]", "-"]
@@ -53,7 +53,7 @@ def test_a_list_excludes_what_git_ignores(tmp_path):
     exclusions = Exclusions([tmp_path])
     for folder, (lines, paths) in cases.items():
         expected = {path for path in paths if f"{folder}/{path}" in ignored}
-        assert set(filter(Patterns(lines).excludes, paths)) == expected, lines
+        assert set(filter(IgnorePatterns(lines).excludes, paths)) == expected, lines
         assert {path for path in paths if exclusions.reason(tmp_path / folder / path)} == expected, lines
 
 
@@ -73,6 +73,6 @@ def test_the_walk_skips_what_nested_gitignores_do(tmp_path, seed):
 
 
 def test_any_number_of_wildcards_still_counts():
-    patterns = Patterns(["**/" * 30 + "*a" * 30 + "b"])
+    patterns = IgnorePatterns(["**/" * 30 + "*a" * 30 + "b"])
     assert patterns.excludes("a/" * 40 + "a" * 200 + "b")
     assert not patterns.excludes("a/" * 40 + "a" * 200)

@@ -1,4 +1,4 @@
-"""Where the grammars and the real languages part: what they let pass, and what they cannot read."""
+"""Where a grammar differs from its language: what it wrongly accepts, and what it cannot read."""
 
 import re
 from collections.abc import Iterator
@@ -19,8 +19,8 @@ _VARIED_ARGUMENTS = re.compile(r"(?i)@\w+ |\\|\[|^\s*(?:create|alter) table\b|\(
 
 
 @dataclass(frozen=True)
-class Gaps(Table):
-    key = "gaps"
+class Quirks(Table):
+    key = "quirks"
 
     # What the grammar lets pass.
     second_parser: Literal["ast"] | None = None
@@ -50,8 +50,8 @@ class Gaps(Table):
     """If given, a refusal is believed only at a token that this matches."""
     sure_in_arguments: bool = False
     """A refusal between a line's own parentheses is believed anyway."""
-    dialects: bool = False
-    """It knows a part of each, so it may fail anywhere in a document."""
+    partial: bool = False
+    """It knows a part of each dialect, so it may fail anywhere in a document."""
     words_anywhere: bool = False
     """As in a shell, where even `f(a,)` may be right."""
 
@@ -60,34 +60,34 @@ class Gaps(Table):
         return re.compile(rf"(?<![\w.$])(?:{self.reserved.replace(' ', '|')})(?![\w$])|,".encode())
 
 
-def readable(lines: str, language: str) -> bytes:
+def preprocessed(lines: str, language: str) -> bytes:
     """Whole lines as the grammar should see them. Offsets stay the same."""
-    gaps = Gaps.of(language)
-    if gaps.masked:
-        lines = re.sub(gaps.masked, lambda found: "_" * len(found[0].encode()), lines)
-    return (c_family.without_decorations(lines) if gaps.preprocessor == "macros" else lines).encode()
+    quirks = Quirks.of(language)
+    if quirks.masked:
+        lines = re.sub(quirks.masked, lambda found: "_" * len(found[0].encode()), lines)
+    return (c_family.without_decorations(lines) if quirks.preprocessor == "macros" else lines).encode()
 
 
-def overlooked(root: Node, source: bytes, start: int, end: int, language: str) -> int | None:
+def wrongly_accepted(root: Node, source: bytes, start: int, end: int, language: str) -> int | None:
     """The first byte from `start` to `end` that the grammar took, though the language does not."""
-    gaps = Gaps.of(language)
-    faults = [*_misplaced_tokens(root, source, start, end, gaps)]
-    if gaps.top_level and not root.has_error and re.search(gaps.whole_file.encode(), source):
-        faults += _statements_at_top_level(root, start, end, gaps)
-    if gaps.preprocessor == "macros":
-        faults += c_family.misread_names(root, source, start, end, doubt_types=gaps.doubts_types)
+    quirks = Quirks.of(language)
+    faults = [*_misplaced_tokens(root, source, start, end, quirks)]
+    if quirks.top_level and not root.has_error and re.search(quirks.whole_file.encode(), source):
+        faults += _statements_at_top_level(root, start, end, quirks)
+    if quirks.preprocessor == "macros":
+        faults += c_family.misread_names(root, source, start, end, doubt_types=quirks.doubts_types)
     return min(faults, default=None)
 
 
-def _misplaced_tokens(root: Node, source: bytes, start: int, end: int, gaps: Gaps) -> Iterator[int]:
-    for found in gaps.suspects.finditer(source, start, end) if gaps.reserved else ():
+def _misplaced_tokens(root: Node, source: bytes, start: int, end: int, quirks: Quirks) -> Iterator[int]:
+    for found in quirks.suspects.finditer(source, start, end) if quirks.reserved else ():
         node = root.descendant_for_byte_range(*found.span())
         if node is None or node.byte_range != found.span():
             continue
         if node.type == "," and _is_comma_after_nothing(node):
             yield found.start()
         parent = node.parent if node.is_named else None
-        if parent and not parent.has_error and re.fullmatch(gaps.misused, f"{parent.type} {node.type}"):
+        if parent and not parent.has_error and re.fullmatch(quirks.misused, f"{parent.type} {node.type}"):
             yield found.start()
 
 
@@ -96,26 +96,26 @@ def _is_comma_after_nothing(comma: Node) -> bool:
     return bool(previous and parent and previous.type in ("(", "{", ",") and parent.type in _ITEM_LISTS)
 
 
-def _statements_at_top_level(root: Node, start: int, end: int, gaps: Gaps) -> Iterator[int]:
+def _statements_at_top_level(root: Node, start: int, end: int, quirks: Quirks) -> Iterator[int]:
     node = root.first_child_for_byte(start)
     while node and node.start_byte < end:
-        if not re.fullmatch(gaps.top_level, node.type) and node.start_byte >= start:
+        if not re.fullmatch(quirks.top_level, node.type) and node.start_byte >= start:
             yield node.start_byte
         node = node.next_sibling
 
 
 def runs_into_next_line(root: Node, source: bytes, end: int, language: str) -> bool:
     """Whether the text before `end` parses only because the grammar reads on past the end of its line."""
-    gaps, last = Gaps.of(language), len(source[:end].rstrip())
+    quirks, last = Quirks.of(language), len(source[:end].rstrip())
     if (
-        not (gaps.comma_lists or gaps.preprocessor == "macros")
+        not (quirks.comma_lists or quirks.preprocessor == "macros")
         or not last
         or not _LINE_END.match(source, last)
     ):
         return False
     node = root.descendant_for_byte_range(last - 1, last)
     while node and node.end_byte == last and (parent := node.parent) and node.type != "comment":
-        if parent.type in gaps.comma_lists and node.is_named:
+        if parent.type in quirks.comma_lists and node.is_named:
             return True  # The comma is missing.
         if parent.type == "declaration" and node.type in ("type_identifier", "macro_type_specifier"):
             # `free(p)` without its semicolon is taken for the type of whatever comes next.
@@ -133,27 +133,29 @@ def _ends_too_early(taken: str, refused: str) -> bool:
 
 
 def _in_arguments(taken: str, refused: str, language: str) -> bool:
-    """Whether it is between the line's own parentheses, where a gap in the grammar is no likely excuse."""
+    """Whether it is between the line's own parentheses, where the grammar is seldom at fault."""
     inside = unmatched(taken, language).openers and unmatched(refused, language).closers
     return bool(inside) and not _VARIED_ARGUMENTS.search(taken + refused[:1])
 
 
-def beyond_grammar(line: str, refused: str, language: str, has_gaps: bool) -> bool:
+def may_be_wrongly_refused(line: str, refused: str, language: str, has_far_errors: bool) -> bool:
     """Whether a refusal may be the grammar's fault. `refused` is the line from the refused token on.
 
-    `has_gaps`: the grammar cannot read other parts of the document either.
+    `has_far_errors`: the grammar cannot read other parts of the document either.
     """
-    gaps, taken = Gaps.of(language), line.removesuffix(refused)
-    if not gaps.words_anywhere and _ends_too_early(taken, refused):
+    quirks, taken = Quirks.of(language), line.removesuffix(refused)
+    if not quirks.words_anywhere and _ends_too_early(taken, refused):
         return False
-    if gaps.sure_in_arguments and _in_arguments(taken, refused, language):
+    if quirks.sure_in_arguments and _in_arguments(taken, refused, language):
         return False
-    if gaps.preprocessor:
+    if quirks.preprocessor:
         code = code_only(line, language)[:400]
-        return c_family.uses_macros(code) and (gaps.preprocessor == "macros" or code.lstrip().startswith("#"))
+        return c_family.uses_macros(code) and (
+            quirks.preprocessor == "macros" or code.lstrip().startswith("#")
+        )
     # A clause that ends too early is wrong in every dialect.
-    if gaps.dialects and has_gaps and not re.search(r"[,=<>(]\s*$", taken):
+    if quirks.partial and has_far_errors and not re.search(r"[,=<>(]\s*$", taken):
         return True
-    if gaps.sure_errors:
-        return not re.match(gaps.sure_errors, refused)
-    return bool(gaps.unread_lines and re.match(gaps.unread_lines, line))
+    if quirks.sure_errors:
+        return not re.match(quirks.sure_errors, refused)
+    return bool(quirks.unread_lines and re.match(quirks.unread_lines, line))

@@ -1,7 +1,7 @@
 """How sure it is that a name is defined at the cursor.
 
 The document is being typed, so its blocks may be wrong and its definitions unwritten. This goes by whole
-functions, and lets a use vouch for a name too.
+functions, and counts a use of a name as a sign that it exists.
 """
 
 from enum import Enum, auto
@@ -14,7 +14,7 @@ _MOST_MENTIONS = 40
 """A name that stands more often is taken for defined."""
 
 
-class Standing(Enum):
+class Visibility(Enum):
     """From the strongest claim to be defined at the cursor to the weakest."""
 
     VISIBLE = auto()
@@ -28,11 +28,11 @@ class Standing(Enum):
 
 
 @lru_cache(maxsize=256)
-def standing(excerpt: Excerpt, name: str) -> Standing:
+def visibility(excerpt: Excerpt, name: str) -> Visibility:
     analysis, cursor = excerpt.analysis, excerpt.offset
     mentions = [start for start, _ in analysis.spans_of(name)]
     if not analysis.has_scopes or len(mentions) > _MOST_MENTIONS:
-        return Standing.VISIBLE
+        return Visibility.VISIBLE
     around = _functions(analysis.scope_at(cursor))
     words, definitions = [], []
     # Each page that is read costs a query, and a definition is usually the nearest mention or the first.
@@ -43,19 +43,19 @@ def standing(excerpt: Excerpt, name: str) -> Standing:
             # In code that does not parse, any mention may be a definition.
             if word.defines or word.rule or analysis.has_errors(word.start, word.end):
                 if _reaches(word, around, cursor):
-                    return Standing.VISIBLE
+                    return Visibility.VISIBLE
                 definitions.append(word)
     binding = analysis.lookup(name, cursor)
     if binding and binding.scope.kind in ("file", "class"):
-        return Standing.VISIBLE
+        return Visibility.VISIBLE
     binders = {_functions(word.scope)[-1] for word in definitions}
     uses = [(_functions(word.scope)[-1:], word.start) for word in words if word not in definitions]
     free = [(outermost, at) for outermost, at in uses if binders.isdisjoint(outermost)]
     if any(outermost != around[-1:] or at < cursor for outermost, at in free):
-        return Standing.ASSUMED
+        return Visibility.ASSUMED
     if free or any(outermost == around[-1:] and at > cursor for outermost, at in uses):
-        return Standing.LATER
-    return Standing.FOREIGN if binders else Standing.ABSENT
+        return Visibility.LATER
+    return Visibility.FOREIGN if binders else Visibility.ABSENT
 
 
 def _functions(scope: Scope) -> list[Scope]:

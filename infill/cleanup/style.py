@@ -1,10 +1,20 @@
-"""Indentation and spacing that agree with the document's."""
+"""Indentation, spacing, accents and quotes that agree with the document's."""
 
 import re
+import unicodedata
 
 from infill.syntax.blocks import header_depth, is_header
 from infill.syntax.lexing import code_only, depth, indentation
+from infill.syntax.pairs import PairSyntax, pairs_in
 from infill.syntax.vicinity import Vicinity
+
+_OTHER_QUOTE = {"'": '"', '"': "'"}
+
+
+def restyled(near: Vicinity, fill: str) -> str:
+    for rule in (match_accents, match_indent_style, drop_extra_indent, drop_doubled_space, alternate_quotes):
+        fill = rule(near, fill)
+    return fill
 
 
 def match_indent_style(near: Vicinity, fill: str) -> str:
@@ -64,6 +74,32 @@ def drop_doubled_space(near: Vicinity, fill: str) -> str:
 def drop_trailing_space(near: Vicinity, fill: str) -> str:
     """Blanks at the end stay only where they set the fill off from text right of the cursor."""
     return fill if near.after.strip() else fill.rstrip()
+
+
+def match_accents(near: Vicinity, fill: str) -> str:
+    """The model reads accents composed. A file that keeps them decomposed gets its fill that way."""
+    if fill.isascii():
+        return fill
+    nearby = "\n".join((*near.above, near.before, near.after, *near.below))
+    decomposed = unicodedata.is_normalized("NFD", nearby) and not unicodedata.is_normalized("NFC", nearby)
+    return unicodedata.normalize("NFD", fill) if decomposed else fill
+
+
+def alternate_quotes(near: Vicinity, fill: str) -> str:
+    """Before Python 3.12, a string inside an f-string's braces cannot have that f-string's quotes."""
+    line = near.before + fill
+    if PairSyntax.of(near.language).nests_quotes or "{" not in line:
+        return fill
+    closed = [(pair, at) for at, _, pair in pairs_in(near, line + near.after).closings if pair]
+    strings = [(pair, at) for pair, at in closed if pair.closer in _OTHER_QUOTE]
+    letters = list(line)
+    for inner, end in strings:
+        quote = inner.closer
+        nested = any(outer.closer == quote and outer.at < inner.at and end < at for outer, at in strings)
+        is_own = len(near.before) <= inner.at and end < len(line)
+        if nested and is_own and _OTHER_QUOTE[quote] not in line[inner.at : end]:
+            letters[line.index(quote, inner.at)] = letters[end] = _OTHER_QUOTE[quote]
+    return "".join(letters[len(near.before) :])
 
 
 def _nearby(near: Vicinity) -> tuple[str, ...]:
