@@ -71,11 +71,11 @@ class Parsed:
                 # Also a node whose missing token is a hidden one, such as a line end.
                 yield node
 
-    def trace(self, source: bytes, start: int, end: int, budget: TimeBudget, listener: Listener) -> None:
-        """Parses a similar source, afresh from `start` to `end`, for its log alone."""
-        tree = self._edited(source)
+    def trace(self, start: int, end: int, budget: TimeBudget, listener: Listener) -> None:
+        """Parses it again, afresh from `start` to `end`, for the parser's log alone."""
+        source, tree = self.source, self.tree.copy()
         # A subtree that is taken over from the old tree would hide the errors in it.
-        first, last = point(source, start), point(source, min(end, len(source)))
+        first, last = point(source, start), point(source, end)
         tree.edit(start, end, end, first, last, last)
         with suppress(TooHard):
             _parse(self.language, source, tree, budget, listener)

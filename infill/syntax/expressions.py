@@ -24,7 +24,7 @@ def fault(near: Vicinity, text: str, covers: int, budget: TimeBudget) -> int | N
             parsed = Parsed.of(Embedding.of(near.language).expressions, source, budget)
             if not parsed.tree.root_node.has_error:
                 continue
-            refused = first_refusal(parsed, source, 0, len(source), budget).at
+            refused = first_refusal(parsed, 0, len(source), budget).at
             at = first + len(source[:refused].decode(errors="ignore")) - len(opener)
             # An error further left is the user's own, unless the text goes on with that very token.
             if at >= start or not re.search(r"\w\W|\W\w|\s", line[at:start]):

@@ -22,14 +22,18 @@ class Refusal:
     """An error just before left the parser in no state to judge."""
 
 
-def first_refusal(similar: Parsed, source: bytes, start: int, end: int, budget: TimeBudget) -> Refusal:
-    """Among the tokens of `source[start:end]`. `similar` saves parsing the rest again."""
+def first_refusal(parsed: Parsed, start: int, end: int, budget: TimeBudget) -> Refusal:
+    """Among the tokens from `start` to `end`."""
+    source, end = parsed.source, min(end, len(parsed.source))
     # The log gives where the token before ended, which may be some lines up.
     previous = len(source[:start].rstrip())
-    log = _Log(point(source, previous), point(source, min(end, len(source))))
-    similar.trace(source, previous, end, budget, log)
-    if log.failure is None:
+    # The log is slow to read, and a failure always leaves an error node that touches its place.
+    if not any(error.start_byte < end and previous <= error.end_byte for error in parsed.errors()):
         return Refusal()
+    log = _Log(point(source, previous), point(source, end))
+    parsed.trace(previous, end, budget, log)
+    if log.failure is None:
+        return Refusal(None, log.lost)
     row, column = log.failure
     at = len(source) - len(source.split(b"\n", row)[-1][column:].lstrip())
     return Refusal(at if at < end and not log.lost else None, log.lost)

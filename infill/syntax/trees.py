@@ -52,7 +52,7 @@ class TreeCheck:
             return INCOMPLETE if runs_on else VALID
         # Text that follows on the line has to be taken too.
         rest = self._rest[covers:] if has_code(self._rest[covers:], self._language) else ""
-        refusal = self._refusal(after.source, end + len(rest.rstrip().encode()))
+        refusal = self._refusal(after, end + len(rest.rstrip().encode()))
         if refusal.at is not None and not self._was_refused_before(refusal.at, after.source, end):
             fault = refusal.at if fault is None else min(fault, refusal.at)
         if fault is not None:
@@ -61,7 +61,7 @@ class TreeCheck:
             return Validity("invalid", extra)
         # Where all else is sound, the error that is left belongs to this line.
         sound = self._was_sound or not (refusal.lost or self._around.parsed.tree.root_node.has_error)
-        if sound or runs_on or not self._joins_up(text, covers, after.source, end):
+        if sound or runs_on or not self._joins_up(text, covers, after, end):
             return INCOMPLETE
         return UNCHECKED if refusal.lost else SEEMS_VALID
 
@@ -77,17 +77,17 @@ class TreeCheck:
         line = quirks.preprocessed(self._line + text + self._rest[covers:], self._language)
         return self._around.source_with(line)
 
-    def _refusal(self, source: bytes, end: int) -> Refusal:
+    def _refusal(self, parsed: Parsed, end: int) -> Refusal:
         # An operator that is half typed, such as the `..` of `...`, is the text's to finish.
         begun = len(self._line) - len(self._line.rstrip(".=/!&|")) if self._rest.strip() else 0
-        return first_refusal(self._before, source, len(self._head) - begun, end, self._budget)
+        return first_refusal(parsed, len(self._head) - begun, end, self._budget)
 
     def _was_refused_before(self, at: int, source: bytes, end: int) -> bool:
         """Whether it is an error of the user's own, in a later phrase of the line."""
         old = at - len(source) + len(self._before.source)
         between = unmatched(source[end:at].decode(errors="ignore"), self._language)
         later = between.closers or (b";" in source[end:at] and "(" not in self._line)
-        return bool(later) and self._refusal(self._before.source, old + 1).at == old
+        return bool(later) and self._refusal(self._before, old + 1).at == old
 
     def _is_comment(self, text: str, after: Parsed, start: int, end: int) -> bool:
         """Whether the text lies in one comment, and takes no good code into it."""
@@ -153,9 +153,9 @@ class TreeCheck:
         without, _, _ = self._with(text[: own[-1]] + text[own[-1] + 1 :], covers)
         return None if without.tree.root_node.has_error else own[-1]
 
-    def _joins_up(self, text: str, covers: int, source: bytes, end: int) -> bool:
+    def _joins_up(self, text: str, covers: int, after: Parsed, end: int) -> bool:
         """In a document with other errors: whether the parser goes on from the text into what follows."""
-        balance = self._balance(text, covers)
+        source, balance = after.source, self._balance(text, covers)
         following = _next_token_end(source, end)
         finished = code_only(text, self._language).rstrip()[-1:] in ";{}" or text.lstrip().startswith("#")
         if finished and balance.even and not self._old_balance.even:
@@ -163,12 +163,12 @@ class TreeCheck:
         if not source[end:].strip() or not balance.settles(self._old_balance):
             return False
         reach = max(following, end + min(LOOKAHEAD, balance.block_end - len(self._prefix + text)))
-        refused = self._refusal(source, reach).at
+        refused = self._refusal(after, reach).at
         if refused is None:
             return reach < len(source) or balance.block_end < len(self._prefix + text + self._suffix[covers:])
         # An error that stood there before is not the text's, if the text ends what it began.
         grown = len(source) - len(self._before.source)
-        old = self._refusal(self._before.source, reach - grown).at
+        old = self._refusal(self._before, reach - grown).at
         left_open = unmatched(self._line + text + self._rest[covers:], self._language).openers
         return old == refused - grown and (finished or (refused >= following and not left_open))
 
@@ -183,8 +183,8 @@ class TreeCheck:
         closer, line_end = (len(document[:at].encode()) for at in (balance.pair[1], balance.block_end))
         if quirks.wrongly_accepted(root, after.source, closer, line_end, self._language) is not None:
             return False
-        places = ((end, _next_token_end(after.source, end)), (closer + 1, line_end)) if root.has_error else ()
-        return all(first_refusal(after, after.source, *each, self._budget).at is None for each in places)
+        places = ((end, _next_token_end(after.source, end)), (closer + 1, line_end))
+        return all(first_refusal(after, *each, self._budget).at is None for each in places)
 
     def _balance(self, text: str, covers: int) -> Balance:
         written = self._prefix + text
