@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine.errors import Stopped
 from engine.steps import Steps, Stop
-from infill.cleanup import accents, whitespace
+from infill.cleanup import style
 from infill.cleanup.vetting import Site
 from infill.models.context import gather
 from infill.models.interface import Refiller
@@ -55,7 +55,7 @@ def _mended(pipeline: Pipeline, request: Request, old: str, stop: Stop) -> Steps
     sound = {"valid", "unchecked", site.check(old).status} - {"invalid"}
 
     def respelled(text: str) -> str:
-        return whitespace.match_indent_style(site.near, accents.match_accents(site.near, text))
+        return style.match_indent_style(site.near, style.match_accents(site.near, text))
 
     def fault(text: str) -> int | None:
         return None if _differs(respelled(text), old) and site.check(respelled(text)).status in sound else 0

@@ -12,10 +12,11 @@ from infill.models.local import ranking, refilling
 from infill.models.local.canonical import canonical, canonical_context
 from infill.models.local.config import DecodingConfig, configure, for_a_long_block
 from infill.models.local.deferred import Deferred
+from infill.models.local.fitted import Observer
 from infill.models.local.gap import Gap
 from infill.models.local.network import LoadedNetwork
 from infill.models.local.reading import CachedReading, Purpose
-from infill.models.local.search import GapSearch, Observer
+from infill.models.local.search import GapSearch
 from infill.models.local.verifying import Pace, VerifierReading
 from infill.models.passage import Passage, Rewrites
 

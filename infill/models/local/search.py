@@ -12,7 +12,7 @@ from engine.steps import Steps
 from infill.models.interface import Candidate, Control
 from infill.models.local import ranking, unasked
 from infill.models.local.config import DecodingConfig
-from infill.models.local.fitted import Observer as Observer
+from infill.models.local.fitted import Observer
 from infill.models.local.gap import Gap
 from infill.models.local.guide import GapGuide
 from infill.models.local.network import LoadedNetwork

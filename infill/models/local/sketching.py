@@ -101,9 +101,9 @@ def _words(gap: Gap, data: bytes) -> list[tuple[int, int, int]]:
     own, keywords = gap.own_line[-200:].encode(), built_in(gap.context.language or "")
     first = len(own) + len(data) - len(data.lstrip())
     found, text = [], own + data
-    for each in tokens(text.decode("latin-1"), gap.context.language):  # a character for each byte
-        if each.lastgroup == "comment":
-            text = text[: each.start()].ljust(each.end()) + text[each.end() :]
+    for token in tokens(text.decode("latin-1"), gap.context.language):  # a character for each byte
+        if token.lastgroup == "comment":
+            text = text[: token.start()].ljust(token.end()) + text[token.end() :]
     for each in _STRING_OR_WORD.finditer(text):
         if each["quote"]:
             content = _WORD.finditer(text, *each.span("content"))

@@ -18,7 +18,7 @@ from infill.models.local import cutting
 from infill.models.local.fitted import FittedModel, Observer
 from infill.models.local.guide import GapGuide
 from infill.models.local.sketching import Sketch, sketch_of
-from infill.syntax.joining import has_code
+from infill.syntax.lexing import has_code
 
 _HEADS_TRIED = 4
 _INVITED_TOKEN, _NEAR_COPY_TOKEN = 0.7, 0.88
