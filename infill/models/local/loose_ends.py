@@ -7,6 +7,7 @@
 Finished code has few of either, so they tell what a gap is for, and which fill serves it.
 """
 
+import re
 from typing import NamedTuple
 
 from infill.languages import Analysis, Occurrence, analyse
@@ -26,7 +27,8 @@ def loose_ends(context: Context, fill: str = "") -> LooseEnds:
     analysis, cursor = analyse(context.before + fill + context.after, context.language), len(context.before)
     words = analysis.occurrences(max(0, cursor - _ABOVE), cursor + len(fill) + _BELOW)
     words = [word for word in words if analysis.has_scopes and word.role == "name"]
-    elsewhere = "\n".join([*(each.text for each in context.related), *(text for _, text in context.outline)])
+    quoted = "\n".join([*(each.text for each in context.related), *(text for _, text in context.outline)])
+    elsewhere = set(re.findall(r"[\w$]+", quoted))
     return LooseEnds(
         {
             word.name

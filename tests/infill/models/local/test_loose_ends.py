@@ -30,3 +30,11 @@ def test_a_fill_ties_up_the_names_around_it(language, text, fill, undefined, unu
 def test_someone_who_types_has_yet_to_use_what_they_define():
     context = Context("def f(a):\n    ", "\n", RequestKind.INVOKED, language="python")
     assert loose_ends(context, "b = a").unused == set()
+
+
+def test_a_name_is_defined_elsewhere_only_if_it_stands_there_as_a_whole_word():
+    def undefined(signature):
+        context = Context("def f():\n    ", "\n    return b\n", language="python", outline=((1, signature),))
+        return loose_ends(context).undefined
+
+    assert (undefined("def f(brackets):"), undefined("def f(b):")) == ({"b"}, set())
