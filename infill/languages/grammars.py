@@ -37,6 +37,7 @@ def built_in(name: str) -> frozenset[str]:
     words = set(language.built_in.split())
     if language.grammar:
         grammar = load_grammar(name)
-        kinds = (kind for kind in range(grammar.node_kind_count) if not grammar.node_kind_is_named(kind))
+        # Kind 0 is the end of the input, which tree-sitter calls `end` in every grammar.
+        kinds = (kind for kind in range(1, grammar.node_kind_count) if not grammar.node_kind_is_named(kind))
         words |= {grammar.node_kind_for_id(kind) or "" for kind in kinds} - {*language.soft_keywords}
     return frozenset(words)

@@ -7,7 +7,7 @@ import infill.languages.modules
 import infill.names
 import infill.project  # noqa: F401 - each table's class stands beside the code that reads it
 from infill.languages import Table
-from infill.languages.grammars import load_query
+from infill.languages.grammars import built_in, load_query
 from infill.languages.language import FOLDERS, language_named, languages
 
 
@@ -45,3 +45,10 @@ def test_no_code_branches_on_a_languages_name():
         and any(isinstance(each, ast.Constant) and each.value in languages() for each in ast.walk(node))
     ]
     assert branches == []
+
+
+def test_end_is_a_keyword_only_where_the_language_has_it():
+    assert {name for name in ("python", "go", "java", "lua", "ruby") if "end" in built_in(name)} == {
+        "lua",
+        "ruby",
+    }
