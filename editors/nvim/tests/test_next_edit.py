@@ -179,3 +179,17 @@ def test_diagnostics_bring_a_new_request_and_go_with_it(editor, server):
     span = {"start": {"line": 1, "character": 12}, "end": {"line": 1, "character": 15}}
     assert near == {"range": span, "message": "near", "severity": 1}
     assert (far["message"], far["severity"]) == ("far", 2)
+
+
+def test_the_first_five_lines_that_the_cursor_rests_on_bring_a_request(editor, server):
+    editor.open("pos\n" * 8)
+    until(lambda: editor.state() == "ready")
+    editor.keys("ciwat<Esc>")
+    for line in range(6):
+        request = server.request(NEXT)
+        assert request["params"]["position"]["line"] == line
+        server.send(id=request["id"], result={"edits": []})
+        editor.keys("j")
+    editor.lua("vim.wait(500)")
+    server.settle()
+    assert server.received(NEXT)[-1] == request

@@ -2,8 +2,15 @@
 
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { commands, type ConfigurationChangeEvent, type ExtensionContext, window, workspace } from "vscode";
-import { ACCEPTED, finish, type Sequel } from "./accepting";
+import {
+  commands,
+  type ConfigurationChangeEvent,
+  type ExtensionContext,
+  languages,
+  window,
+  workspace,
+} from "vscode";
+import { ACCEPTED, finish, type FollowUp } from "./accepting";
 import { Ahead } from "./ahead";
 import { previewAllEdits } from "./all-edits";
 import type { Client } from "./client";
@@ -12,6 +19,7 @@ import { activeLanguage, Indicator } from "./indicator";
 import { askForKey } from "./models";
 import { NextEdits } from "./next-edits";
 import { Overtype } from "./overtype";
+import { acceptPart, closePart } from "./parts";
 import { Preview, PREVIEW_SCHEME } from "./preview";
 import { cancelWork } from "./progress";
 import { refillSelection } from "./refill";
@@ -19,22 +27,24 @@ import { relay } from "./relay";
 import { Server } from "./server";
 import { commandSetting, isAutomatic, isEnabled, setModel, toggle, toggleLanguage } from "./settings";
 import { Setup } from "./setup";
+import { Sketch } from "./sketch";
 import { Suggestions } from "./suggestions";
 
 let running: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
   const output = window.createOutputChannel("Midfill", { log: true });
-  const suggestions = new Suggestions(() => server);
+  const overtype = new Overtype();
+  const sketch = new Sketch(overtype, () => suggestions.askNow());
+  const suggestions: Suggestions = new Suggestions(() => server, sketch);
   const own = join(context.globalStorageUri.fsPath, "server");
   const setup = new Setup(context.asAbsolutePath("dist/server"), own, process.env, homedir());
   const server: Server = (running = new Server(output, suggestions.middleware, listen, setup));
-  const nextEdits = new NextEdits(server, suggestions);
+  const nextEdits = new NextEdits(server, suggestions, sketch);
   const ahead = new Ahead(server);
   const indicator = new Indicator(server, suggestions);
   const preview = new Preview();
   const contextView = new ContextView(server);
-  const overtype = new Overtype();
   let launched = commandSetting();
 
   function listen(client: Client): void {
@@ -71,6 +81,10 @@ export function activate(context: ExtensionContext): void {
       await commands.executeCommand("editor.action.inlineSuggest.trigger");
     },
     "midfill.dismiss": () => suggestions.dismiss(),
+    "midfill.acceptPart": (unit) => acceptPart(unit === "line" ? "Line" : "Word", sketch.offered),
+    "midfill.nextStop": () => sketch.jump(1),
+    "midfill.previousStop": () => sketch.jump(-1),
+    "midfill.leaveSketch": () => sketch.leave(),
     "midfill.acceptNextEdit": () => nextEdits.accept(),
     "midfill.dismissNextEdit": () => nextEdits.dismiss(),
     "midfill.previewAllEdits": () => previewAllEdits(server, preview),
@@ -98,14 +112,20 @@ export function activate(context: ExtensionContext): void {
     indicator,
     ahead,
     nextEdits,
-    commands.registerCommand(ACCEPTED, (sequel: Sequel) => {
+    sketch,
+    commands.registerCommand(ACCEPTED, (followUp: FollowUp) => {
       suggestions.accepted();
-      return finish(sequel, overtype);
+      const isSketch = followUp.suggestion.content.stops.length > 0;
+      return isSketch ? sketch.arrive() : finish(followUp, overtype, sketch.isActive);
     }),
     ...Object.entries(actions).map(([name, action]) => commands.registerCommand(name, action)),
     workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, preview),
     workspace.registerTextDocumentContentProvider(CONTEXT_SCHEME, contextView),
     workspace.onDidChangeTextDocument((event) => overtype.changed(event)),
+    workspace.onDidChangeTextDocument((event) => sketch.changed(event)),
+    workspace.onDidChangeTextDocument((event) => closePart(event, suggestions.offered, overtype)),
+    window.onDidChangeTextEditorSelection(() => sketch.moved()),
+    window.onDidChangeActiveTextEditor(() => sketch.leave()),
     server.onDidChange(() => {
       if (server.status.state === "ready") ahead.moved();
       indicator.draw();
@@ -113,10 +133,11 @@ export function activate(context: ExtensionContext): void {
     window.onDidChangeTextEditorSelection(() => ahead.moved()),
     suggestions.onDidChange(() => indicator.draw()),
     suggestions.onDidChange(() => nextEdits.draw()),
-    window.onDidChangeTextEditorSelection(() => nextEdits.draw()),
+    window.onDidChangeTextEditorSelection(() => nextEdits.moved()),
     window.onDidChangeTextEditorVisibleRanges(() => nextEdits.draw()),
     window.onDidChangeActiveTextEditor(() => nextEdits.switched()),
     workspace.onDidChangeTextDocument((event) => nextEdits.changed(event)),
+    languages.onDidChangeDiagnostics(() => nextEdits.diagnosticsChanged()),
     window.onDidChangeActiveTextEditor(follow),
     // A change of language arrives as an opening.
     workspace.onDidOpenTextDocument(follow),

@@ -44,15 +44,10 @@ export class Marks {
   private readonly drawn = new Map<TextEditorDecorationType, DecorationOptions[]>();
   private editor?: TextEditor;
 
-  /** Strikes out what goes. Returns the line at whose end the new one is shown. */
-  drawChange(editor: TextEditor, proposal: Proposal): number {
-    const { range } = proposal;
-    if (!range.isEmpty) this.add(editor, this.old, { range });
-    // A decoration cannot add a line, so whole new lines are shown at the end of the one before.
-    const line =
-      range.isEmpty && proposal.isWholeLines ? Math.max(range.start.line - 1, 0) : range.start.line;
-    this.drawResult(editor, line, proposal);
-    return line;
+  /** Strikes out what goes, and shows what comes. */
+  drawChange(editor: TextEditor, proposal: Proposal): void {
+    if (!proposal.range.isEmpty) this.add(editor, this.old, { range: proposal.range });
+    this.drawResult(editor, proposal.line, proposal);
   }
 
   /** Shows the edit's line as it will be, at the end of `line`. */

@@ -12,13 +12,16 @@ import {
   workspace,
 } from "vscode";
 import { Marks } from "./marks";
-import { askForEdits, type Proposal } from "./proposal";
+import { askForEdits, diagnosticsIn, type Proposal } from "./proposal";
 import type { Server } from "./server";
 import { isAutomatic, wantsNextEdits } from "./settings";
+import type { Sketch } from "./sketch";
 import type { Suggestions } from "./suggestions";
 
 /** Long enough that half a name, between two keys, is not offered at its other uses. */
 const REST_MS = 300;
+/** After so many lines that the cursor has rested on, the user is reading, and the model is left idle. */
+const MAX_RESTS = 5;
 const ALL_KEY = process.platform === "darwin" ? "Option+A" : "Alt+A";
 
 export class NextEdits {
@@ -27,6 +30,9 @@ export class NextEdits {
   private offer?: { proposal: Proposal; editor: TextEditor; line: number };
   private asking?: CancellationTokenSource;
   private timer?: NodeJS.Timeout;
+  /** The last request since the last change, with the cursor's line and the diagnostics' messages. */
+  private asked?: { editor: TextEditor; line: number; messages: string[] };
+  private rests = 0;
   /** Where the last jump or edit left the cursor. */
   private landed?: { editor: TextEditor; version: number; position: Position };
   /** A jump or an edit is under way, and the editor's events are about that. */
@@ -36,6 +42,7 @@ export class NextEdits {
   constructor(
     private readonly server: Server,
     private readonly suggestions: Suggestions,
+    private readonly sketch: Sketch,
   ) {
     suggestions.isUnwanted = () => this.isLeading;
   }
@@ -47,6 +54,26 @@ export class NextEdits {
     if (isActive) this.timer = setTimeout(() => void this.ask(), REST_MS);
   }
 
+  /** An error that the last change caused may have a fix. What is on offer already stays. */
+  diagnosticsChanged(): void {
+    if (!this.asked || this.offer || this.asked.editor !== window.activeTextEditor) return;
+    const { editor, messages } = this.asked;
+    if (diagnosticsIn(editor).some(({ message }) => !messages.includes(message))) void this.ask();
+  }
+
+  /** The line that the cursor comes to rest on may be the one to change next. */
+  moved(): void {
+    this.draw();
+    if (!this.asked || this.rests >= MAX_RESTS) return;
+    const { editor } = this.asked;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      if (this.offer || editor.selection.active.line === this.asked?.line) return;
+      this.rests++;
+      void this.ask();
+    }, REST_MS);
+  }
+
   switched(): void {
     if (!this.moving && window.activeTextEditor !== this.offer?.editor) this.clear();
   }
@@ -54,7 +81,8 @@ export class NextEdits {
   clear(): void {
     clearTimeout(this.timer);
     this.asking?.cancel();
-    this.offer = this.asking = undefined;
+    this.offer = this.asking = this.asked = undefined;
+    this.rests = 0;
     this.draw();
   }
 
@@ -110,17 +138,17 @@ export class NextEdits {
     const cursor = editor.selection.active;
     const indenting = cursor.character <= editor.document.lineAt(cursor).firstNonWhitespaceCharacterIndex;
     const isTabClaimed = this.suggestions.isShown || indenting || !editor.selection.isEmpty;
-    if (isTabClaimed && !this.isLeading) return false;
+    if (this.sketch.isActive || (isTabClaimed && !this.isLeading)) return false;
     const [isHere, target] = [proposal.document === editor.document, proposal.range.start.line];
     const place = isHere ? `line ${target + 1}` : workspace.asRelativePath(proposal.document.uri);
     const { remaining } = proposal.sent;
     const others = remaining ? ` · ${remaining} more, ${ALL_KEY} previews all` : "";
     if (isHere && isInSight(editor, target)) {
       const note = isAtCursor(editor, proposal) ? "Tab applies" : "Tab jumps here";
-      const shownAt = this.marks.drawChange(editor, proposal);
-      this.marks.drawNote(editor, shownAt, note + others);
+      this.marks.drawChange(editor, proposal);
+      this.marks.drawNote(editor, proposal.line, note + others);
       // The completion menu may cover any line but the cursor's.
-      if (this.suggestions.wasMenuOpen && !this.isLeading && shownAt !== cursor.line) {
+      if (this.suggestions.wasMenuOpen && !this.isLeading && proposal.line !== cursor.line) {
         this.marks.drawResult(editor, cursor.line, proposal);
         this.marks.drawNote(editor, cursor.line, `in ${place}${others}`);
       }
@@ -136,6 +164,9 @@ export class NextEdits {
   private async ask(): Promise<void> {
     const [editor, client] = [window.activeTextEditor, this.server.running];
     if (!editor || !client || !isAutomatic(editor.document) || !wantsNextEdits()) return;
+    this.asking?.cancel();
+    const messages = diagnosticsIn(editor).map(({ message }) => message);
+    this.asked = { editor, line: editor.selection.active.line, messages };
     const asking = (this.asking = new CancellationTokenSource());
     // It was cancelled, the server has died, or the other file has gone.
     const [proposal] = await askForEdits(client, editor, false, asking.token).catch(() => []);
@@ -178,7 +209,9 @@ function isInSight(editor: TextEditor, line: number): boolean {
   return editor.visibleRanges.some(({ start, end }) => start.line <= line && line <= end.line);
 }
 
-function isAtCursor(editor: TextEditor, { document, range }: Proposal): boolean {
-  const { line } = editor.selection.active;
-  return document === editor.document && range.start.line === line && isInSight(editor, line);
+function isAtCursor(editor: TextEditor, { document, range, line }: Proposal): boolean {
+  const cursor = editor.selection.active.line;
+  return (
+    document === editor.document && [line, range.start.line].includes(cursor) && isInSight(editor, cursor)
+  );
 }

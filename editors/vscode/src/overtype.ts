@@ -3,6 +3,9 @@
 import { Range, type TextDocument, type TextDocumentChangeEvent, type TextEditor } from "vscode";
 import { countClosed } from "./closed";
 
+/** The closers that a text begins with. */
+export const CLOSERS = /^[)\]}"'`]*/;
+
 /** A place between a suggestion and its closers, as measures that typing there leaves as they are. */
 export interface Inside {
   closers: string;
@@ -18,6 +21,14 @@ export class Overtype {
   expect(editor: TextEditor, inside: Inside): void {
     this.expected = { ...inside, editor, gone: 0 };
     this.removeDoubled();
+  }
+
+  /** For all the closers at `end`, of which the user types what comes from `start` on. */
+  expectAll(editor: TextEditor, start: number, end: number): void {
+    const { document } = editor;
+    const at = document.positionAt(end);
+    const closers = CLOSERS.exec(document.lineAt(at).text.slice(at.character))?.[0] ?? "";
+    this.expect(editor, { closers, above: start, below: lengthOf(document) - end - closers.length });
   }
 
   changed({ document, contentChanges, reason }: TextDocumentChangeEvent): void {

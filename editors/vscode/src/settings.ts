@@ -5,7 +5,7 @@ import { ConfigurationTarget, type TextDocument, workspace } from "vscode";
 export const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 
 const USER_ONLY = ["model", "adapter", "device", "threads", "unloadMinutes"];
-const TUNING = ["effort", "contextTokens", "deadlineMs", "minConfidence", "nextEdits"];
+const TUNING = ["effort", "contextTokens", "deadlineMs", "minConfidence", "nextEdits", "sketches"];
 
 function inspect(key: string) {
   return workspace.getConfiguration("midfill").inspect<unknown>(key);

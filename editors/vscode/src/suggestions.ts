@@ -5,27 +5,24 @@ import {
   commands,
   EventEmitter,
   type InlineCompletionContext,
-  InlineCompletionItem,
+  type InlineCompletionItem,
   InlineCompletionTriggerKind,
   type Position,
   type TextDocument,
   window,
 } from "vscode";
-import {
-  type InlineCompletionItem as SentItem,
-  InlineCompletionRequest,
-  type Middleware,
-  type TextEdit as SentEdit,
-} from "vscode-languageclient/node";
-import { complete } from "./accepting";
+import { InlineCompletionRequest, type Middleware } from "vscode-languageclient/node";
+import { asItem } from "./accepting";
 import { cancellably } from "./progress";
 import type { Server } from "./server";
 import { isAutomatic } from "./settings";
-import { readSnippet } from "./snippet";
+import type { Sketch } from "./sketch";
+import { type Sent, Suggestion } from "./suggestion";
 import { type Offer, Tally } from "./tally";
 
 /** A quicker reply is not announced, or the indicator would flash at every key. */
 const WORKING_AFTER_MS = 300;
+const KEPT = 8;
 
 /** The last answer that the editor was given. */
 interface Answer {
@@ -44,12 +41,17 @@ export class Suggestions {
   readonly onDidChange = this.changed.event;
   private readonly slow = new Set<object>();
   private last?: Answer;
+  /** Those that the editor may be showing. It keeps an item while the user types along, whatever comes later. */
+  offered: Suggestion[] = [];
   /** Whether the completion menu was open at the last request. The editor does not always ask when it closes. */
   wasMenuOpen = false;
   /** Older editors call every request that a command makes invoked, also the second try after late names. */
   private retrying = false;
 
-  constructor(private readonly server: () => Server) {}
+  constructor(
+    private readonly server: () => Server,
+    private readonly sketch: Sketch,
+  ) {}
 
   get working(): boolean {
     return this.slow.size > 0;
@@ -90,6 +92,7 @@ export class Suggestions {
   };
 
   accepted(): void {
+    this.offer([]);
     this.tally.accept();
     this.changed.fire();
   }
@@ -98,6 +101,7 @@ export class Suggestions {
   async dismiss(): Promise<void> {
     const document = window.activeTextEditor?.document;
     this.last = undefined;
+    this.offer([]);
     this.changed.fire();
     await commands.executeCommand("editor.action.inlineSuggest.hide");
     if (document) this.server().notify("midfill/dismiss", { textDocument: { uri: document.uri.toString() } });
@@ -105,12 +109,18 @@ export class Suggestions {
 
   /** The language's own server has ruled the ghost text out. */
   async askAgain(): Promise<void> {
-    if (!this.isShown || this.current?.invoked) return;
+    if (this.isShown && !this.current?.invoked) await this.askNow();
+  }
+
+  /** As if a key had been typed. */
+  async askNow(): Promise<void> {
     this.retrying = true;
     try {
       // Hiding is what makes the editor forget its answer.
       await commands.executeCommand("editor.action.inlineSuggest.hide");
-      await commands.executeCommand("editor.action.inlineSuggest.trigger", { explicit: false });
+      // Without a provider's id, it does not ask again after the cursor has merely moved.
+      const options = { explicit: false, providerId: "midfill.midfill:*" };
+      await commands.executeCommand("editor.action.inlineSuggest.trigger", options);
     } finally {
       this.retrying = false;
     }
@@ -135,38 +145,36 @@ export class Suggestions {
   ): Promise<InlineCompletionItem[]> {
     const [client, since, { version }] = [this.server().running, performance.now(), document];
     if (!client) return [];
-    const params = client.code2ProtocolConverter.asInlineCompletionParams(document, position, context);
+    const hasOneCursor = (window.activeTextEditor?.selections.length ?? 1) === 1;
+    const params = {
+      ...client.code2ProtocolConverter.asInlineCompletionParams(document, position, context),
+      sketches: hasOneCursor && !this.sketch.isActive,
+    };
     const reply = await client
       .sendRequest(InlineCompletionRequest.type, params, token)
       .catch((error: unknown) =>
         client.handleFailedRequest(InlineCompletionRequest.type, token, error, null, false),
       );
-    const sent: (SentItem & { additionalTextEdits?: SentEdit[] })[] =
-      (Array.isArray(reply) ? reply : reply?.items) ?? [];
-    const convert = client.protocol2CodeConverter;
-    const parts = sent.map(({ insertText }) => readSnippet(insertText));
-    const items = sent.map(
-      ({ range }, index) => new InlineCompletionItem(parts[index]?.join("") ?? "", convert.asRange(range)),
-    );
     if (token.isCancellationRequested) return [];
-    const offers = items.flatMap((item) => asOffer(document, item));
-    this.tally.offer(offers, performance.now() - since);
+    const sent: Sent[] = (Array.isArray(reply) ? reply : reply?.items) ?? [];
+    const all = sent.map((item) => new Suggestion(document, item, client.protocol2CodeConverter));
+    if (!hasOneCursor) for (const suggestion of all) suggestion.uncover(position);
+    const fresh = all.filter(({ content }) => content.text);
+    const cursor = document.offsetAt(position);
+    const kept = this.offered.filter((each) => each.document === document && each.isTypedTo(cursor));
+    this.offer([...fresh, ...kept].slice(0, KEPT));
+    this.tally.offer(fresh.map(asOffer), performance.now() - since);
     const invoked = context.triggerKind === InlineCompletionTriggerKind.Invoke;
-    this.last = { document, version, position, invoked, hasItems: items.length > 0 };
-    items.forEach((item, index) => {
-      const imports = sent[index]?.additionalTextEdits ?? [];
-      complete(
-        item,
-        document,
-        parts[index]?.[1] ?? "",
-        imports.map((edit) => convert.asTextEdit(edit)),
-      );
-    });
-    return items;
+    this.last = { document, version, position, invoked, hasItems: fresh.length > 0 };
+    return fresh.map((suggestion) => asItem(suggestion, hasOneCursor));
+  }
+
+  private offer(suggestions: Suggestion[]): void {
+    this.offered = suggestions;
+    this.sketch.offer(suggestions);
   }
 }
 
-function asOffer(document: TextDocument, { insertText: text, range }: InlineCompletionItem): Offer[] {
-  if (typeof text !== "string" || !range) return [];
-  return [{ uri: document.uri.toString(), end: document.offsetAt(range.start) + text.length, text }];
+function asOffer({ document, above, content: { text } }: Suggestion): Offer {
+  return { uri: document.uri.toString(), end: above + text.length, text };
 }

@@ -9,6 +9,7 @@ import { join } from "node:path";
 import { editingScenarios } from "./editing";
 import { fittingScenarios } from "./fitting";
 import { nextEditScenarios } from "./next-edits";
+import { scriptedScenarios } from "./scripted";
 import { EASY, scenario, SETTINGS, suggest, TAIL, TYPED, UNGATED, user, workbench } from "./session";
 import { CURSOR } from "./user";
 import { until } from "./workbench";
@@ -217,3 +218,5 @@ scenario("a long fill shows progress, and Escape cancels it", async () => {
   await until("the hang-up", () => hangUps > 0);
   service.closeAllConnections();
 });
+
+scriptedScenarios(join(workbench.environment, "bin", "python"));

@@ -13,7 +13,9 @@ local status = require("midfill.status")
 local M = {}
 
 --- Long enough that half a name, between two keys, is not offered at its other uses.
-local TYPING_REST_MS = 300
+local REST_MS = 300
+--- After so many lines that the cursor has rested on, the user is reading, and the model is left idle.
+local MAX_RESTS = 5
 local MAX_DIAGNOSTICS = 20
 
 local namespace = vim.api.nvim_create_namespace("midfill.next_edit")
@@ -25,6 +27,8 @@ local timer = assert(vim.uv.new_timer())
 local offer
 local asked ---@type table? The buffer and version that the last change left.
 local sent_messages = {} ---@type table<string, true> Of the diagnostics in the last request.
+local asked_row ---@type integer? Where the cursor was then.
+local rests = 0
 local landed ---@type table? Where the last jump or edit left the cursor.
 local drawn_in ---@type integer?
 local ghost_shown = false
@@ -171,7 +175,7 @@ end
 function M.clear()
   timer:stop()
   slot:cancel()
-  offer = nil
+  offer, asked_row, rests = nil, nil, 0
   erase()
 end
 
@@ -213,6 +217,7 @@ local function ask()
   if not may_ask or not vim.deep_equal(asked, now) or not server.attach(now.buf) then
     return
   end
+  asked_row = vim.fn.line(".")
   slot:send(now.buf, "midfill/nextEdit", M.params, function(_, result, client)
     local proposal = result and result.edits[1] and Proposal.new(result.edits[1], client.offset_encoding)
     if proposal and vim.deep_equal(now, state()) and (proposal:buf() ~= now.buf or proposal:holds()) then
@@ -226,7 +231,22 @@ function M.text_changed()
   if not vim.deep_equal(asked, state()) then
     M.clear()
     asked = state()
-    timer:start(mode() == "i" and TYPING_REST_MS or config.options.debounce_ms, 0, vim.schedule_wrap(ask))
+    timer:start(mode() == "i" and REST_MS or config.options.debounce_ms, 0, vim.schedule_wrap(ask))
+  end
+end
+
+local function rested()
+  if asked_row and asked_row ~= vim.fn.line(".") and not current() then
+    rests = rests + 1
+    ask()
+  end
+end
+
+--- The line that the cursor comes to rest on may be the one to change next.
+function M.moved()
+  M.draw()
+  if asked_row and rests < MAX_RESTS and asked_row ~= vim.fn.line(".") then
+    timer:start(REST_MS, 0, vim.schedule_wrap(rested))
   end
 end
 
