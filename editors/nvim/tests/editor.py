@@ -26,7 +26,7 @@ local first, below = "", ""
 local function suggested(chunks)
   local text = ""
   for _, chunk in ipairs(chunks or {}) do
-    text = text .. (chunk[2] == "MidfillSuggestion" and chunk[1] or "")
+    text = text .. ((chunk[2] == "MidfillSuggestion" or chunk[2] == "MidfillMask") and chunk[1] or "")
   end
   return text
 end

@@ -3,6 +3,9 @@ local ghost = require("midfill.ghost")
 
 local M = {}
 
+--- Some colour schemes give DiffDelete no background, and its colour alone is easily missed.
+local OLD = { "MidfillOld", "@markup.strikethrough" }
+
 ---@param buf integer
 ---@param edits lsp.TextEdit[]
 ---@param encoding string
@@ -38,13 +41,7 @@ function M.draw_lines(buf, namespace, edits, encoding, note)
   for i, hunk in ipairs(hunks) do
     local old_start, old_count, new_start, new_count = unpack(hunk)
     for row = old_start - 1, old_start + old_count - 2 do
-      vim.api.nvim_buf_set_extmark(
-        buf,
-        namespace,
-        row,
-        0,
-        { end_col = #old[row + 1], hl_group = "MidfillOld" }
-      )
+      vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, { end_col = #old[row + 1], hl_group = OLD })
     end
     local added = ghost.virtual_lines(vim.list_slice(new, new_start, new_start + new_count - 1), "MidfillNew")
     if note and i == #hunks then
@@ -71,7 +68,7 @@ function M.draw_row(buf, namespace, row, from, to, text)
   }
   vim.api.nvim_buf_set_extmark(buf, namespace, row, from, {
     end_col = to,
-    hl_group = "MidfillOld",
+    hl_group = OLD,
     virt_lines = ghost.wrapped(parts),
   })
 end

@@ -15,6 +15,7 @@ local M = {}
 local HIGHLIGHTS = {
   MidfillSuggestion = "ComplHint",
   MidfillNote = "ComplHintMore",
+  MidfillMask = "ComplHintMore",
   MidfillStop = "SnippetTabstop",
   MidfillOld = "DiffDelete",
   MidfillNew = "DiffAdd",

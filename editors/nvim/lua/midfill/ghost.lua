@@ -67,17 +67,23 @@ local function mark(place, col, options)
   vim.api.nvim_buf_set_extmark(place.buf, namespace, place.row, col, options)
 end
 
-local function chunk(text, place, col)
-  return { expand_tabs(text, vim.fn.strdisplaywidth(place.line:sub(1, col))), "MidfillSuggestion" }
+--- A mask gets a highlight of its own: in the dim colour of ghost text it can hardly be seen.
+local function chunks(text)
+  local found = {}
+  for _, part in ipairs(vim.split(text, M.MASK, { plain = true })) do
+    vim.list_extend(found, { { M.MASK, "MidfillMask" }, { part, "MidfillSuggestion" } })
+  end
+  return vim.list_slice(found, 2)
+end
+
+local function expanded_at(text, place, col)
+  return expand_tabs(text, vim.fn.strdisplaywidth(place.line:sub(1, col)))
 end
 
 local function inline(text, place, col)
   if text ~= "" then
-    mark(
-      place,
-      col,
-      { virt_text = { chunk(text, place, col) }, virt_text_pos = "inline", hl_mode = "combine" }
-    )
+    local shown = chunks(expanded_at(text, place, col))
+    mark(place, col, { virt_text = shown, virt_text_pos = "inline", hl_mode = "combine" })
   end
 end
 
@@ -97,19 +103,16 @@ end
 
 local function draw_block(rest, place)
   local lines = vim.split(rest.text, "\n")
-  local below = M.virtual_lines(vim.list_slice(lines, 2), "MidfillSuggestion")
+  local below = vim.iter(lines):skip(1):map(chunks):map(M.wrapped):flatten():totable()
   local after = place.line:sub(place.col + 1)
   if after == "" then
     inline(lines[1], place, place.col)
   else
     -- What is right of the cursor will end up on the last line, so it is shown there.
-    local first = chunk(lines[1], place, place.col)
-    local blank = (" "):rep(vim.fn.strdisplaywidth(after) - vim.fn.strdisplaywidth(first[1]))
-    mark(
-      place,
-      place.col,
-      { virt_text = { first, { blank } }, virt_text_pos = "overlay", hl_mode = "combine" }
-    )
+    local first = expanded_at(lines[1], place, place.col)
+    local blank = (" "):rep(vim.fn.strdisplaywidth(after) - vim.fn.strdisplaywidth(first))
+    local shown = vim.list_extend(chunks(first), { { blank } })
+    mark(place, place.col, { virt_text = shown, virt_text_pos = "overlay", hl_mode = "combine" })
     table.insert(below[#below], { after:sub(#rest.covered + 1) })
   end
   mark(place, place.col, { virt_lines = below })

@@ -86,7 +86,7 @@ local function mark_stops()
         right_gravity = not is_current,
         end_right_gravity = is_current or is_empty,
         hl_group = is_current and "MidfillStop" or nil,
-        virt_text = is_masked and { { ghost.MASK, "MidfillSuggestion" } } or nil,
+        virt_text = is_masked and { { ghost.MASK, "MidfillMask" } } or nil,
         virt_text_pos = "inline",
       })
     end
