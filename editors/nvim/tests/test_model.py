@@ -28,7 +28,8 @@ def running(tmp_path_factory):
     # No line wraps, and no suggestion runs off the screen.
     editor.nvim.command("set columns=400 lines=60")
     # On a busy machine, threads that wait for each other are far slower than one.
-    editor.setup(settings={"minConfidence": 0, "deadlineMs": 0, "threads": 1})
+    # A sketch's masks are shown but not saved.
+    editor.setup(settings={"minConfidence": 0, "deadlineMs": 0, "threads": 1, "sketches": False})
     editor.open("\n", "first.py")
     until(lambda: editor.state() in ("ready", "error"), LOAD_PATIENCE_S)
     assert editor.state() == "ready", editor.status()

@@ -23,7 +23,7 @@ async function useScriptedServer(python: string, suggestions: Record<string, str
   const command = [python, resolve("test/scripted_server.py"), script(suggestions)].join('" "');
   const path = join(workbench.root, "scripted");
   chmodSync(workbench.write(path, `#!/bin/sh\ntee "${received()}" | "${command}"\n`), 0o755);
-  workbench.configure({ ...UNGATED, "midfill.path": path });
+  workbench.configure({ ...UNGATED, "midfill.sketches": true, "midfill.path": path });
   await until("the scripted server", () => workbench.output().includes("Ready: a script"));
 }
 

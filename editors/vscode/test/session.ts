@@ -5,8 +5,14 @@ import { after, afterEach, before, test } from "node:test";
 import { CURSOR, User } from "./user";
 import { Workbench } from "./workbench";
 
-// One thread, because the browser needs a core too.
-export const UNGATED = { "midfill.threads": 1, "midfill.minConfidence": 0, "midfill.deadlineMs": 0 };
+export const UNGATED = {
+  // The browser needs a core too.
+  "midfill.threads": 1,
+  "midfill.minConfidence": 0,
+  "midfill.deadlineMs": 0,
+  // Most cases compare the file with what was shown, and a mask is only shown.
+  "midfill.sketches": false,
+};
 export const SETTINGS = { ...UNGATED, "midfill.exclude": ["private.py"] };
 
 export const row = (name: string) => `total = total + price(${name})\n`;
