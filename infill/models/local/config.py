@@ -49,9 +49,19 @@ def _by_effort(
 _FAST: dict[str, Any] = {"verifier_tokens": 0, "commit_threshold": 0.95}
 _TYPING = DecodingConfig(context_tokens=1792, lines=16, max_tokens=160)
 _LINE = DecodingConfig(
-    context_tokens=768, width=6, diversity=0.7, margin=6.0, reach=8.0, places=6, judged=6, repairs=2
+    context_tokens=768,
+    width=10,
+    diversity=0.7,
+    margin=7.0,
+    reach=10.0,
+    places=10,
+    judged=10,
+    judged_tokens=32,
+    repairs=2,
 )
-_BLOCK = replace(_LINE, width=5, judged=10, lines=9, max_tokens=128, reach=18.0, places=0, repairs=1)
+_BLOCK = replace(
+    _LINE, width=5, margin=6.0, judged_tokens=20, lines=9, max_tokens=128, reach=18.0, places=0, repairs=1
+)
 _BODY = DecodingConfig(context_tokens=768, lines=20, max_tokens=220, repairs=1)
 CONFIGS: dict[Goal, dict[Effort, DecodingConfig]] = {
     "head": _by_effort(
