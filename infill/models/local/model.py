@@ -99,11 +99,10 @@ class LocalModel:
     def rewrite(self, passage: Passage, control: Control, count: int) -> Steps[Rewrites | None]:
         from infill.models.local.rewriting import rewrite
 
-        kind = RequestKind.INVOKED if control.stale else RequestKind.FILL
-        network, larger = (yield from self._denoiser(kind, control)), None
-        if self._verifier and self._verifier is not self._filler and control.effort != "fast":
+        kind, larger = RequestKind.INVOKED if control.stale else RequestKind.FILL, None
+        if self._verifier and control.effort != "fast":
             larger = yield from self._verifier.get(kind, control)
-        return (yield from rewrite(network, larger, passage, control, count))
+        return (yield from rewrite(self.quick, larger, passage, control, count))
 
     def refill(self, context: Context, control: Control, old: str) -> Steps[list[str]]:
         network = yield from self._denoiser(context.kind, control)

@@ -16,7 +16,7 @@ from engine.decoding.span import Beam, Guide, Tokens
 from engine.decoding.verifier import Verifier
 from engine.steps import Steps
 
-_SETTLED = 0.97
+_SETTLED = 0.6
 """Old text that the denoiser finds this likely is not shown to the verifier."""
 _ALTERNATIVES = 4
 """The most forks at one token."""

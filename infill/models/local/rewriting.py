@@ -47,7 +47,7 @@ def rewrite(
         verifier = None
         if larger and isinstance(larger.reader, CausalReader):
             checker = _Checker(lent.enter_context(larger.reader.lend_for_a_diff(above, [])), control)
-            verifier = Verifier(checker, _VERIFIER_WEIGHT)
+            verifier = _EditVerifier(checker, _VERIFIER_WEIGHT, (lead, *old))
         config = DenoisingConfig(
             max_tokens=diff.MOST_TOKENS,
             masks=min(4, reader.masks),
@@ -80,6 +80,26 @@ def _lines(span: Tokens, vocabulary: Vocabulary) -> Lines | None:
         return tuple(line[1:] for line in vocabulary.spell(span).decode().split("\n")[:-1])
     except UnicodeDecodeError:
         return None
+
+
+@dataclass(frozen=True)
+class _EditVerifier(Verifier):
+    """It has a say in what the old text becomes, but not in whether it stays: in the diffs that a backbone
+    was pretrained on, every line with a minus changes."""
+
+    old: Branch
+
+    def mixed(self, branch: Branch, raw: Probabilities, guided: Probabilities) -> Probabilities | None:
+        p = super().mixed(branch, raw, guided)
+        if p is None or branch != self.old[: len(branch)]:
+            return p
+        if branch == self.old:
+            return guided
+        stays = self.old[len(branch)]
+        p[stays] = 0
+        p *= (1 - guided[stays]) / max(p.sum(), 1e-30)
+        p[stays] = guided[stays]
+        return p
 
 
 @dataclass(frozen=True)

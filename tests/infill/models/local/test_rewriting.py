@@ -53,6 +53,13 @@ def test_a_line_that_the_edits_have_no_bearing_on_stays(ask):
 
 
 @pytest.mark.model
+def test_the_verifier_has_a_say_in_what_a_line_becomes_but_not_in_whether_it_stays(ask):
+    verified, alone = ask(CALL), ask(CALL, effort="fast")
+    assert verified.stays.probability == pytest.approx(alone.stays.probability, abs=1e-3)
+    assert verified.versions[0].probability != pytest.approx(alone.versions[0].probability, abs=1e-3)
+
+
+@pytest.mark.model
 def test_a_draft_scores_as_it_does_when_it_is_found(ask):
     [best] = ask(CALL).versions
     drafts = best.lines, ("    print(area(height))",)
