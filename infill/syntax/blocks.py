@@ -42,6 +42,12 @@ def is_header(line: str, language: str | None) -> bool:
     return bool(re.search(Blocks.of(language).header, code_only(line, language).rstrip()))
 
 
+def is_signature(header: str, language: str | None) -> bool:
+    """Whether a header, or its first line, is that of a function or a type."""
+    pattern = Blocks.of(language).signature
+    return bool(re.match(pattern, header) if pattern else not CONTROL.match(header))
+
+
 def header_depth(near: Vicinity) -> int | None:
     """The depth of the block header that comes just before the cursor, if one does."""
     lines = [*near.above, near.before] if near.before.strip() else list(near.above)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from infill.syntax.blocks import CONTROL, Blocks, is_header
+from infill.syntax.blocks import CONTROL, Blocks, is_header, is_signature
 from infill.syntax.imports import ImportSyntax
 from infill.syntax.lexing import CLOSING_LINE, depth, unmatched
 
@@ -72,7 +72,7 @@ def _signatures(above: str, level: int, language: str | None) -> Iterator[tuple[
         if last is None and not is_header(lines[end][:MAX_LINE], language):
             continue
         level, last = depth(line), None
-        if re.match(blocks.signature, line) if blocks.signature else not CONTROL.match(line):
+        if is_signature(line, language):
             for at in range(index, min(end + 1, index + MAX_SIGNATURE_LINES)):
                 yield first + at, lines[at]
 

@@ -130,7 +130,7 @@ def test_a_deadline_cuts_the_reading_short_and_what_was_read_is_kept(base):
 
 
 def test_steps_deadline_and_stop_end_the_decoding(completer):
-    text = "def describe(user):\n    ‸\n"
+    text = "def describe(user):\n    ‸\n    return text\n"
     assert ask(completer, text, steps=2).passes == 2
     late = ask(completer, "import os\n" + text, deadline_ms=1, stop=lambda: time.sleep(0.002))
     assert late.reason == "the deadline passed"

@@ -23,7 +23,7 @@ _PUNCTUATION = re.compile(rb" ?[!-/:-@\[-^`{-~]+")
 _WHOLE_WORD, _HOPELESS = 0.3, 0.15
 _INDENT = re.compile(r"\n\s*")
 # Chosen by replaying commits.
-_CAUTION, _OVERHEAD, _READING, _WAITING = 5.0, 3.0, 2.2, 1.5
+_CAUTION, _OVERHEAD, _READING, _WAITING = 5.0, 3.0, 2.2, 1.65
 _WHOLE_LINE = 2.0
 """A head that finishes its line is worth so many times its keys."""
 

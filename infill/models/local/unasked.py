@@ -18,6 +18,7 @@ from infill.models.local import cutting
 from infill.models.local.fitted import FittedModel, Observer
 from infill.models.local.guide import GapGuide
 from infill.models.local.sketching import Sketch, sketch_of
+from infill.syntax.blocks import is_header, is_signature
 from infill.syntax.lexing import has_code
 
 _HEADS_TRIED = 4
@@ -73,11 +74,14 @@ class TypingGuide(GapGuide):
         return Candidate(text, 2, confidence) if is_due else None
 
     def _near_copy(self, beam: Beam, sketch: Sketch, slack: float = 0.0) -> float | None:
-        """Its confidence, if that is enough. Uninvited, the user must have begun its first line."""
+        """Its confidence, if that is enough. Uninvited, the user must have begun a definition's signature:
+        from any other line, the code seldom goes on as it did elsewhere."""
         gap, confidence = self.gap, _average(sketch.sure + sketch.joints, slack)
         first = sketch_of(beam, gap, len(sketch.text.partition("\n")[0]), masking=False)
         begun = gap.own_line.strip() and first.text and math.exp(first.log_probability) >= _SURE_LINE
-        is_due = self._is_invited or (self.config.blocks and begun)
+        line, language = gap.own_line + first.text, gap.context.language
+        defines = is_header(line, language) and is_signature(line, language)
+        is_due = self._is_invited or (self.config.blocks and begun and defines)
         return confidence if is_due and confidence >= self._least(_NEAR_COPY_TOKEN) else None
 
     @property

@@ -37,6 +37,12 @@ def test_a_near_copy_of_the_function_above_takes_one_tab(completer):
     assert whole == LOAD.replace("user", "team").replace("User", "Team").rstrip()
 
 
+def test_a_line_that_stood_elsewhere_does_not_bring_all_that_followed_it(completer):
+    begun = LOAD + 'def drop_user(db, key):\n    row = db.fetch("us‸\n'
+    assert "User.from_row" not in (text := offered(completer, "a.py", begun))
+    assert text.startswith('ers", key)')
+
+
 @pytest.mark.parametrize(
     ("above", "check"),
     [
