@@ -18,6 +18,7 @@ from lsp_server.editor import Editor
 from lsp_server.extensions import DismissParams, NextEditParams, OfferedEdit
 from lsp_server.hint_sources import names_in
 from lsp_server.model import ResidentModel
+from lsp_server.new_diagnostics import NewDiagnostics
 from lsp_server.requests import report
 from lsp_server.workspace import Workspace
 
@@ -45,6 +46,7 @@ class NextEdits:
         self._configuration = configuration
         self._asked_in: str | None = None
         self._sent: deque[_Sent] = deque(maxlen=_REMEMBERED)
+        self._diagnostics = NewDiagnostics()
         workspace.listeners.append(self._document_changed)
 
     async def anywhere(self, params: NextEditParams) -> dict[str, list[OfferedEdit]]:
@@ -73,27 +75,20 @@ class NextEdits:
     async def _predict(self, params: NextEditParams) -> list[NextEdit]:
         uri, settings = params.text_document.uri, self._configuration.settings
         snapshot = self._workspace.snapshot(uri, settings) if settings.next_edits else None
-        if not snapshot or not snapshot.recent.edits:
+        if not snapshot or params.text_document.version not in (None, snapshot.document.version):
             return []
-        document = snapshot.document
-        if params.text_document.version not in (None, document.version):
+        document, cursor = snapshot.document, snapshot.document.point(params.position)
+        caused = self._diagnostics.caused(document, cursor, params.diagnostics or (), snapshot.recent)
+        if not snapshot.recent.edits:
             return []
 
         def work(pipeline: Pipeline, stop: Stop) -> Steps[list[NextEdit]]:
             snapshot.require_allowed()
-            buffer = Buffer(document.key, document.readable, document.language)
-            line = document.point(params.position).line
-            project, recent = snapshot.project, snapshot.recent
-            return predict(
-                pipeline,
-                recent,
-                buffer,
-                line,
-                project,
-                stop,
-                all_of_a_kind=params.all,
-                can_confirm=can_confirm,
+            buffer = Buffer(
+                document.key, document.readable, document.language, cursor.line, cursor.index, caused
             )
+            given = pipeline.model, snapshot.recent, buffer, snapshot.project, stop
+            return predict(*given, all_of_a_kind=params.all, can_confirm=can_confirm)
 
         self._asked_in, can_confirm = uri, bool(self._editor.can("experimental.midfillRelay"))
         edits = await self._model.run_between_requests(work)
@@ -142,6 +137,8 @@ class NextEdits:
     def _document_changed(self, uri: str, document: Document | None) -> None:
         if uri == self._asked_in:
             self._model.abandon("edit")
+        if not document:
+            self._diagnostics.forget(uri)
         for sent in self._sent:
             if document and sent.offered.text_document.uri == uri:
                 if sent.was_applied and document.text == sent.before:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from infill.next_edit.edit import Edit
-from infill.next_edit.tokens import TOKEN, WORD, likeness, shared_ends, tokens
+from infill.next_edit.tokens import TOKEN, WORD, imbalance, likeness, shared_ends, tokens
 
 _MAX_CHARACTERS = 1200
 _MAX_CHANGES = 5
@@ -29,7 +29,7 @@ class Change:
     new_offset: int
     """Where it starts in the edit's new text."""
 
-    @property
+    @cached_property
     def identity(self) -> tuple[tuple[str, ...], ...]:
         return tuple(map(tokens, self.removed + self.inserted))
 
@@ -89,7 +89,7 @@ def _changes(old: str, new: str) -> tuple[Change, ...]:
     for span in _differences(old, new):
         group.append(span)
         removed, inserted = tuple(old[a:b] for a, b, _, _ in group), tuple(new[c:d] for _, _, c, d in group)
-        if _imbalance("".join(removed)) == _imbalance("".join(inserted)):
+        if imbalance("".join(removed)) == imbalance("".join(inserted)):
             kept = tuple(old[group[at][1] : group[at + 1][0]] for at in range(len(group) - 1))
             found.append(Change(old[: group[0][0]], removed, inserted, kept, old[span[1] :], group[0][2]))
             group = []
@@ -111,7 +111,3 @@ def _differences(old: str, new: str) -> Iterator[tuple[int, int, int, int]]:
             while a < b and c < d and old[a] == new[c] and old[a].isspace():
                 a, c = a + 1, c + 1
             yield a, b, c, d
-
-
-def _imbalance(text: str) -> tuple[int, ...]:
-    return (*(text.count(a) - text.count(b) for a, b in ("()", "[]", "{}")), text.count('"') % 2)

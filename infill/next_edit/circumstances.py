@@ -1,42 +1,16 @@
 """Evidence for a place, whatever the kind of rule: the history, the cursor and the other places."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 from infill.next_edit.changes import changes
 from infill.next_edit.code import Code
-from infill.next_edit.edit import Edit
+from infill.next_edit.moment import Moment
 from infill.next_edit.place import Place, Rule
 from infill.next_edit.tokens import WORD, tokens
 from infill.syntax.lexing import depth
 
 _AROUND = 150
 """Lines on each side that tell how long this file's lines get."""
-
-
-@dataclass(frozen=True)
-class Moment:
-    """The edits so far, the oldest first, and the cursor if there is one."""
-
-    edits: Sequence[Edit]
-    key: str | None = None
-    line: int = 0
-
-    def age(self, rule: Rule) -> int:
-        """How many edits came after the last that has to do with it."""
-        return next((at for at, edit in enumerate(reversed(self.edits)) if rule.accounts_for(edit)), 0)
-
-    @cached_property
-    def replaced(self) -> set[str]:
-        """The words that edits took out of single lines."""
-        return {word for edit in self.edits if len(edit.old) == 1 and edit.new for word in edit.gone}
-
-    @cached_property
-    def removed(self) -> set[str]:
-        """The names that any edit took out."""
-        return {word for edit in self.edits for word in edit.gone if len(word) > 3}
 
 
 class Circumstances:
@@ -74,21 +48,27 @@ class Circumstances:
             "same_depth": depth(self._code.lines[line]) == depth((last.old or last.new)[0]),
             "just_edited": line in self._edited and rule.reason not in ("rename", "signature"),
         }
+        if place.evidence.get("closely_alike") and len(rule.edits) > 1 and not peers:
+            evidence["sure"] = True  # the last place of its kind, after two
         if line in self._edited and rule.reason not in ("rename", "removal", "signature"):
             evidence["sure"] = False  # it has been seen to
-        return evidence | (self._of_cursor(line, peers) if self._moment.key == self._code.key else {})
+        if self._moment.key != self._code.key:
+            return evidence
+        if self._moment.has_moved and self._moment.line in place.lines:
+            return {**evidence, "at_cursor": 1, "crowd": 0, "alone": 0}
+        return evidence | self._of_cursor(line, peers)
 
     def _of_text(self, place: Place) -> dict[str, float]:
         code, line, words = self._code, place.line, set(WORD.findall(place.text))
-        going = set(WORD.findall(code.text[place.start : place.end])) - words
-        width = max(map(len, place.outcome.split("\n")))
+        outcome = place.as_edit.new
+        width = max(map(len, outcome), default=0)
         around = slice(max(0, line - _AROUND), line + _AROUND)
         return {
             "new_words": math.log1p(len(words - set(tokens(code.lines[line])))),
             "new_lines": math.log1p(max(0, place.text.count("\n") - code.line_at(place.end) + line)),
             "overlong": width > 79 and width > max(map(len, code.lines[around])),
-            "keeps_replaced": not self._moment.replaced.isdisjoint(tokens(place.outcome)),
-            "purges": any(self._is_purged(word) for word in going & self._moment.removed),
+            "keeps_replaced": not self._moment.replaced.isdisjoint(tokens(" ".join(outcome))),
+            "purges": any(map(self._is_purged, place.as_edit.gone & self._moment.replaced)),
         }
 
     def _is_purged(self, word: str) -> bool:

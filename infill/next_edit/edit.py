@@ -37,6 +37,10 @@ class Edit:
         return frozenset(WORD.findall("\n".join(self.old))).difference(WORD.findall("\n".join(self.new)))
 
     @cached_property
+    def came(self) -> frozenset[str]:
+        return Edit(self.key, self.line, self.new, self.old).gone
+
+    @cached_property
     def only_spacing(self) -> bool:
         return "".join("".join(self.old).split()) == "".join("".join(self.new).split())
 
@@ -94,12 +98,3 @@ def with_secrets_marked(edits: Sequence[Edit], before: str, after: str) -> list[
         marked.append(replace(edit, holds_secret=bool(went or came)))
         grown += len(edit.new) - len(edit.old)
     return marked
-
-
-def as_diff(edits: Sequence[Edit], most_lines: int = 4) -> str:
-    return "".join(
-        f"{sign}{line[:200]}\n"
-        for edit in edits
-        for sign, lines in (("-", edit.old), ("+", edit.new))
-        for line in lines[:most_lines]
-    )

@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
-from infill.next_edit.edit import Edit, as_diff, changed_lines, separate, with_secrets_marked
+from infill.next_edit.edit import Edit, changed_lines, separate, with_secrets_marked
 from infill.next_edit.offer import NextEdit, Reason
 from infill.next_edit.tokens import shared_ends
 from infill.project import real_path
 from infill.project.walk import read_code
-from infill.request import Snippet
 from infill.text.plain import plain
 
 MAX_EDITS = 32
@@ -39,12 +38,13 @@ class Recent:
     dismissed: frozenset[Dismissal] = frozenset()
 
     def is_dismissed(self, offer: NextEdit) -> bool:
-        return _dismissal(offer) in self.dismissed
-
-
-def as_snippets(edits: list[Edit]) -> tuple[Snippet, ...]:
-    safe = [edit for edit in edits if not edit.holds_secret]
-    return tuple(Snippet("", as_diff([edit]), "edit") for edit in safe)
+        """The model could write on any line what a rule offered there, so its offers go with any other."""
+        reasons = {
+            each.reason for each in self.dismissed if (each.key, each.line) == (offer.key, offer.start[0])
+        }
+        return offer.reason in reasons or (
+            bool(reasons) and bool({offer.reason, *reasons} & {"nearby", "error"})
+        )
 
 
 @dataclass(frozen=True)

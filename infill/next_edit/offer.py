@@ -3,7 +3,18 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Reason = Literal["rename", "repeat", "signature", "insertion", "deletion", "removal"]
+Reason = Literal[
+    "rename",
+    "repeat",
+    "signature",
+    "insertion",
+    "deletion",
+    "removal",
+    "sibling",
+    "import",
+    "error",
+    "nearby",
+]
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """What the finders have in common: a rule that edits teach, and the places where it would apply."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from infill.next_edit.code import Code
 from infill.next_edit.edit import Edit
@@ -16,7 +17,7 @@ MOST_LINES = 40
 
 @dataclass(frozen=True)
 class Place:
-    """`text` for the characters from `start` to `end`."""
+    """`text` for the characters from `start` to `end`: a draft. One that `changes_nothing` awaits a text."""
 
     code: Code
     rule: "Rule"
@@ -33,22 +34,64 @@ class Place:
     """As in `NextEdit`."""
     pieces: tuple["Place", ...] = ()
     """The changes on one line that it was joined from."""
+    opening: str = ""
+    """What any version of its lines must begin with."""
+    hint: str = ""
+    """What the model is told about it."""
+
+    @classmethod
+    def of_lines(
+        cls,
+        code: Code,
+        rule: "Rule",
+        first: int,
+        stop: int,
+        lines: Sequence[str],
+        evidence: Mapping[str, float],
+    ) -> "Place":
+        """`lines` for those from `first` to `stop`. Either may be none."""
+        start, end, text = code.starts[first], code.starts[stop], "".join(line + "\n" for line in lines)
+        if end > len(code.text):  # The last line has no end.
+            before = not lines and first > 0
+            start, end, text = min(start - before, end - 1), end - 1, "\n" * (start == end) + text[:-1]
+        return cls(code, rule, start, end, text, evidence).narrowed()
 
     @property
     def line(self) -> int:
         return self.code.line_at(self.start)
 
+    @cached_property
+    def as_edit(self) -> Edit:
+        """The whole lines that it changes."""
+        code, last = self.code, self.code.line_at(self.end)
+        old = tuple(code.lines[self.line : last + 1])
+        new = (
+            code.text[code.starts[self.line] : self.start]
+            + self.text
+            + code.text[self.end : code.starts[last + 1] - 1]
+        )
+        if self.changes_nothing:
+            whole = old[: len(old) - (self.end == code.starts[last])]
+            return Edit(code.key, self.line, whole, whole)
+        edit = Edit(code.key, self.line, old, tuple(new.split("\n")))
+        return (
+            replace(edit, old=old[:-1], new=edit.new[:-1])
+            if self.end == code.starts[last] and old[-1] == edit.new[-1]
+            else edit.trimmed()
+        )
+
     @property
-    def outcome(self) -> str:
-        """The lines that it touches, as they would be."""
-        code = self.code
-        first, stop = code.starts[self.line], code.starts[code.line_at(self.end) + 1]
-        return code.text[first : self.start] + self.text + code.text[self.end : stop]
+    def lines(self) -> range:
+        return range(self.as_edit.line, self.as_edit.line + len(self.as_edit.old))
 
     @property
     def changes_nothing(self) -> bool:
-        """The place is broken, and no mending is known."""
         return self.code.text[self.start : self.end] == self.text
+
+    @property
+    def is_written(self) -> bool:
+        """By the model, and not drafted by a rule."""
+        return "written" in self.evidence
 
     def touches(self, other: "Place") -> bool:
         return self.code is other.code and self.start <= other.end and other.start <= self.end
@@ -89,8 +132,6 @@ class Rule(ABC):
     """Those that taught it, the oldest first."""
     words: tuple[str, ...] = ()
     """What another file has to hold for the rule to apply there. None: it stays in its own."""
-    is_piece = False
-    """Whether a place is a few tokens, of which one line may need several changed."""
 
     @abstractmethod
     def places(self, code: Code, near: int) -> Iterator[Place]:
@@ -110,6 +151,5 @@ class Rule(ABC):
 
 class Renaming(Rule):
     reason = "rename"
-    is_piece = True
     old: str
     new: str

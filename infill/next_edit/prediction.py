@@ -1,26 +1,28 @@
-"""From the history to an offer: rules, their places, the likeliest of those, and the model's word on it."""
+"""From the history to an offer: rules, their places, the likeliest of those, and what the model writes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from engine.errors import Stopped
 from engine.steps import Steps, Stop
-from infill.next_edit import finders, judging
-from infill.next_edit.circumstances import Moment
+from infill.models.interface import Model
+from infill.next_edit import finders
 from infill.next_edit.code import Code
 from infill.next_edit.codebase import Codebase
+from infill.next_edit.finders import imports
 from infill.next_edit.history import MAX_DOCUMENT_CHARACTERS, Recent
+from infill.next_edit.moment import Diagnostic, Moment
 from infill.next_edit.offer import NextEdit
 from infill.next_edit.place import Place, Rule
 from infill.next_edit.ranking import chance, in_order, log_odds, ranked
 from infill.next_edit.safety import is_safe
+from infill.next_edit.writing import written
 from infill.project import Project
-from infill.suggesting.pipeline import Pipeline
 
-AFTER_ONE_EDIT, AFTER_SEVERAL = 0.7, 0.2
-"""The log-odds that a place needs. It takes more to interrupt someone who has repeated nothing yet."""
-_MOST_CHECKED, _MOST_JUDGED = 12, 3
-"""For one offer."""
+NEEDED, NEEDED_AT_THE_CURSOR = 0.3, -1.5
+"""The log-odds from which a place is offered. An offer on the cursor's own line distracts less."""
+_MOST_QUESTIONS = 2
+_MOST_CHECKED = 12
 _MOST_OF_A_KIND = 200
 _OTHER_FILES, _ALL_OTHER_FILES = 12, 100
 _LATEST_RULES = 3
@@ -34,56 +36,65 @@ class Buffer:
     key: str
     text: str
     language: str | None = None
+    line: int = 0
+    column: int | None = None
+    diagnostics: Sequence[Diagnostic] = ()
+    """Those that the recent edits caused."""
 
 
 def predict(
-    pipeline: Pipeline | None,
+    model: Model | None,
     recent: Recent,
     buffer: Buffer,
-    line: int,
     project: Project,
     stop: Stop = bool,
     *,
     all_of_a_kind: bool = False,
     can_confirm: bool = False,
+    patient: bool = False,
 ) -> Steps[list[NextEdit]]:
     """The next edit, if one follows; or that one and then every other that its rule leads to.
 
-    A caller that `can_confirm` a member by its receiver's type may get unconfirmed edits instead.
+    A caller that `can_confirm` a member by its receiver's type may get unconfirmed edits instead. A `patient`
+    one waits for the model's verifier to load.
     """
-    sources = {edit.key for edit in recent.edits}
-    quotable = {key for key in sources if project.may_quote(key, buffer.key, buffer.language)}
-    edits = [edit for edit in recent.edits if edit.key in quotable]
-    if not edits or len(buffer.text) > MAX_DOCUMENT_CHARACTERS:
+    if len(buffer.text) > MAX_DOCUMENT_CHARACTERS or project.exclusions.reason(
+        buffer.key, buffer.text, buffer.language
+    ):
         return []
-    if project.exclusions.reason(buffer.key, buffer.text, buffer.language):
-        return []
-    here, most = (
-        Code(buffer.key, buffer.text, buffer.language),
-        _ALL_OTHER_FILES if all_of_a_kind else _OTHER_FILES,
-    )
+    here = Code(buffer.key, buffer.text, buffer.language)
+    most = _ALL_OTHER_FILES if all_of_a_kind else _OTHER_FILES
 
     def search(words: Sequence[str], near: Code) -> list[str]:
         return [key for key, _ in project.files_with(words, near.key, near.language, most)]
 
     codebase = Codebase(project.text_of, search, [here])
-    moment = Moment([edit for edit in edits if codebase.read(edit.key)], here.key, line)
+    sources = {edit.key for edit in recent.edits}
+    quotable = {
+        key for key in sources if project.may_quote(key, here.key, buffer.language) and codebase.read(key)
+    }
+    if not (edits := [edit for edit in recent.edits if edit.key in quotable]):
+        return []
+    column = buffer.column and buffer.column - (here.bom and not buffer.line)
+    moment = Moment(edits, here.key, buffer.line, column)
     try:
-        rules = yield from finders.learn(moment.edits, codebase)
-        choice = _Choice(pipeline, codebase, rules, recent, stop)
-        found = yield from choice.best(rules, [here], moment, most=1)
-        if not found:
-            reaching = sorted((rule for rule in rules if rule.words), key=moment.age)[:_LATEST_RULES]
-            found = yield from choice.best(reaching, _other_files(reaching, here, codebase), moment, most=1)
-        if not found and can_confirm:
-            return _unconfirmed(rules, here, moment, codebase, recent)
-        if found and all_of_a_kind:
-            rule = found[0][0].rule
-            files = [here, *_other_files([rule], here, codebase)]
-            found = yield from choice.best([rule], files, Moment(moment.edits), _MOST_OF_A_KIND, found)
+        rules = yield from finders.learn(edits, codebase)
+        rules += finders.for_an_editor(moment, buffer.diagnostics, rules, codebase)
+        rules += imports.learn(edits, project)
+        choice = Choice(model, codebase, rules, moment, recent, stop, patient)
+        reaching = sorted((rule for rule in rules if rule.words), key=moment.age)[:_LATEST_RULES]
+        best = (yield from choice.best(rules, [here])) or (
+            yield from choice.best(reaching, _other_files(reaching, here, codebase))
+        )
+        if not best:
+            return _unconfirmed(rules, here, moment, codebase, recent) if can_confirm else []
+        place, offer = best
+        if not all_of_a_kind:
+            return [offer]
+        files = [here, *_other_files([place.rule], here, codebase)]
+        return [offer, *(yield from choice.all_like(place, files))]
     except Stopped:
         return []
-    return [offer for _, offer in found]
 
 
 def _unconfirmed(
@@ -99,50 +110,77 @@ def _unconfirmed(
     return [offer for offer in offers if not recent.is_dismissed(offer)]
 
 
-def _needed(place: Place) -> float:
-    return AFTER_SEVERAL if len(place.rule.edits) > 1 else AFTER_ONE_EDIT
-
-
 def _other_files(rules: Sequence[Rule], here: Code, codebase: Codebase) -> list[Code]:
     files = (code for rule in rules if rule.words for code in codebase.holding(rule.words, here))
     return [code for code in dict.fromkeys(files) if code is not here]
 
 
-_Found = list[tuple[Place, NextEdit]]
+@dataclass
+class Choice:
+    """Among the places of one request."""
 
-
-@dataclass(frozen=True)
-class _Choice:
-    pipeline: Pipeline | None
+    model: Model | None
     codebase: Codebase
-    all_rules: Sequence[Rule]
+    rules: Sequence[Rule]
+    moment: Moment
     recent: Recent
-    stop: Stop
+    stop: Stop = bool
+    patient: bool = False
+    _questions: int = field(default=0, init=False)
 
-    def best(
-        self, rules: Sequence[Rule], files: list[Code], moment: Moment, most: int, found: _Found | None = None
-    ) -> Steps[_Found]:
-        """The likeliest places that pass, after those `found` already. No two overlap."""
+    def best(self, rules: Sequence[Rule], files: list[Code]) -> Steps[tuple[Place, NextEdit] | None]:
+        places = yield from self.candidates(rules, files, self.moment, NEEDED_AT_THE_CURSOR)
+        for lines in [*dict.fromkeys((each.code, each.lines) for each in places)][:_MOST_CHECKED]:
+            yield
+            found = yield from self.versions([each for each in places if (each.code, each.lines) == lines])
+            if place := next(filter(_is_ready, found), None):
+                likely = (each for each in places if each.rule is place.rule and _is_ready(each))
+                others = {(each.code, each.lines) for each in likely} - {lines}
+                return place, replace(place.offer(chance(log_odds(place.evidence))), remaining=len(others))
+        return None
+
+    def all_like(self, first: Place, files: list[Code]) -> Steps[list[NextEdit]]:
+        """The other places of its rule. No two overlap."""
+        found = [first]
+        for place in (yield from self.candidates([first.rule], files, Moment(self.moment.edits), NEEDED)):
+            yield
+            is_free = len(found) < _MOST_OF_A_KIND and not any(map(place.touches, found))
+            if is_free and _is_ready(place) and self.is_safe(place):
+                found.append(place)
+        return [place.offer(chance(log_odds(place.evidence))) for place in found[1:]]
+
+    def candidates(
+        self, rules: Sequence[Rule], files: list[Code], moment: Moment, least: float
+    ) -> Steps[list[Place]]:
         places: list[Place] = []
         for code in files:
             places += yield from ranked(rules, code, moment)
             if self.stop():
                 raise Stopped
-        likely = [
-            each for each in places if log_odds(each.evidence) >= _needed(each) and not each.changes_nothing
-        ]
-        places = [each for each in in_order(likely, moment) if not self.recent.is_dismissed(each.offer(0))]
-        found, judged = list(found or ()), 0
-        for place in places[: most * _MOST_CHECKED]:
-            if len(found) >= most or judged >= most * _MOST_JUDGED:
-                break
-            yield
-            is_free = not any(place.touches(other) for other, _ in found)
-            if is_free and is_safe(place, self.all_rules, moment.edits, self.codebase):
-                peers = [each for each in places if each.rule is place.rule and each is not place]
-                judged += 1
-                doubt = yield from judging.doubt(self.pipeline, place, peers, self.stop)
-                if (odds := log_odds(place.evidence) - doubt) >= _needed(place):
-                    others = {(each.code.key, each.line) for each in peers} - {(place.code.key, place.line)}
-                    found.append((place, replace(place.offer(chance(odds)), remaining=len(others))))
-        return found
+        likely = in_order([each for each in places if log_odds(each.evidence) >= least], moment)
+        return [each for each in likely if not self.recent.is_dismissed(each.offer(0))]
+
+    def is_safe(self, place: Place) -> bool:
+        return is_safe(place, self.rules, self.moment.edits, self.codebase)
+
+    def versions(self, places: list[Place]) -> Steps[list[Place]]:
+        """What some lines may safely become, the best first.
+
+        The model is not asked about a likely draft: on real commits its score says nothing more about one.
+        """
+        ready = [each for each in places if _is_ready(each) and self.is_safe(each)]
+        if ready:
+            unwritten = [each for each in ready[:1] if each.opening]
+        else:
+            unwritten = [each for each in places if each.rule.reason in ("nearby", "error")]
+        if not self.model or not unwritten or self._questions >= _MOST_QUESTIONS:
+            return ready
+        self._questions += 1
+        found = yield from written(self.model, unwritten, self.stop, patient=self.patient)
+        return [*filter(self.is_safe, found), *ready]
+
+
+def _is_ready(place: Place) -> bool:
+    is_at_cursor = place.is_written or place.evidence.get("at_cursor")
+    needed = NEEDED_AT_THE_CURSOR if is_at_cursor else NEEDED
+    return not place.changes_nothing and log_odds(place.evidence) >= needed

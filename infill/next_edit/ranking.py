@@ -1,4 +1,4 @@
-"""How likely each place is to be changed next, as log-odds, before the model is asked."""
+"""How likely each place is to be changed next, as log-odds."""
 
 import json
 import math
@@ -8,18 +8,18 @@ from dataclasses import replace
 from importlib import resources
 
 from engine.steps import Steps
-from infill.next_edit.changes import changes
-from infill.next_edit.circumstances import Circumstances, Moment
+from infill.next_edit.analogy import spliced
+from infill.next_edit.circumstances import Circumstances
 from infill.next_edit.code import Code
+from infill.next_edit.edit import Edit
+from infill.next_edit.moment import Moment
 from infill.next_edit.place import Place, Rule
-from infill.next_edit.tokens import WORD
 
 WEIGHTS: dict[str, float] = json.loads(resources.files(__package__).joinpath("weights.json").read_text())
 """Fitted by benchmarks/next_edit_weights.py."""
 _SURE = 1.5
 """The least log-odds of a place that the last edit plainly left undone, such as a use of a renamed name."""
 _ABOUT_AS_LIKELY = 2.0
-_LEADS = 2
 _JOINS = -0.5
 """Log-odds from which a change is made together with a likelier one on its line."""
 
@@ -35,14 +35,19 @@ def chance(odds: float) -> float:
 
 
 def in_order(places: Sequence[Place], moment: Moment) -> list[Place]:
-    """The likeliest first. Among those about as likely, Tab should lead down the file, and then round."""
+    """The line that the cursor was moved to, and then the likeliest.
 
-    def order(place: Place) -> tuple[bool, bool, float, float]:
-        odds = log_odds(place.evidence)
+    Among those about as likely, Tab should lead down the file, and then round.
+    """
+
+    def order(place: Place) -> tuple[int, bool, float, float]:
+        odds, is_here = log_odds(place.evidence), place.code.key == moment.key
+        if is_here and moment.has_moved and moment.line in place.lines:
+            return 0, False, -odds, 0
         if odds < max(best - _ABOUT_AS_LIKELY, min(best, 0.3)):
-            return True, False, -odds, 0
-        line = moment.line if place.code.key == moment.key else 0
-        return False, place.line < line, place.line, -odds
+            return 2, False, -odds, 0
+        line = moment.line if is_here else 0
+        return 1, place.line < line, place.line, -odds
 
     best = max((log_odds(place.evidence) for place in places), default=0)
     return sorted(places, key=order)
@@ -64,7 +69,8 @@ def ranked(rules: Sequence[Rule], code: Code, moment: Moment) -> Steps[list[Plac
 
 
 def _in_context(rule: Rule, places: list[Place], code: Code, moment: Moment) -> Iterator[Place]:
-    if not places:
+    if not places or rule.reason in ("nearby", "error"):
+        yield from places  # They repeat no edit, so an edit's circumstances say nothing of them.
         return
     circumstances = Circumstances(rule, code, moment)
     strengths = [(place.line, log_odds({**place.evidence, "sure": 0})) for place in places]
@@ -74,46 +80,36 @@ def _in_context(rule: Rule, places: list[Place], code: Code, moment: Moment) -> 
 
 
 def _joined(places: list[Place]) -> Iterator[Place]:
-    """The places that start on one line. Changes of a few tokens become one, and so do equal outcomes."""
+    """The places that start on one line. Likely changes are made together, and equal outcomes become one."""
     places.sort(key=lambda place: -log_odds(place.evidence))
-    pieces = [place for place in places if place.rule.is_piece]
-    wholes = [place for place in places if not place.rule.is_piece]
-    wholes += [_together(lead, pieces) for lead in pieces[:_LEADS]]
-    outcomes: defaultdict[str, list[Place]] = defaultdict(list)
-    for place in sorted(wholes, key=lambda place: -log_odds(place.evidence)):
-        outcomes[place.outcome].append(place)
+    yield from (place for place in places if place.changes_nothing or place.hint)
+    drafts = [place for place in places if not place.changes_nothing and not place.hint]
+    outcomes: defaultdict[Edit, list[Place]] = defaultdict(list)
+    for place in [_together(drafts), *drafts[1:]] if drafts else ():
+        outcomes[place.as_edit].append(place)
     for best, *others in outcomes.values():
-        agreed = any(type(other.rule) is not type(best.rule) for other in others)
         sure = any(place.evidence.get("sure") for place in (best, *others))
-        yield replace(
-            best, evidence={**best.evidence, "agreed": agreed, "rival": len(outcomes) > 1, "sure": sure}
-        )
+        evidence = {"agreed": bool(others), "outdone": best.rule is not drafts[0].rule, "sure": sure}
+        yield replace(best, evidence={**best.evidence, **evidence})
 
 
-def _together(lead: Place, pieces: list[Place]) -> Place:
-    chosen, taught = [lead], [change.identity for change in changes(lead.rule.edits[-1])]
-    wanted = len(set(taught))
-    for place in pieces:
-        apart = not any(place.touches(other) for other in chosen)
-        if any(place.rule is other.rule for other in chosen):
-            as_likely = log_odds(place.evidence) > log_odds(lead.evidence) - 1
-            as_taught = max(len(chosen), wanted) < len(taught)  # the edit too made one change twice
-            fits = place.start < place.end and (as_likely or as_taught)
-        else:
-            same_edit = place.rule.edits[-1] == lead.rule.edits[-1]
-            brought = set(WORD.findall(place.text))
-            again = any(brought and brought == set(WORD.findall(other.text)) for other in chosen)
-            fits = not again and (same_edit or log_odds(place.evidence) > _JOINS)
-        if apart and fits:
+def _together(places: list[Place]) -> Place:
+    lead, *others = places
+    chosen = [lead]
+    for place in others if lead.cursor is None and len(lead.lines) == 1 else ():
+        is_same_rename = place.rule is lead.rule and lead.rule.reason == "rename"
+        is_other_change = all(place.rule is not each.rule and place.text != each.text for each in chosen)
+        is_wanted = is_same_rename or (is_other_change and log_odds(place.evidence) > _JOINS)
+        if (
+            is_wanted
+            and place.lines == lead.lines
+            and place.cursor is None
+            and not any(map(place.touches, chosen))
+        ):
             chosen.append(place)
-    chosen.sort(key=lambda place: place.start)
-    text, at = "", chosen[0].start
-    for place in chosen:
-        text, at = text + lead.code.text[at : place.start] + place.text, place.end
-    evidence = {
-        **lead.evidence,
-        "partly": len(chosen) < wanted and lead.rule.reason != "rename",
-        "all_changes": len(chosen) >= wanted > 1,
-        "joined": len(chosen) > 1,
-    }
-    return replace(lead, start=chosen[0].start, end=at, text=text, evidence=evidence, pieces=tuple(chosen))
+    start, end = min(each.start for each in chosen), max(each.end for each in chosen)
+    text = spliced(
+        lead.code.text[start:end], [(each.start - start, each.end - start, each.text) for each in chosen]
+    )
+    evidence = {**lead.evidence, "joined": len(chosen) > 1}
+    return replace(lead, start=start, end=end, text=text, evidence=evidence, pieces=tuple(chosen))

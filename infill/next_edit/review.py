@@ -4,16 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from engine.steps import finish
-from infill.next_edit import finders, judging
-from infill.next_edit.circumstances import Moment
+from infill.models.interface import Model
+from infill.next_edit import finders
 from infill.next_edit.code import Code
 from infill.next_edit.codebase import Codebase, Search
 from infill.next_edit.edit import Edit
+from infill.next_edit.moment import Moment
 from infill.next_edit.place import Place, Rule
 from infill.next_edit.ranking import log_odds, ranked
 from infill.next_edit.safety import is_safe
+from infill.next_edit.writing import doubts
 from infill.project.disk import family_of
-from infill.suggesting.pipeline import Pipeline
 from infill.text.languages import NAMES, from_path
 
 WORTH_A_LOOK = 1.0
@@ -57,9 +58,9 @@ def is_a_guess(place: Place) -> bool:
     return place.rule.reason not in _BY_NAME
 
 
-def is_doubted(pipeline: Pipeline | None, place: Place) -> bool:
-    """Whether the model finds a guess much worse than the code as it stands."""
-    return is_a_guess(place) and finish(judging.doubt(pipeline, place, (), bool)) > WORTH_A_LOOK
+def is_doubted(model: Model | None, place: Place) -> bool:
+    """Whether it is a guess that the model finds far less likely than the code as it stands."""
+    return model is not None and is_a_guess(place) and finish(doubts(model, place))
 
 
 def _left_behind(rule: Rule, codebase: Codebase) -> Iterator[Place]:

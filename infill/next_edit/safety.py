@@ -3,31 +3,39 @@
 from collections.abc import Sequence
 
 from infill.languages import Occurrence
+from infill.models.context import Context
 from infill.next_edit.changes import swaps
 from infill.next_edit.code import Code, is_prose
 from infill.next_edit.codebase import MISSING, Codebase, Definition, signatures_of
 from infill.next_edit.edit import Edit
 from infill.next_edit.place import Place, Rule
 from infill.next_edit.tokens import WORD, last_word, tokens
+from infill.project.secrets import credential_in_lines
+from infill.suggesting.invented import Inventions
 from infill.syntax import Checker, Parsers
 
 _PARSERS = Parsers()
+_BY_BINDING = ("rename", "signature", "import")
 
 
 def is_safe(place: Place, rules: Sequence[Rule], edits: Sequence[Edit], codebase: Codebase) -> bool:
     if place.changes_nothing or place.cursor is not None:
         return True
-    change = _as_edit(place)
-    if any(_takes_back(change, edit) for edit in edits):
+    if any(_takes_back(place.as_edit, edit) for edit in edits):
         return False
-    by_text = [each for each in place.pieces or [place] if each.rule.reason not in ("rename", "signature")]
+    if place.is_written and (_invents(place) or _guesses(place, rules, edits)):
+        return False
+    pieces = place.pieces or [place]
+    by_text = [each for each in pieces if each.is_written or each.rule.reason not in _BY_BINDING]
     return not any(_mistakes_a_name(each, rules, codebase) for each in by_text) and parses(place)
 
 
 def _mistakes_a_name(place: Place, rules: Sequence[Rule], codebase: Codebase) -> bool:
-    change, after = _as_edit(place), place.code.with_changes([(place.start, place.end, place.text)])
+    change, after = place.as_edit, place.code.with_changes([(place.start, place.end, place.text)])
+    # The language's own server knows types, so its word on a name stands.
+    is_advised = bool(place.hint and change.came) and change.came <= set(WORD.findall(place.hint))
     return (
-        _replaces_another_name(place, change, rules, codebase)
+        (not is_advised and _replaces_another_name(place, change, rules, codebase))
         or _breaks_a_binding(place, change, after, codebase)
         or _upsets_a_call(place, after, rules, codebase)
     )
@@ -42,12 +50,23 @@ def parses(place: Place) -> bool:
     return status in ("valid", "unchecked") or status == checker.check(code.text[first:last]).status
 
 
-def _as_edit(place: Place) -> Edit:
-    code = place.code
-    old = code.lines[place.line : code.line_at(place.end) + 1]
-    return Edit(
-        code.key, place.line, tuple(old), tuple(place.outcome.removesuffix("\n").split("\n"))
-    ).trimmed()
+def _invents(place: Place) -> bool:
+    """Whether the model made up an id, a hash, someone's data or a credential."""
+    code, new = place.code, "\n".join(place.as_edit.new)
+    is_made_up = Inventions(Context(code.text + "\n", "\n.")).first(new) is not None
+    return is_made_up or credential_in_lines(new, 0, len(place.as_edit.new), code.language)
+
+
+def _guesses(place: Place, rules: Sequence[Rule], edits: Sequence[Edit]) -> bool:
+    """Whether the model puts another value in the place of one that the user deleted."""
+    change = place.as_edit
+    if not change.new or any(change.core == edit.core for edit in edits):
+        return False
+    for deleted in (rule.edits[0] for rule in rules if rule.reason == "removal"):
+        is_inlined = "".join(deleted.old).rstrip(";").endswith(f"= {change.core[1].strip('()')}")
+        if change.gone & deleted.gone and change.core[1] and not is_inlined:
+            return True
+    return False
 
 
 def _takes_back(change: Edit, edit: Edit) -> bool:
@@ -67,9 +86,9 @@ def _lines(lines: Sequence[str]) -> set[tuple[str, ...]]:
 
 def _replaces_another_name(place: Place, change: Edit, rules: Sequence[Rule], codebase: Codebase) -> bool:
     """Whether a word that the user replaced stands for something else here."""
-    examples = place.rule.edits
-    taught = {word for edit in examples for word in _replaced(edit)}
-    for name in _replaced(change) & taught:
+    for name in _replaced(change):
+        if not (examples := [edit for edit in place.rule.edits if name in _replaced(edit)]):
+            continue
         made = _new_words(name, examples, codebase)
         renames = sum(rule.reason == "rename" and rule.edits[0] in examples for rule in rules) if made else 0
         for word in (
@@ -158,6 +177,8 @@ def _is_free_in_examples(word: Occurrence, place: Place, replaces: str | None, c
     code = place.code
     if replaces and (binding := code.analysis.lookup(replaces, place.start)) and len(place.rule.edits) == 1:
         return binding.kind == "import" and codebase.resolve(code, word) is not MISSING
+    if code.analysis.wildcards and any(each.defines == "field" for each in code.named(word.name)):
+        return True  # A variant, as after Rust's `use Kind::*`.
     uses = [each for each in code.named(word.name) if each.role == "name"]
     if uses:
         return any(not code.analysis.binding(each) for each in uses)

@@ -14,6 +14,7 @@ def parts(name: str) -> tuple[str, ...]:
     return tuple(part.lower() for part in _PART.findall(name))
 
 
+@lru_cache(maxsize=4096)
 def respell(word: str, old: str, new: str) -> str:
     """`word` with `new` for the `old` in it, spelled as `word` is."""
     if word == old:
@@ -36,6 +37,7 @@ def respell(word: str, old: str, new: str) -> str:
     return word[:start] + spelled + word[end:]
 
 
+@lru_cache(maxsize=4096)
 def stems(old: str, new: str) -> tuple[str, str]:
     """The parts in which two names differ: `get_width` and `get_height` give `width` and `height`."""
     ours, theirs = parts(old), parts(new)
@@ -44,7 +46,7 @@ def stems(old: str, new: str) -> tuple[str, str]:
 
 
 def carry(text: str, names: Mapping[str, str]) -> str:
-    """`text` with each name, or quoted string, put for its counterpart."""
+    """`text` with its counterpart for each name, in any spelling."""
     pairs = [stems(old, new) for old, new in names.items() if old.isidentifier() and new.isidentifier()]
 
     def counterpart(found: re.Match[str]) -> str:
@@ -53,5 +55,4 @@ def carry(text: str, names: Mapping[str, str]) -> str:
             return names[word]
         return next((other for old, new in pairs if (other := respell(word, old, new)) != word), word)
 
-    strings = [re.escape(old) for old in names if old[0] in "\"'"]
-    return re.sub("|".join([*strings, r"\w+"]), counterpart, text) if names else text
+    return re.sub(r"\w+", counterpart, text) if names else text

@@ -25,14 +25,22 @@ def last_word(text: str) -> str:
     return found[1] if found else ""
 
 
+@lru_cache(maxsize=16384)
 def likeness(one: str, other: str) -> float:
     """The share of their tokens that two lines have in common. A word counts as three marks."""
-    ours, theirs = set(tokens(one)), set(tokens(other))
+    (our_words, ours), (their_words, theirs) = _token_sets(one), _token_sets(other)
+    shared = len(ours & theirs) + 2 * len(our_words & their_words)
+    return 2 * shared / (len(ours) + len(theirs) + 2 * (len(our_words) + len(their_words)) or 1)
 
-    def size(some: set[str]) -> int:
-        return sum(3 if is_word(token) else 1 for token in some)
 
-    return 2 * size(ours & theirs) / (size(ours) + size(theirs) or 1)
+@lru_cache(maxsize=4096)
+def _token_sets(line: str) -> tuple[frozenset[str], frozenset[str]]:
+    return frozenset(filter(is_word, tokens(line))), frozenset(tokens(line))
+
+
+def imbalance(text: str) -> tuple[int, ...]:
+    """Equal for two texts that leave the same brackets and quotes open."""
+    return (*(text.count(a) - text.count(b) for a, b in ("()", "[]", "{}")), text.count('"') % 2)
 
 
 def shared_ends(one: Sequence[str], other: Sequence[str]) -> tuple[int, int]:

@@ -98,8 +98,8 @@ def _mend(places: Sequence[Place], tree: WorkTree, args: argparse.Namespace) -> 
 
 
 def _review(places: Sequence[Place], tree: WorkTree, args: argparse.Namespace) -> None:
-    pipeline = options.load_completer(args).pipeline if any(map(is_a_guess, places)) else None
-    offers = [place.offer(1) for place in places if not is_doubted(pipeline, place)]
+    model = options.load_completer(args).pipeline.model if any(map(is_a_guess, places)) else None
+    offers = [place.offer(1) for place in places if not is_doubted(model, place)]
     if args.patch:
         chosen = list(_chosen(offers))
         _write(list(_by_file(chosen)), tree)

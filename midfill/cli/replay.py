@@ -93,7 +93,7 @@ def _replay_edits(args: argparse.Namespace) -> None:
         for each in repositories:
             commits = islice(each.commits(), args.commits)
             summary = edits.replay(
-                completer.pipeline, each, commits, args.seed, lambda: bar.advance(progress)
+                completer.pipeline.model, each, commits, args.seed, lambda: bar.advance(progress)
             )
             summaries.append(summary)
     named = [*zip(map(str, args.inputs), summaries, strict=True)]

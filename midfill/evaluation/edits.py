@@ -3,141 +3,102 @@
 import statistics
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from engine.steps import finish
-from infill.next_edit import Buffer, History, NextEdit, Recent, predict
-from infill.next_edit.edit import Edit
-from infill.project import Project
-from infill.suggesting.pipeline import Pipeline
+from infill.models.interface import Model
+from infill.next_edit import Buffer, NextEdit, Recent, predict
 from midfill.evaluation import uncommitted
-from midfill.evaluation.commits import Checkout, Commit, FileChange, Repository
+from midfill.evaluation.commits import Checkout, Commit, Repository
+from midfill.evaluation.partly_edited import PLACES, PartlyEdited
 
-PLACES = range(2, 13)
-"""A file is replayed if its commit changed it in so many places."""
-
-
-@dataclass(frozen=True)
-class PartlyEdited:
-    """A file after some of its commit's edits."""
-
-    change: FileChange
-    edits: list[Edit]
-    """All of them, from the top down. Each one's line counts those before it as made."""
-    made: int
-    lines: list[str]
-
-    @classmethod
-    def first(cls, change: FileChange) -> "PartlyEdited":
-        edits: list[Edit] = []
-        for hunk in change.hunks:
-            old, new = (
-                change.before[hunk.old.start : hunk.old.stop],
-                change.after[hunk.new.start : hunk.new.stop],
-            )
-            edits += Edit(change.path, hunk.new.start, tuple(old), tuple(new)).by_line()
-        return cls(change, edits, 0, change.before)
-
-    @property
-    def text(self) -> str:
-        return "\n".join(self.lines)
-
-    @property
-    def cursor(self) -> int:
-        last = self.edits[self.made - 1]
-        return max(last.line, last.end - 1)
-
-    def following(self, key: str) -> Iterator[tuple["PartlyEdited", Recent]]:
-        """After each edit to come, with the history of a document named `key`."""
-        history, stage = History(), self
-        for made, edit in enumerate(self.edits[self.made :], self.made + 1):
-            lines = [*stage.lines[: edit.line], *edit.new, *stage.lines[edit.line + len(edit.old) :]]
-            history.record(key, stage.text, "\n".join(lines))
-            stage = PartlyEdited(self.change, self.edits, made, lines)
-            yield stage, history.recent()
-
-    def given_by(self, offer: NextEdit) -> range:
-        """The numbers of the edits to come, one or a run of them, that an offer makes exactly."""
-        (first, start), (last, end) = offer.start, offer.end
-        middle = (self.lines[first][:start] + offer.text + self.lines[last][end:]).split("\n")
-        outcome = [*self.lines[:first], *middle, *self.lines[last + 1 :]]
-        behind = 0  # how far the edits that are passed over would move a line
-        for number in range(self.made, len(self.edits)):
-            lines = list(self.lines)
-            for stop, edit in enumerate(self.edits[number : number + PLACES.stop], number + 1):
-                lines[edit.line - behind : edit.line - behind + len(edit.old)] = edit.new
-                if lines == outcome:
-                    return range(number, stop)
-            behind += len(self.edits[number].new) - len(self.edits[number].old)
-        return range(0)
+_COUNTS = (
+    "commits files edits found repeats repeats_found offers right other_file_offers other_file_right "
+    "changing_lines changing_offers changing_right staying_lines staying_offers"
+)
 
 
 def replay(
-    pipeline: Pipeline | None,
+    model: Model | None,
     repository: Repository,
     commits: Iterable[Commit],
     seed: int = 0,
     progress: Callable[[], object] | None = None,
 ) -> dict[str, Any]:
-    counts: Counter[str] = Counter()
-    times: list[float] = []
     with repository.checkout() as checkout:
+        run = EditReplay(model, checkout, seed)
         for commit in commits:
-            counts += replay_commit(pipeline, checkout, commit, times)
-            counts += uncommitted.replay(repository, commit, seed)
-            counts["commits"] += 1
+            run.commit(commit)
+            run.counts.update(uncommitted.replay(repository, commit, seed), commits=1)
             if progress:
                 progress()
-    names = "commits files edits found repeats repeats_found offers right other_file_offers other_file_right"
-    return {
-        **{name: counts[name] for name in (*names.split(), *uncommitted.COUNTS)},
-        "ms_p50": round(statistics.median(times), 1) if times else None,
-    }
+    return run.summary()
 
 
-def replay_commit(
-    pipeline: Pipeline | None, checkout: Checkout, commit: Commit, times: list[float]
-) -> Counter[str]:
-    """Each file starts with an empty history, in a project where the commit's earlier files are done."""
-    counts: Counter[str] = Counter()
-    starts = {str(checkout.root / change.path): PartlyEdited.first(change) for change in commit.changes}
-    if not any(len(start.edits) in PLACES for start in starts.values()):
-        return counts
-    with checkout.editing(commit) as make:
-        for key, start in list(starts.items()):
-            del starts[key]
-            if len(start.edits) in PLACES and not checkout.project.exclusions.reason(key, start.text):
-                counts += _replay_file(pipeline, checkout.project, key, start, starts, times)
-            make(start.change)
-    return counts
+class EditReplay:
+    def __init__(self, model: Model | None, checkout: Checkout, seed: int) -> None:
+        self._model, self._checkout, self._seed = model, checkout, seed
+        self.counts: Counter[str] = Counter()
+        self._times: dict[str, list[float]] = {"ms_p50": [], "cursor_ms_p50": []}
 
+    def summary(self) -> dict[str, Any]:
+        times = {name: round(statistics.median(ms), 1) if ms else None for name, ms in self._times.items()}
+        return {name: self.counts[name] for name in (*_COUNTS.split(), *uncommitted.COUNTS)} | times
 
-def _replay_file(
-    pipeline: Pipeline | None,
-    project: Project,
-    key: str,
-    start: PartlyEdited,
-    later: dict[str, PartlyEdited],
-    times: list[float],
-) -> Counter[str]:
-    counts = Counter(files=1, edits=len(start.edits) - 1)
-    found: set[int] = set()
-    for stage, recent in start.following(key):
-        buffer, began = Buffer(key, stage.text, start.change.language), time.perf_counter()
-        for offer in finish(predict(pipeline, recent, buffer, stage.cursor, project)):
-            times.append((time.perf_counter() - began) * 1000)
-            if offer.key == key:
-                found.update(given := stage.given_by(offer))
+    def commit(self, commit: Commit) -> None:
+        """Each file starts with an empty history, in a project where the commit's earlier files are done."""
+        checkout = self._checkout
+        later = {str(checkout.root / change.path): PartlyEdited.first(change) for change in commit.changes}
+        if not any(len(start.edits) in PLACES for start in later.values()):
+            return
+        with checkout.editing(commit) as make:
+            for key, start in list(later.items()):
+                del later[key]
+                if len(start.edits) in PLACES and not checkout.project.exclusions.reason(key, start.text):
+                    self._file(key, start, later)
+                make(start.change)
+
+    def _file(self, key: str, start: PartlyEdited, later: dict[str, PartlyEdited]) -> None:
+        counts, found = self.counts, set[int]()
+        for stage, recent in start.following(key):
+            offer, ms = self._ask(recent, stage.after_the_edit(key))
+            if offer:
+                self._times["ms_p50"].append(ms)
+                there = stage if offer.key == key else later.get(offer.key)
+                given = there.given_by(offer) if there else range(0)
                 counts.update(offers=1, right=bool(given))
-            else:
-                right = offer.key in later and bool(later[offer.key].given_by(offer))
-                counts.update(offers=1, right=right, other_file_offers=1, other_file_right=right)
-    cores = [edit.core for edit in start.edits]
-    repeats = {number for number, core in enumerate(cores) if core in cores[:number]}
-    counts.update(found=len(found), repeats=len(repeats), repeats_found=len(repeats & found))
-    return counts
+                if there is stage:
+                    found.update(given)
+                else:
+                    counts.update(other_file_offers=1, other_file_right=bool(given))
+            self._at_the_cursor(key, stage, recent)
+        cores = [edit.core for edit in start.edits]
+        repeats = {number for number, core in enumerate(cores) if core in cores[:number]}
+        counts.update(files=1, edits=len(cores) - 1, found=len(found))
+        counts.update(repeats=len(repeats), repeats_found=len(repeats & found))
+
+    def _at_the_cursor(self, key: str, stage: PartlyEdited, recent: Recent) -> None:
+        for buffer, changes in stage.at_the_cursor(key, self._seed):
+            offer, ms = self._ask(recent, buffer)
+            self.counts["changing_lines" if changes else "staying_lines"] += 1
+            if offer and offer.key == key and _is_on(offer, buffer.line):
+                given = stage.given_by(offer)
+                if changes:
+                    self._times["cursor_ms_p50"].append(ms)
+                    self.counts.update(changing_offers=1, changing_right=stage.made in given)
+                else:
+                    self.counts["staying_offers"] += not given
+
+    def _ask(self, recent: Recent, buffer: Buffer) -> tuple[NextEdit | None, float]:
+        began = time.perf_counter()
+        offers = finish(predict(self._model, recent, buffer, self._checkout.project, patient=True))
+        return next(iter(offers), None), (time.perf_counter() - began) * 1000
+
+
+def _is_on(offer: NextEdit, line: int) -> bool:
+    """Whole lines that go end at the start of one that stays."""
+    return offer.start[0] == line or offer.start < (line, 0) < offer.end
 
 
 def table(summary: dict[str, Any]) -> str:
@@ -145,7 +106,11 @@ def table(summary: dict[str, Any]) -> str:
         percent = f"{summary[part] / summary[whole]:.0%}" if summary[whole] else "-"
         return f"{title:<30}{percent:>5}  {summary[part]:,} of {summary[whole]:,}"
 
-    time_taken = "-" if summary["ms_p50"] is None else f"{summary['ms_p50']:.0f} ms"
+    def time_taken(name: str) -> str:
+        return f"{'Time to an offer, p50':<28}" + (
+            "-" if summary[name] is None else f"{summary[name]:.0f} ms"
+        ).rjust(7)
+
     return "\n".join(
         [
             f"Files replayed: {summary['files']:,}. Commits: {summary['commits']:,}.",
@@ -153,7 +118,12 @@ def table(summary: dict[str, Any]) -> str:
             share("  of those in other files", "other_file_right", "other_file_offers"),
             share("Repeats found", "repeats_found", "repeats"),
             share("All following edits found", "found", "edits"),
-            f"{'Time to an offer, p50':<28}{time_taken:>7}",
+            time_taken("ms_p50"),
+            "With the cursor on the line that changes next:",
+            share("Offered exactly", "changing_right", "changing_lines"),
+            share("Offers there that are right", "changing_right", "changing_offers"),
+            share("Offers on a line that stays", "staying_offers", "staying_lines"),
+            time_taken("cursor_ms_p50"),
             "With `midfill next --write`:",
             share("Finished commits altered", "finished_altered", "finished"),
             share("  with anything listed", "finished_listed", "finished"),

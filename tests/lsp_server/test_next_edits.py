@@ -1,8 +1,11 @@
-"""The real history and finders, with a scripted model as the judge."""
+"""The real history and finders, with a scripted model to weigh and write."""
+
+import threading
 
 import pytest
 
 from midfill.bench.lsp_client import INVOKED, position
+from tests.infill.next_edit.editing import ScriptedModel
 from tests.lsp_server.editing import ENCODINGS, Typist, applied, configure, flush, position_of
 from tests.lsp_server.fakes import until
 from tests.lsp_server.test_hinting import editor  # noqa: F401
@@ -38,10 +41,30 @@ def typist(client, tmp_path):
 
 
 @pytest.fixture
-def repeating(client, tmp_path):
-    """Unlike a rename, a repeat is put to the model."""
-    calls = "get(first‸)\nget(second)\n"
-    return Typist(client, calls, (tmp_path / "a.py").as_uri()).make(calls.replace("‸", ", timeout=5‸"))
+def rewriter(model):
+    """Makes the server's model one that can rewrite. It waits for `may_answer`."""
+    scripted = ScriptedModel()
+    scripted.may_answer = threading.Event()
+    scripted.may_answer.set()
+
+    def rewrite(*given):
+        found = yield from scripted.rewrite(*given)
+        while not scripted.may_answer.wait(0.005):
+            yield
+        return found
+
+    model.rewrite = rewrite
+    return scripted
+
+
+@pytest.fixture
+def moved_on(client, rewriter, tmp_path):
+    """The cursor has moved on to a line that only the model can write."""
+    rewriter.writes = {"done = 0": "done = 1"}
+    typist = Typist(client, "get(first‸)\ndone = 0\n", (tmp_path / "a.py").as_uri())
+    typist.make("get(first, timeout=5‸)\ndone = 0\n")
+    typist.at = (1, 8)
+    return typist
 
 
 @pytest.mark.parametrize("method", ["midfill/nextEdit", "textDocument/copilotInlineEdit"])
@@ -86,34 +109,34 @@ def test_an_edit_in_another_file_of_a_linked_folder(fresh, tmp_path, encoding, i
     assert edits(typist, "textDocument/copilotInlineEdit") == []
 
 
-def test_a_stale_version_gets_nothing(repeating, model):
-    typist = repeating
+def test_a_stale_version_gets_nothing(moved_on, rewriter):
+    typist = moved_on
     assert edits(typist, textDocument={**typist.document, "version": 1}) == []
-    model.may_judge.clear()
+    rewriter.may_answer.clear()
     number = ask(typist)
-    until(lambda: model.judged)
+    until(lambda: rewriter.asked)
     typist.make(BEGUN + "\n")
     assert typist.client.answer(number)["result"] == {"edits": []}
 
 
-def test_ghost_text_goes_first_and_the_edit_still_comes(repeating, model):
-    typist = repeating
-    model.may_judge.clear()
+def test_ghost_text_goes_first_and_the_edit_still_comes(moved_on, model, rewriter):
+    typist = moved_on
+    rewriter.may_answer.clear()
     number = ask(typist)
-    until(lambda: model.judged)
+    until(lambda: rewriter.asked)
     assert typist.offered() == ["1"]
     assert number not in typist.client.answers
-    model.may_judge.set()
+    rewriter.may_answer.set()
     assert len(typist.client.answer(number)["result"]["edits"]) == 1
     assert until(lambda: model.prepared)
 
 
-def test_an_edit_does_not_displace_ghost_text(repeating, model):
-    typist = repeating
+def test_an_edit_does_not_displace_ghost_text(moved_on, model, rewriter):
+    typist = moved_on
     model.may_answer.clear()
     ghost, number = typist.client.inline(typist.uri, typist.at), ask(typist)
     flush(typist.client)
-    assert model.judged == []
+    assert rewriter.asked == []
     model.may_answer.set()
     assert typist.client.answer(ghost)["result"]["items"] and typist.client.answer(number)["result"]["edits"]
 
@@ -166,6 +189,21 @@ def test_an_edit_says_how_many_remain_and_where_a_value_is_wanted(typist, client
     text = "def send(‸body):\n    pass\n\nsend(1)\n"
     [edit] = edits(Typist(client, text, (tmp_path / "b.py").as_uri()).make(text.replace("‸", "to, ‸")))
     assert (edit["text"], edit["cursor"]) == (", ", 0)
+
+
+def diagnostic(line, start, end, message):
+    return {"range": {"start": position((line, start)), "end": position((line, end))}, "message": message}
+
+
+def test_only_an_error_that_an_edit_caused_gets_a_fix(client, rewriter):
+    text = "size = 1\nprint(sise)\nprint(sice)\n\n\nshow(‸1)\n\n\nprint(lenght)\n"
+    old, far = (diagnostic(line, 6, 10, f"Undefined on line {line}. Did you mean 'size'?") for line in (1, 2))
+    new = diagnostic(8, 6, 12, "Undefined. Did you mean 'size'?")
+    typist = Typist(client, text).make(text.replace("‸1", "2‸"))
+    assert edits(typist, diagnostics=[old]) == []
+    assert edits(typist, diagnostics=[old, far], position=position((3, 0))) == []  # It came into view.
+    [edit] = edits(typist, diagnostics=[old, far, new])
+    assert (edit["oldText"], edit["text"], rewriter.asked[-1].hint) == ("lenght", "size", new["message"])
 
 
 def edits_in_view(typist, model):

@@ -7,7 +7,8 @@ from engine.steps import Steps
 from infill.next_edit.code import Code
 from infill.next_edit.codebase import Codebase
 from infill.next_edit.edit import Edit
-from infill.next_edit.finders import calls, lines, removals, renames, rewrites, signatures
+from infill.next_edit.finders import calls, nearby, removals, renames, repeats, siblings, signatures
+from infill.next_edit.moment import Diagnostic, Moment
 from infill.next_edit.place import Rule
 
 
@@ -30,11 +31,23 @@ def learn(edits: Sequence[Edit], codebase: Codebase) -> Steps[list[Rule]]:
     taken = {((old,), (new,)) for (old, new), bindings in pairs.items() if bindings == 1}
     names = {old for old, _ in pairs}
     others = [edit for edit in standing if tuple((side,) for side in edit.core) not in taken]
-    rules: list[Rule] = [*renamed, *rewrites.learn(others, taken), *lines.learn(standing, documents, names)]
+    rules: list[Rule] = [*renamed, *repeats.learn(standing, documents, taken)]
     yield
     rules += [*signatures.learn(standing, codebase), *calls.learn(others, documents)]
     yield
     return [*rules, *removals.learn(others, codebase, names)]
+
+
+def for_an_editor(
+    moment: Moment, diagnostics: Sequence[Diagnostic], learnt: Sequence[Rule], codebase: Codebase
+) -> list[Rule]:
+    """The rules that only help someone who is at work: a finished change has no use for them."""
+    edits = [edit for edit in moment.edits if not edit.holds_secret]
+    return [
+        *siblings.learn(edits, codebase.documents),
+        *(nearby.NewError(moment, each) for each in diagnostics),
+        nearby.Nearby(moment, learnt),
+    ]
 
 
 def _still_stands(edit: Edit, code: Code) -> bool:

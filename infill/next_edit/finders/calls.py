@@ -1,4 +1,4 @@
-"""One call gained or lost an argument: the calls of the same function that are as it was."""
+"""One call gained an argument: the calls of the same function that lack it, however they are laid out."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -19,7 +19,7 @@ def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> list[Rule]:
         code = documents[edit.key]
         if max(len(edit.old), len(edit.new)) > _MAX_LINES or not code.holds(edit):
             continue
-        if all(edit.core) and edit.core[0].count(",") == edit.core[1].count(","):
+        if not edit.core[1] or (edit.core[0] and edit.core[0].count(",") >= edit.core[1].count(",")):
             continue
         head, _ = differing("\n".join(edit.old), "\n".join(edit.new))
         call = code.analysis.call_at(min(code.starts[edit.line] + head, len(code.text)))
@@ -29,9 +29,10 @@ def learn(edits: Sequence[Edit], documents: Mapping[str, Code]) -> list[Rule]:
         if not (earlier := was.analysis.call_at(call.start)) or earlier.start != call.start:
             continue
         old, new = Arguments(was, earlier), Arguments(code, call)
-        if (index := _odd_one(old.items, new.items)) is not None:
+        odd = (at for at in range(len(new.items)) if new.items[:at] + new.items[at + 1 :] == old.items)
+        if (index := next(odd, None)) is not None:
             rule = AddedArgument(edit, old, new, index)
-            identity = (rule.words, rule.adds, rule.keyword or rule.item)
+            identity = (rule.words, rule.keyword or rule.item)
             rule.edits[:0] = found[identity].edits if identity in found else []
             found[identity] = rule
     return list(found.values())
@@ -42,9 +43,7 @@ class AddedArgument(Rule):
 
     def __init__(self, edit: Edit, old: Arguments, new: Arguments, index: int) -> None:
         self.edits, self.words, self._old, self._index = [edit], (new.call.callee.name,), old, index
-        self.adds = len(new.items) > len(old.items)
-        longer = new if self.adds else old
-        self.item, self.keyword = longer.items[index], longer.keywords[index]
+        self.item, self.keyword = new.items[index], new.keywords[index]
 
     def places(self, code: Code, near: int) -> Iterator[Place]:
         old = self._old
@@ -52,7 +51,7 @@ class AddedArgument(Rule):
         calls = [call for call in code.analysis.calls(self.words[0]) if call.callee.start in nearest]
         for call in calls:
             there = Arguments(code, call)
-            if change := self._added(there) if self.adds else self._removed(there):
+            if change := self._added(there):
                 is_alike = there.keywords == old.keywords and there.receiver == old.receiver
                 is_few = len(calls) <= _FEW_CALLS + len(self.edits)
                 evidence = {
@@ -70,19 +69,3 @@ class AddedArgument(Rule):
         first = there.keywords.count("") if keyword else 0
         at = len(items) if self._index == len(old) else max(self._index, first)
         return there.inserting(at, self.item if keyword else carry(self.item, counterparts(old, items)))
-
-    def _removed(self, there: Arguments) -> tuple[int, int, str] | None:
-        if self.item in there.items:
-            return there.removing(there.items.index(self.item))
-        if self.keyword:
-            return (
-                there.removing(there.keywords.index(self.keyword)) if self.keyword in there.keywords else None
-            )
-        is_as_it_was = len(there.items) == len(self._old.items)
-        return there.removing(self._index) if is_as_it_was and len(self.edits) > 1 else None
-
-
-def _odd_one(old: list[str], new: list[str]) -> int | None:
-    """The index of the only item that one list has and the other lacks."""
-    short, long = sorted((old, new), key=len)
-    return next((at for at in range(len(long)) if long[:at] + long[at + 1 :] == short), None)

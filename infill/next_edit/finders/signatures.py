@@ -61,7 +61,9 @@ class NewSignature(Rule):
         )
 
     def accounts_for(self, edit: Edit) -> bool:
-        return super().accounts_for(edit) or any(_touches(edit, each) for each in self._examples)
+        changed = {each.name for each in self._before} ^ {each.name for each in self._after}
+        is_about_it = super().accounts_for(edit) or not changed.isdisjoint(edit.came | edit.gone)
+        return is_about_it or any(_touches(edit, each) for each in self._examples)
 
     def places(self, code: Code, near: int) -> Iterator[Place]:
         overloads = [each for each in signatures_of(self._definition) if each != self._new]

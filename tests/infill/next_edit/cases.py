@@ -109,6 +109,13 @@ def ping():
     requests.get(url_of("ping")‹|, timeout=5›)
 """,
     ),
+    "an argument, past many other lines": (
+        "a.py",
+        'def sync(client):\n    users = client.fetch("/users"«|, timeout=30»)\n'
+        '    groups = client.fetch("/groups"‹|, timeout=30›)\n'
+        + "    log.step()\n" * 60
+        + '    roles = client.fetch("/roles"‹|, timeout=30›)\n    return users, groups, roles\n',
+    ),
     "an argument, from the middle call and over lines": (
         "a.ts",
         """
@@ -234,10 +241,10 @@ def last(rows):
 _MARK = re.compile(r"[«‹]([^|]*)\|([^»›]*)[»›]")
 
 
-def play(file, marked, root, pipeline=None, *, key_by_key=False):
+def play(file, marked, root, model=None, *, key_by_key=False):
     """The text after the user's edits and Tab until there is silence; and the text that it should be."""
     marked = marked.lstrip("\n")
-    session = Session(root, {file: _MARK.sub(r"\1", marked)}, pipeline)
+    session = Session(root, {file: _MARK.sub(r"\1", marked)}, model)
     while mark := re.search(r"«([^|]*)\|([^»]*)»", marked):
         head = _MARK.sub(r"\1", marked[: mark.start()])
         (session.type if key_by_key else session.change)(head + mark[1], head + mark[2])

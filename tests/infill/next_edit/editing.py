@@ -1,30 +1,36 @@
 """A user who edits files and accepts what is offered."""
 
+import math
 from textwrap import dedent
 
 from engine.steps import finish
-from infill.models.interface import Likelihood
-from infill.next_edit import Buffer, History, predict
+from infill.models.passage import Rewrites, Version
+from infill.next_edit import Buffer, Diagnostic, History, predict
 from infill.next_edit.tokens import shared_ends
 from infill.project import Project
 
 
-class ScriptedPipeline:
-    """Its model finds every new text `gain` nats likelier than the old, or cannot judge if that is None."""
+class ScriptedModel:
+    """It `writes` these lines for those, with `chance`. Where it writes none, drafts get `draft`."""
 
-    def __init__(self, gain=8.0):
-        self.gain, self.judged = gain, []
+    def __init__(self, draft=0.9, writes=None, chance=0.95):
+        self.draft, self.writes, self.chance, self.asked = draft, writes or {}, chance, []
 
-    def judge(self, request, fills, stop=bool):
+    def rewrite(self, passage, control, count):
         yield
-        self.judged.append(request)
-        scores = [] if self.gain is None else [self.gain, 0.0][: len(fills)]
-        return [Likelihood((), score - 30) for score in scores]
+        self.asked.append(passage)
+        own = self.writes.get("\n".join(passage.old))
+        versions = () if own is None else (Version(tuple(own.splitlines()), math.log(self.chance)),)
+        known = {each.lines: each for each in versions}
+        other = math.log(0.001 if versions else self.draft)
+        drafts = tuple(known.get(each, Version(each, other)) for each in passage.drafts)
+        left = 1 - max((each.probability for each in versions + drafts), default=0)
+        return Rewrites(Version(passage.old, math.log(left)), drafts, versions[:count])
 
 
 class Session:
-    def __init__(self, root, files, pipeline=None):
-        self.root, self.pipeline = root.resolve(), pipeline or ScriptedPipeline()
+    def __init__(self, root, files, model=None):
+        self.root, self.model, self.column, self.diagnostics = root.resolve(), model, 0, []
         self.texts = {str(self.root / name): dedent(text).lstrip("\n") for name, text in files.items()}
         for name in files:
             (self.root / name).write_text(self.texts[str(self.root / name)], "utf-8", newline="")
@@ -61,10 +67,20 @@ class Session:
         self.key, self.line = str(self.root / name), 0
         return self
 
+    def move_to(self, text):
+        self.line, self.column = self._point(self.text.index(text))
+        return self
+
+    def report(self, text, message):
+        """A new diagnostic, on the last place that holds `text`."""
+        at = self.text.rindex(text)
+        self.diagnostics = [Diagnostic(self._point(at), self._point(at + len(text)), message)]
+        return self
+
     def offers(self, **options):
-        buffer = Buffer(self.key, self.text)
+        buffer = Buffer(self.key, self.text, None, self.line, self.column, self.diagnostics)
         return finish(
-            predict(self.pipeline, self.history.recent(), buffer, self.line, self.project, **options)
+            predict(self.model, self.history.recent(), buffer, self.project, patient=True, **options)
         )
 
     def accept(self, offer):
@@ -84,5 +100,9 @@ class Session:
     def _set(self, text, cursor):
         self.history.record(self.key, self.text, text)
         self.project.update(self.key, text)
-        self.texts[self.key], self.line = text, text.count("\n", 0, cursor)
+        self.texts[self.key], self.diagnostics = text, []
+        self.line, self.column = self._point(cursor)
         return self
+
+    def _point(self, offset):
+        return self.text.count("\n", 0, offset), offset - self.text.rfind("\n", 0, offset) - 1

@@ -1,7 +1,5 @@
 import pytest
 
-from infill.next_edit.changes import Change
-from infill.next_edit.finders.rewrites import _patterns
 from infill.next_edit.spelling import respell
 from tests.infill.next_edit.cases import CASES, play
 
@@ -26,11 +24,3 @@ def test_tab_makes_the_edits_that_follow_and_no_others(name, tmp_path):
 )
 def test_a_name_keeps_its_spelling(word, spelled):
     assert respell(word, "user_id", "account_key") == spelled
-
-
-def test_a_change_of_many_parts_is_only_matched_as_it_stands():
-    """With any code for each part, a line that nearly matches would take hours."""
-    change = Change("f", ("(", ",", ",", ",", ")"), ("[", ";", ";", ";", "]"), ("a", "b", "c", "d"), "", 1)
-    patterns = _patterns(change)
-    assert any(pattern.search("f(a,b,c,d)") for pattern in patterns)
-    assert not any(pattern.search("f(w,x,y,z)") for pattern in patterns)

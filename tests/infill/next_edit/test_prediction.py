@@ -1,7 +1,7 @@
 import pytest
 
 from tests.infill.next_edit.cases import CASES, play
-from tests.infill.next_edit.editing import ScriptedPipeline, Session
+from tests.infill.next_edit.editing import ScriptedModel, Session
 
 LIBRARY = """
 def send_mail(to, body):
@@ -16,8 +16,8 @@ def welcome(user, subject):
 LOCAL = "def f():\n    count = 0\n    count += 1\n    print(count)\n    return count\n"
 
 
-def renaming(tmp_path, pipeline=None):
-    return Session(tmp_path, {"a.py": LOCAL}, pipeline).change("count", "total")
+def renaming(tmp_path, model=None):
+    return Session(tmp_path, {"a.py": LOCAL}, model).change("count", "total")
 
 
 def test_a_rename_goes_on_in_other_files_but_not_in_excluded_ones(tmp_path):
@@ -34,23 +34,40 @@ def test_a_local_name_stays_in_its_file(tmp_path):
     assert "total" not in session.of("b.py")
 
 
-def repeating(tmp_path, pipeline):
+def repeating(tmp_path, model):
     text = "".join(f"get(url_{n})\n" for n in range(3))
-    return Session(tmp_path, {"a.py": text}, pipeline).change("url_0", "url_0, timeout=5")
+    return Session(tmp_path, {"a.py": text}, model).change("url_0", "url_0, timeout=5")
 
 
-@pytest.mark.parametrize(("gain", "offered"), [(-60, 0), (-5, 1), (None, 1)], ids=["veto", "doubt", "remote"])
-def test_only_a_strong_doubt_of_the_model_stops_a_repeat(tmp_path, gain, offered):
-    session = repeating(tmp_path, ScriptedPipeline(gain))
-    assert len(session.offers()) == offered
-    assert [each.text for each in session.pipeline.judged[0].related] == [
-        "-get(url_0)\n+get(url_0, timeout=5)\n"
-    ]
+def test_a_likely_draft_needs_no_model(tmp_path):
+    session = repeating(tmp_path, ScriptedModel())
+    assert ([offer.text for offer in session.offers()], session.model.asked) == ([", timeout=5"], [])
+
+
+def test_the_model_is_shown_the_edits_and_the_line_at_the_cursor(tmp_path):
+    session = Session(tmp_path, {"a.py": "size = 1\nshow()\n"}, ScriptedModel()).change("1", "2")
+    session.move_to("show").offers()
+    [asked] = session.model.asked
+    assert (asked.edits, asked.old) == (((("size = 1",), ("size = 2",)),), ("show()",))
+
+
+def test_a_model_that_cannot_rewrite_is_asked_nothing_and_the_draft_stands(tmp_path):
+    """A remote one, which would be sent code after every key."""
+
+    class Remote:
+        def propose(self, *_):
+            raise AssertionError("code was sent")
+
+        judge = prepare = propose
+
+    session = Session(tmp_path, {"a.py": "get(url_0)\nget(url_1)\nshow()\n"}, Remote())
+    session.change("url_0", "url_0, timeout=5").move_to("show")
+    assert [offer.text for offer in session.offers()] == [", timeout=5"]
 
 
 def test_what_is_broken_needs_no_model(tmp_path):
-    session = Session(tmp_path, {"a.py": LOCAL}).change("count", "total")
-    assert (session.offers()[0].remaining, session.pipeline.judged) == (2, [])
+    session = renaming(tmp_path, ScriptedModel())
+    assert (session.offers()[0].remaining, session.model.asked) == (2, [])
 
 
 def test_a_change_that_would_not_parse_is_not_offered(tmp_path):
@@ -81,8 +98,8 @@ def test_an_undone_edit_leads_to_nothing(tmp_path):
 
 
 def test_it_stops_when_told_to(tmp_path):
-    session = repeating(tmp_path, None)
-    assert session.offers(stop=lambda: True) == [] == session.pipeline.judged
+    session = repeating(tmp_path, ScriptedModel())
+    assert session.offers(stop=lambda: True) == [] == session.model.asked
 
 
 def test_a_secret_is_not_carried_to_another_place(tmp_path):
@@ -101,5 +118,5 @@ def test_a_secret_is_not_carried_to_another_place(tmp_path):
     ],
 )
 def test_with_the_real_model(name, tmp_path, completer):
-    text, expected = play(*CASES[name], tmp_path, completer.pipeline)
+    text, expected = play(*CASES[name], tmp_path, completer.pipeline.model)
     assert text == expected

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from engine.errors import MidfillError
+from infill.suggesting.pipeline import Pipeline
 from midfill.cli import undo, work_tree
-from tests.infill.next_edit.editing import ScriptedPipeline
+from tests.infill.next_edit.editing import ScriptedModel
 
 LIBRARY = "def weigh_parcel(parcel):\n    return parcel.grams\n"
 SHOP = 'from library import weigh_parcel\n\nprint("é", weigh_parcel(box))\n'
@@ -32,7 +33,7 @@ def everything():
 
 @pytest.fixture
 def commit(midfill, model):
-    model.pipeline = ScriptedPipeline()
+    model.pipeline = Pipeline(ScriptedModel())
 
     def commit(**files):
         git("init")

@@ -4,6 +4,7 @@ import pytest
 
 from midfill.evaluation import edits
 from midfill.evaluation.commits import Repository
+from tests.infill.next_edit.editing import ScriptedModel
 from tests.midfill.evaluation.test_retyping import commit
 
 TEXT = "def f():\n    count = 0\n\n    log(count)\n\n    return count\n"
@@ -29,6 +30,15 @@ def test_a_rename_is_replayed_edit_by_edit_finished_and_half_made(folder):
     assert [summary[name] for name in ("finished", "finished_altered", "finished_listed")] == [2, 0, 0]
     assert (summary["half_made"], summary["half_made_harmed"]) == (1, 0)
     assert "Finished commits altered         0%  0 of 2" in edits.table(summary)
+
+
+def test_at_the_cursor_a_line_that_changes_and_one_that_stays_are_counted_apart(folder):
+    """The model would also change `def f():`, the only line nearby that stays."""
+    repository = Repository(folder / "sub")
+    names = ("changing_lines", "changing_offers", "changing_right", "staying_lines", "staying_offers")
+    assert [replayed(folder / "sub")[name] for name in names] == [2, 2, 2, 2, 0]
+    eager = ScriptedModel(writes={"def f():": "async def f():"}, chance=0.999)
+    assert edits.replay(eager, repository, repository.commits())["staying_offers"] == 2
 
 
 def test_of_a_folder_only_its_own_commits_count(folder):
