@@ -23,7 +23,7 @@ _STRONG_DOUBT = 20.0
 
 
 def written(model: Model, places: Sequence[Place], stop: Stop, *, patient: bool) -> Steps[list[Place]]:
-    """The model's versions of the lines that the places share. A draft that it accepts goes first."""
+    """The model's versions of the lines that the places share, the best first."""
     passage, lead = _passage(places), places[0]
     is_new_line = not passage.old
     least = _LEAST_IF_DUE if is_new_line or passage.hint else _LEAST
@@ -43,16 +43,12 @@ def written(model: Model, places: Sequence[Place], stop: Stop, *, patient: bool)
     if not passage.hint:
         # A new line is one that is due, such as a parameter's description, and any wording will do.
         return [placed(each, is_new_line) for each in found.versions]
-    # The model finds even a right fix unlikely, so it only ranks those that the message spells out.
-    spelled_out = sorted(
-        (each for each in found.drafts if each.lines), key=lambda each: -each.log_probability
-    )
-    # Deleting a line ends any error in it, so that counts only where it was drafted.
-    others = [each for each in found.drafts if not each.lines] + [
-        each for each in found.versions if each.lines
-    ]
-    likely = [each for each in others if each.probability >= _FIX_SHARE * (1 - found.stays.probability)]
-    return [placed(each, True) for each in spelled_out + likely]
+    # The model finds even a right fix unlikely, so it only chooses among those that the message advises.
+    advised = sorted(found.drafts, key=lambda each: -each.log_probability)[:1]
+    needed = _FIX_SHARE * (1 - found.stays.probability)
+    # Deleting a line ends any error in it, but seldom mends that.
+    own = [each for each in found.versions if each.lines and each.probability >= needed]
+    return [placed(each, True) for each in advised + own]
 
 
 def doubts(model: Model, place: Place) -> Steps[bool]:

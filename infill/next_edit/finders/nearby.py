@@ -17,6 +17,7 @@ _ADVISED = re.compile(
     re.IGNORECASE,
 )
 """As in: did you mean 'size'; use "await"; consider making this mutable: `mut `; expected ';'."""
+_NEEDLESS = re.compile(r"unreachable|unused import|import.*\b(unused|not used|not accessed)", re.IGNORECASE)
 
 
 class Nearby(Rule):
@@ -68,7 +69,7 @@ class NewError(Rule):
         return code.key == self._key
 
     def places(self, code: Code, near: int) -> Iterator[Place]:
-        """Drafts of the usual fixes: what the message advises, or deleting a mostly marked line."""
+        """With drafts of what the message advises. A needless line goes if most of it is marked."""
         (start, end), message = (code.offset(*at) for at in self._diagnostic[:2]), self._diagnostic.message
         line, hint = code.line_at(start), message.strip().partition("\n")[0]
         places: list[Place] = []
@@ -78,6 +79,7 @@ class NewError(Rule):
             fixes = as_word if WORD.search(text) else [(end, end, text)]
             places += [Place(code, self, *fix) for fix in fixes if code.line_at(end) == line]
         places.append(Place.of_lines(code, self, line, line + 1, code.lines[line : line + 1], {}))
-        if line == code.line_at(end) and 2 * (end - start) >= len(code.lines[line].strip()):
+        is_marked = line == code.line_at(end) and 2 * (end - start) >= len(code.lines[line].strip())
+        if is_marked and _NEEDLESS.search(hint):
             places.append(Place.of_lines(code, self, line, line + 1, [], {}))
         yield from (replace(each, hint=hint, evidence={"error": 1}) for each in places)

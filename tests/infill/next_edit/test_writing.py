@@ -30,7 +30,8 @@ def test_a_last_line_without_an_end_can_become_any_number(tmp_path, new, mark, e
     text = mark + PRICES.rstrip().replace("\n", end)
     session = writing(tmp_path, "a.py", "", "    return net", new, 0.9999)
     session.texts[session.key] = text
-    session.type("tax = 0", "tax = net").move_to("return").report("return net", "Unreachable code")
+    session.type("tax = 0", "tax = net").move_to("return")
+    session.report("return net", "Wrong type" if new else "Unreachable code")
     expected = text.replace("tax = 0", "tax = net").replace(
         f"{end}    return net", new and f"\n{new}".replace("\n", end)
     )
@@ -97,10 +98,11 @@ def test_the_model_writes_no_line_but_the_cursors(tmp_path):
     assert [offer.text for offer in session.move_to("const a").offers()] == ["loadTeam"]
 
 
-def test_an_error_is_not_mended_by_deleting_a_line_that_does_more(tmp_path):
+@pytest.mark.parametrize("marked", ["size", "console.log(cart.size)"])
+def test_an_error_is_not_mended_by_deleting_a_line_that_is_needed(tmp_path, marked):
     text = "const cart = { total: 1 };\n\n\n\nconsole.log(cart.size);\n"
     session = writing(tmp_path, "a.js", text, "console.log(cart.size);", "").change("1", "2")
-    assert session.report("size", "No such property.").offers() == []
+    assert session.report(marked, "No such property.").offers() == []
 
 
 @pytest.mark.parametrize(
