@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from infill import Completer
+from infill import Completer, Request
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -17,4 +17,6 @@ def own_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def completer():
     """The real default model, downloaded if need be."""
-    return Completer()
+    found = Completer()
+    found.complete(Request("x = "))  # a fill waits for the larger model to load, and other requests do not
+    return found

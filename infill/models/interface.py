@@ -1,7 +1,7 @@
 """The text-level interface between completion and a model: context in, candidates out."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -45,21 +45,6 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Likelihood:
-    """What a model thinks of one given fill, in log-probabilities."""
-
-    tokens: tuple[tuple[int, float], ...]
-    """For each token: the length of the text up to its end, and how likely it is after those before."""
-    closing: float
-    """That the gap ends there, and the code below follows."""
-
-    @property
-    def total(self) -> float:
-        """Comparable among the fills of one gap."""
-        return sum(each for _, each in self.tokens) + self.closing
-
-
-@dataclass(frozen=True)
 class Control:
     """How much work to do, and the questions that a model may ask while it does it."""
 
@@ -93,9 +78,6 @@ class Model(Protocol):
     description: str
 
     def propose(self, context: Context, control: Control) -> Steps[Proposal]: ...
-
-    def judge(self, context: Context, control: Control, fills: Sequence[str]) -> Steps[list[Likelihood]]:
-        """One for each fill; or none at all, if this model gives no probabilities."""
 
     def prepare(self, context: Context, control: Control) -> Steps[bool]:
         """Read the context ahead of time. False if this model does nothing until it is asked."""

@@ -2,7 +2,6 @@
 
 import re
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from engine.errors import Stopped
 from engine.steps import Steps, Stop
 from infill.cleanup.vetting import Site
 from infill.models.context import gather
-from infill.models.interface import Control, Likelihood, Model, Trace
+from infill.models.interface import Control, Model, Trace
 from infill.request import Request, Result, Suggestion
 from infill.suggesting.selection import Selector
 from infill.suggesting.typing_along import Shown
@@ -48,11 +47,6 @@ class Pipeline:
         suggestions = tuple(_with_line_ends(each, line_end) for each in result.suggestions)
         return replace(result, suggestions=suggestions, ms=(time.perf_counter() - began) * 1000)
 
-    def judge(self, request: Request, fills: Sequence[str], stop: Stop = bool) -> Steps[list[Likelihood]]:
-        """As `Model.judge`, for fills whose lines end in line feeds. Raises `Stopped`."""
-        request, _ = _with_plain_line_ends(request)
-        return (yield from _Cursor(self._parsers, request, stop).judge(self.model, fills))
-
     def prepare(self, request: Request, stop: Stop = bool) -> Steps[None]:
         request, _ = _with_plain_line_ends(replace(request, deadline_ms=0))
         cursor = _Cursor(self._parsers, request, stop)
@@ -76,10 +70,6 @@ class _Cursor:
         self._deadline = time.perf_counter() + (request.deadline_ms or float("inf")) / 1000
         self._language = detect(request.language, request.path, request.prefix[:200])
         self.site = Site(parsers, request.prefix, request.suffix, self._language, may_cover=request.may_cover)
-
-    def judge(self, model: Model, fills: Sequence[str]) -> Steps[list[Likelihood]]:
-        selector = self._selector()
-        return model.judge(selector.context, self._control(selector, stale=False), fills)
 
     def prepare(self, model: Model) -> Steps[bool]:
         selector = self._selector()

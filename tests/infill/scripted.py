@@ -22,10 +22,6 @@ class Scripted:
         yield
         return Proposal(candidates, 1)
 
-    def judge(self, context, control, fills):
-        yield
-        return []
-
     def prepare(self, context, control):
         yield
         return True

@@ -18,7 +18,6 @@ def model():
     yield fake
     fake.may_load.set()
     fake.may_answer.set()
-    fake.may_judge.set()
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import threading
 import time
 
 from infill import Result, Suggestion
-from infill.models.interface import Likelihood
 
 
 def suggestion(text, covers=0):
@@ -22,13 +21,9 @@ class FakeModel:
         self.suggestions = [suggestion("1")]
         self.script = {}
         """Other suggestions, for these prefixes."""
-        self.likeliest = None
-        """The fill that it prefers. Without one, the first that it is shown."""
         self.load_error = self.error = None
         self.loads, self.requests, self.stopped, self.prepared = [], [], [], []
         self.may_load, self.may_answer = threading.Event(), threading.Event()
-        self.judged, self.may_judge = [], threading.Event()
-        self.may_judge.set()
         self.may_load.set()
         self.may_answer.set()
 
@@ -46,14 +41,6 @@ class FakeModel:
             raise self.load_error
         progress("loading", None)
         return self
-
-    def judge(self, request, fills, stop):
-        self.judged.append(request)
-        while not self.may_judge.wait(0.005):
-            yield
-        if self.likeliest is None:
-            return [Likelihood((), -20.0 * rank) for rank in range(len(fills))]
-        return [Likelihood((), -1.0 if fill == self.likeliest else -50.0) for fill in fills]
 
     def prepare(self, request, stop):
         self.prepared.append(request)

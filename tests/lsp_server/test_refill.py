@@ -30,7 +30,6 @@ def refilled(client, marked):
     ],
 )
 def test_the_selection_is_filled_again_by_its_shape(client, model, marked, result, span):
-    model.likeliest = "1"
     assert refilled(client, marked) == result
     request = model.requests[0]
     assert request.prefix + "1" + request.suffix == result
@@ -42,10 +41,8 @@ def test_the_selection_is_filled_again_by_its_shape(client, model, marked, resul
     )
 
 
-def test_another_version_comes_even_if_the_old_code_is_likelier(client, model):
-    model.suggestions, model.likeliest = [suggestion("a  + b"), suggestion("a - b")], "a - b"
-    assert refilled(client, "x = «a + b»") == "x = a - b"
-    model.likeliest = "a + b"
+def test_the_old_code_in_other_spacing_is_no_other_version(client, model):
+    model.suggestions = [suggestion("a  + b"), suggestion("a - b")]
     assert refilled(client, "x = «a + b»") == "x = a - b"
     model.suggestions = []
     assert refilled(client, "x = «»") is None
@@ -74,7 +71,6 @@ def test_another_version_is_refused(client, model):
 
 def test_an_edit_made_meanwhile_voids_the_refill(client, model):
     model.may_answer.clear()
-    model.likeliest = "1"
     client.open(URI, "x = 0")
     number = client.refill(URI, 1, (0, 4), (0, 5))
     until(lambda: model.requests)
@@ -85,7 +81,6 @@ def test_an_edit_made_meanwhile_voids_the_refill(client, model):
 
 def test_an_automatic_request_does_not_displace_it_but_a_cancel_ends_it(client, model):
     model.may_answer.clear()
-    model.likeliest = "1"
     client.open(URI, "x = 0")
     number = client.refill(URI, 1, (0, 4), (0, 5))
     until(lambda: model.requests)

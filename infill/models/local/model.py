@@ -1,14 +1,14 @@
 """The networks on this machine, behind the text-level interface. For each request it picks a denoiser and a
 verifier, and has them read their contexts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from engine.steps import Steps
 from infill.models.context import Context, RequestKind
-from infill.models.interface import Control, Likelihood, Proposal
-from infill.models.local import ranking, refilling
+from infill.models.interface import Control, Proposal
+from infill.models.local import refilling
 from infill.models.local.canonical import canonical, canonical_context
 from infill.models.local.config import DecodingConfig, configure, for_a_long_block
 from infill.models.local.deferred import Deferred
@@ -70,31 +70,6 @@ class LocalModel:
                     yield from checked.read_ahead(control.in_time)
             yield from reading.read_ahead(control.in_time)
         return True
-
-    def judge(self, context: Context, control: Control, fills: Sequence[str]) -> Steps[list[Likelihood]]:
-        network = self.quick
-        gap, config = self.situate(network, context, control)
-        config = DecodingConfig(context_tokens=config.context_tokens, max_tokens=256)
-        # Where the fills' own spelling is not the model's, only their totals are exact.
-        texts = [canonical(gap.own_line + fill)[len(gap.own_line) :] for fill in fills]
-
-        def whatever_the_time() -> bool:
-            return control.in_time() or True
-
-        with network.reader.lend(gap, config, "judging", stale=False) as reading:
-            yield from reading.read(whatever_the_time)
-            found = yield from ranking.judge(
-                reading.judging(),
-                gap,
-                texts,
-                network.reader.judged_tokens,
-                network.endings,
-                whatever_the_time,
-            )
-        return [
-            replace(each.likelihood, tokens=tuple((min(at, len(fill)), log) for at, log in each.tokens))
-            for each, fill in zip(found, fills, strict=True)
-        ]
 
     def rewrite(self, passage: Passage, control: Control, count: int) -> Steps[Rewrites | None]:
         from infill.models.local.rewriting import rewrite

@@ -14,7 +14,6 @@ from engine.decoding.canvas import Canvas
 from engine.decoding.span import Beam
 from engine.steps import Steps
 from infill.models.context import Extent
-from infill.models.interface import Likelihood
 from infill.models.local.causal import prompt
 from infill.models.local.endings import Endings
 from infill.models.local.fitted import Features, Numbers, log_odds
@@ -46,13 +45,13 @@ class Fill:
 class Judgement:
     """Log-probabilities, to the backbone alone."""
 
-    tokens: tuple[tuple[int, float], ...]
-    """As in `Likelihood`."""
+    fill: float
     below: tuple[float, ...]
+    """For each token of the code that follows it."""
 
     @property
-    def likelihood(self) -> Likelihood:
-        return Likelihood(self.tokens, sum(self.below))
+    def total(self) -> float:
+        return self.fill + sum(self.below)
 
 
 def fills_of(beams: Sequence[Beam], gap: Gap, guide: GapGuide) -> list[Fill]:
@@ -132,17 +131,11 @@ def judge(
     judgements = []
     for text, branch, each in zip(texts, branches, chances, strict=False):
         logs = [math.log(max(chance, 1e-12)) for chance in each]
-        stops = [*accumulate((len(vocabulary.pieces[token]) for token in branch), initial=0)]
-        data = text.encode()
-        own = [
-            (len(data[: max(0, stop - line_bytes)].decode(errors="ignore")), log)
-            for start, stop, log in zip(stops[first:], stops[first + 1 :], logs, strict=False)
-            if start < line_bytes + len(data)
-        ]
-        # What was typed already counts towards the first new token, since fills may spell it differently.
-        typed = sum(log for length, log in own if not length)
-        new = [(length, log + typed * (not at)) for at, (length, log) in enumerate(e for e in own if e[0])]
-        judgements.append(Judgement(tuple(new), (*([] if new else [typed]), *logs[len(own) :])))
+        starts = [*accumulate((len(vocabulary.pieces[token]) for token in branch[:-1]), initial=0)]
+        # What was typed already counts too, since fills may spell it differently.
+        count = sum(start < line_bytes + len(text.encode()) for start in starts[first:])
+        own, rest = sum(logs[:count]), logs[count:]
+        judgements.append(Judgement(own, tuple(rest)) if text else Judgement(0, (own, *rest)))
     return judgements
 
 
@@ -153,7 +146,7 @@ def features(fills: Sequence[Fill], judgements: Sequence[Judgement], gap: Gap) -
     tokens = np.array([len(gap.vocabulary.encode(fill.text)) for fill in fills])
     backbone, near, far = denoiser, np.zeros(len(fills)), np.zeros(len(fills))
     if judgements:
-        backbone = np.array([sum(log for _, log in each.tokens) for each in judgements])
+        backbone = np.array([each.fill for each in judgements])
         near = np.array([sum(each.below[:_NEAR]) for each in judgements])
         far = np.array([sum(each.below[_NEAR:]) for each in judgements])
         near, far = (_behind(each, fills, gap) for each in (near, far))

@@ -10,7 +10,7 @@ from infill.models.local.config import DecodingConfig
 from infill.models.local.gap import Gap
 from infill.request import Effort
 
-Purpose = Literal["typing", "filling", "verifying", "judging"]
+Purpose = Literal["typing", "filling", "verifying"]
 """Each has contexts of its own, so that nothing displaces what typing needs."""
 
 

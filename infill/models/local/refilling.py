@@ -95,7 +95,7 @@ def refill(
         judge.judging(), gap, [*found], network.reader.judged_tokens, network.endings, in_time
     )
     scores = {
-        text: _DENOISER_SHARE * odds + (1 - _DENOISER_SHARE) * (judged.likelihood.total + slip)
+        text: _DENOISER_SHARE * odds + (1 - _DENOISER_SHARE) * (judged.total + slip)
         for (text, (odds, slip)), judged in zip(found.items(), judgements, strict=False)
     }
     return sorted(scores, key=lambda text: -scores[text])

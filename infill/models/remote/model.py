@@ -3,14 +3,13 @@
 import asyncio
 import threading
 import weakref
-from collections.abc import Sequence
 from concurrent import futures
 
 from engine.checkpoints.download import Progress
 from engine.errors import Stopped
 from engine.steps import Steps
 from infill.models.context import Context
-from infill.models.interface import Control, Likelihood, Proposal
+from infill.models.interface import Control, Proposal
 from infill.models.remote.endpoint import Endpoint
 from infill.models.remote.gap import RemoteGap
 from infill.models.remote.service import Service
@@ -31,10 +30,6 @@ class RemoteModel:
     def prepare(self, context: Context, control: Control) -> Steps[bool]:
         yield from ()
         return False  # code is sent only when a suggestion is wanted
-
-    def judge(self, context: Context, control: Control, fills: Sequence[str]) -> Steps[list[Likelihood]]:
-        yield from ()
-        return []
 
     def propose(self, context: Context, control: Control) -> Steps[Proposal]:
         # For `midfill serve`. Other servers ignore a header, but may refuse an unknown field.

@@ -58,7 +58,7 @@ def test_a_model_that_cannot_rewrite_is_asked_nothing_and_the_draft_stands(tmp_p
         def propose(self, *_):
             raise AssertionError("code was sent")
 
-        judge = prepare = propose
+        prepare = propose
 
     session = Session(tmp_path, {"a.py": "get(url_0)\nget(url_1)\nshow()\n"}, Remote())
     session.change("url_0", "url_0, timeout=5").move_to("show")

@@ -29,12 +29,13 @@ def test_retyping_saves_keys_with_suggestions_that_are_mostly_right(completer):
         run = Run(Commit("0", [change]), change, hunk)
         typist = Typist(run, Nowhere, {"min_confidence": 0.5}, project=False)
         done.append(retype(run, typist, completer.complete))
-    offers = [offer for each in done for offer in each.offers]
-    assert savings.summarise(done)[-1].net.value > 0.2
-    assert sum(offer.right for offer in offers) > 0.75 * len(offers)
+    assert savings.summarise(done)[-1].net.value > 0.21
+    # A block is offered when it is nearly right, so only lines count here.
+    offers = [offer for each in done for offer in each.offers if "\n" not in offer.text]
+    assert sum(offer.right for offer in offers) > 0.75 * len(offers)  # two in three without the copy prior
 
 
 def test_the_rest_of_a_line_comes_back(completer, tmp_path):
     shutil.copy(SAMPLE, tmp_path / "sample.py")
     tasks = make_holes([tmp_path], kinds=["rest"], sample=10, project=False)
-    assert sum(each.exact for each in run_tasks(tasks, completer.complete, {"context_tokens": 320})) >= 3
+    assert sum(each.exact for each in run_tasks(tasks, completer.complete, {"context_tokens": 320})) >= 4

@@ -82,7 +82,7 @@ class CausalReader:
         try:
             yield reading
         finally:
-            idle[:] = [*idle, reading][-1 if purpose == "judging" else -self._contexts :]
+            idle[:] = [*idle, reading][-self._contexts :]
 
     @contextmanager
     def lend_for_a_diff(self, above: list[int], below: list[int]) -> Iterator[CachedContext]:
@@ -98,7 +98,7 @@ class CausalReader:
             idle[:] = [cached]
 
     def _layout_for(self, purpose: Purpose) -> layout.CausalLayout:
-        return {"verifying": layout.ONE_SEGMENT, "judging": layout.BACKBONE}.get(purpose, self._layout)
+        return layout.ONE_SEGMENT if purpose == "verifying" else self._layout
 
     def _fresh(self, gap: Gap, regions: layout.Regions, share: int, *, short: bool) -> tuple[str, Plan]:
         return fresh(gap, regions, share, short=short)

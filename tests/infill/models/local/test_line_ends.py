@@ -11,6 +11,7 @@ from infill.models.interface import Control
 from infill.models.loading import load_model
 from infill.models.local.bidirectional import reader
 from tests.engine.tiny import save_as, tiny_decoder
+from tests.infill.models.local.judging import judge
 
 pytestmark = pytest.mark.slow
 DOCUMENT = "let a;\nfor x in xs:\n  a.slice()\n  f(x);\n\nend\n"
@@ -77,5 +78,5 @@ def test_a_line_keeps_its_last_punctuation_and_loses_its_break(model, left, fill
 def test_a_fill_is_judged_with_the_break_that_its_last_token_would_have(model):
     # An elastic model would write an end token there, since the break stands right after its hole.
     left, fill = ("\n\ne", "nd") if model.quick.reader.ends_spans else ("  a.", "slice()")
-    found = finish(model.judge(gap(left, fill), CONTROL, [fill, fill.rstrip("()d")]))
+    found = judge(model, gap(left, fill), [fill, fill.rstrip("()d")])
     assert found[0].total == pytest.approx(0, abs=0.01) and found[1].total < -5

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from engine.steps import finish
 from infill import Completer, Request, Snippet
 from tests.engine.causal_models import random_adapter, tiny_causal
 
@@ -125,13 +124,10 @@ def test_a_fast_fill_repeats_and_skips_no_token(small, text):
     assert small.complete(replace(asked, effort="fast")).completion == small.complete(asked).completion
 
 
-def test_judging_prefers_the_right_fill_and_leaves_the_typing_context_alone(small, rows):
+def test_a_fill_leaves_the_typing_context_alone(small, rows):
     typing = request(LONG[:1500] + "\nzz‸\n", **TYPING)
     small.complete(typing)
-    asked = request("def add(a, b):\n    return ‸\n")
-    right, wrong = finish(small.pipeline.judge(asked, ["a + b", "a - b"]))
-    assert right.total > wrong.total + 3
-    assert min(wrong.tokens, key=lambda each: each[1])[0] == len("a -")
+    assert small.complete(request("def add(a, b):\n    return ‸\n", span="line")).completion == "a + b"
     rows.clear()
     small.complete(replace(typing, prefix=typing.prefix + "q"))
     assert sum(rows) < 40
@@ -140,10 +136,10 @@ def test_judging_prefers_the_right_fill_and_leaves_the_typing_context_alone(smal
 @pytest.mark.parametrize(
     "text", ["‸", "\n\n‸", "x = '" + "😀" * 400 + "‸", " " * 5000 + "‸", "a\ud800<|endoftext|>‸b"]
 )
-def test_odd_documents_and_the_smallest_context_are_no_error(small, text):
-    for options in (TYPING, {"steps": 3}):
-        result = small.complete(request(text, context_tokens=32, **options))
-        assert result.suggestions or result.reason
+def test_odd_documents_reach_the_model_within_the_smallest_context(small, text):
+    result = small.complete(request(text, context_tokens=32, steps=3))
+    assert 1 <= result.passes <= 3 and result.context_tokens < 200  # the cursor's line counts too
+    assert small.complete(request(text, context_tokens=32, **TYPING)).context_tokens < 200
 
 
 def test_a_vocabulary_that_joins_punctuation_to_the_line_break_loses_none(tmp_path):

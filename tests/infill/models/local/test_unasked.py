@@ -20,11 +20,6 @@ LOAD = """def load_user(db, key):
 IMPORTS = "import { a } from './x';\nimport { Bee } from './Bee';\nimport { Cat } from './Cat';\nimp‸\n"
 
 
-@pytest.fixture(autouse=True, scope="module")
-def verifier_loaded(completer):
-    completer.complete(Request("x = "))  # a fill waits for the larger model, and typing does not
-
-
 def offered(completer, path, text, *, may_sketch=True):
     typing = {"automatic": True, "may_cover": True, "min_confidence": 0.5, "may_sketch": may_sketch}
     request, pipeline = Request(*text.split("‸"), path=path, **typing), Pipeline(completer.pipeline.model)
