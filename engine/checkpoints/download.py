@@ -222,6 +222,8 @@ def _progress_bar(progress: Progress, name: str) -> Any:
     furthest = 0.0  # the client may run two bars for one file
 
     class Reporter(tqdm):  # type: ignore[type-arg]
+        monitor_interval = 0  # or each download leaves a thread behind
+
         def __init__(self, *args: Any, **options: Any) -> None:
             options.pop("name", None)
             super().__init__(*args, **{**options, "disable": False, "file": io.StringIO()})

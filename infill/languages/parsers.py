@@ -14,8 +14,6 @@ from infill.languages.grammars import load_grammar
 
 RECENT_TREES = 8
 CHUNK = 4096
-TRACED_CHUNK = 16
-"""The parser logs each character, and seldom asks whether to go on. An early end of input stops it sooner."""
 SECONDS = 0.12
 """Sound code needs a fraction of this. Recovering from error upon error can take many seconds."""
 SECONDS_FOR_EACH_TEXT = 0.004
@@ -117,16 +115,13 @@ def _parse(
 ) -> Tree:
     parser = Parser(load_grammar(language), logger=listener.hear if listener else None)
     until = time.thread_time() + budget.seconds
-    chunk = TRACED_CHUNK if listener else CHUNK
-
-    def is_done() -> bool:
-        return listener is not None and listener.is_done
 
     def give_up(*_: object) -> bool:
-        return time.thread_time() > until or is_done()
+        return time.thread_time() > until or (listener is not None and listener.is_done)
 
     def read(offset: int, _: object) -> bytes:
-        return b"" if is_done() else source[offset : offset + chunk]
+        # Never end the input early to stop the parser: it crashes if that cuts a character in two.
+        return source[offset : offset + CHUNK]
 
     try:
         if old is None:

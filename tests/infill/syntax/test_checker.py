@@ -285,3 +285,8 @@ def test_typing_with_kept_trees_gives_the_same_verdicts_as_starting_afresh():
 def test_what_stands_between_a_pair_is_judged_as_what_it_is(language, document, sound, spoilt):
     assert status(document, sound, language) != "invalid"
     assert spoilt is None or status(document, spoilt, language) == "invalid"
+
+
+def test_wide_characters_after_an_error_do_not_crash_the_parser():
+    checker = Checker(Parsers(), "a = 1;\nb = ", ';é"😀\n日本+日本,",=  ', "javascript")
+    assert checker.check("+);").status == "invalid"
