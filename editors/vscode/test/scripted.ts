@@ -56,7 +56,7 @@ export function scriptedScenarios(python: string): void {
     await user.press("Control+ArrowRight");
     await sees(loop("item", "range(1)"));
     await user.press("Control+ArrowRight");
-    await user.page.waitForTimeout(500);
+    await until("the closer", () => user.seesWritten("range())"));
     await user.press("x");
     await sees(loop("item", "range(x)"));
     await user.press("Tab");

@@ -41,6 +41,7 @@ before(async () => {
   const page = await workbench.start(workbench.write("first.py", ""), {
     // The completion menu would take Tab at moments that depend on the machine's load. One case opens it.
     "editor.quickSuggestions": { other: "off" },
+    "[html]": { "editor.suggestOnTriggerCharacters": false },
     "editor.minimap.enabled": false,
     "editor.stickyScroll.enabled": false,
     "editor.renderWhitespace": "none",

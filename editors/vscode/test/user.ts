@@ -66,6 +66,12 @@ export class User {
       );
   }
 
+  /** Whether the document has this within a line. Ghost text does not count. */
+  async seesWritten(text: string): Promise<boolean> {
+    const parts = this.page.locator(`${FOCUSED} .view-line span > span:not([class*="ghost-text"])`);
+    return (await parts.allTextContents()).join("").includes(text);
+  }
+
   async seesGhost(): Promise<boolean> {
     return (await this.page.locator(FOCUSED).locator(GHOST).count()) > 0;
   }
