@@ -150,7 +150,7 @@ def test_a_causal_model_is_converted_and_its_adapter_names_it(kind, project, tmp
     output = str(tmp_path / "mine.safetensors")
     command = ["train", str(project), "-o", output, "--rate", "0.01"]
     assert main([*command, "--model", str(folder), "--windows", "20"]) == 0
-    assert main([*command, "--windows", "30", "--resume"]) == 0
+    assert main([*command, "--windows", "43", "--resume"]) == 0  # 30 of gaps, and the rest of edits
     first, *_, last = adapter.read(Path(output)).notes["curve"]
     assert last["loss"] < first["loss"] - 1 and last["agreement"][0] > max(0.3, first["agreement"][0])
     completer = Completer(adapter=output)
