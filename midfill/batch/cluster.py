@@ -23,8 +23,12 @@ class _Worker:
         self._options, self._parallel = options, parallel
         self._completer: Any = None
 
-    def complete(self, records: list[Record]) -> tuple[list[Done], str | None]:
-        """The results as far as it got, and why it stopped early. Ray would add a traceback to an error."""
+    def complete(self, records: list[Record], previous: object) -> tuple[list[Done], str | None]:
+        """The results as far as it got, and why it stopped early. Ray would add a traceback to an error.
+
+        Ray holds a task back until the driver has the result of `previous`. Otherwise a crash in this task
+        could lose that result on its way.
+        """
         from infill.completer import Completer
 
         done: list[Done] = []
@@ -74,15 +78,16 @@ def _submitted(records: Iterator[Record], pool: Sequence[Any]) -> Iterator[Any]:
     """Deals the records out to the workers in turn. Yields the tasks in order, each once enough follow it."""
     tasks: deque[Any] = deque()
     for worker in cycle(pool):
+        previous = tasks[-len(pool)] if len(tasks) >= len(pool) else None
         chunk: list[Record] = []
         try:
             chunk.extend(islice(records, _RECORDS_A_TASK))
         except MidfillError:  # what was read before the fault in the input is still done
-            yield from (*tasks, worker.complete.remote(chunk))
+            yield from (*tasks, worker.complete.remote(chunk, previous))
             raise
         if not chunk:
             break
-        tasks.append(worker.complete.remote(chunk))
+        tasks.append(worker.complete.remote(chunk, previous))
         if len(tasks) == _TASKS_A_WORKER * len(pool):
             yield tasks.popleft()
     yield from tasks
