@@ -26,7 +26,7 @@ class CausalWeights(Weights):
 
     def backend(self, device: str, adapter: Adapter | None, *, reference: bool = False) -> CausalBackend:
         """The `reference` is torch in fp32."""
-        if device == "cpu" and not reference and llama.fits(self.shape, self._checkpoint.config, adapter):
+        if device == "cpu" and not reference and llama.fits(self.shape, self._checkpoint.config):
             return llama.NativeLlama(self.shape, self.names, self.converted, adapter)
         devices.require_torch(self._checkpoint.name)
         import torch

@@ -87,6 +87,24 @@ def test_the_kernel_computes_what_torch_does_for_text_and_masks(tiny):
     assert np.linalg.norm(found.states - expected.states) < 0.08 * np.linalg.norm(expected.states)
 
 
+def test_the_kernel_takes_an_adapter_of_any_rank(tiny):
+    weights, _, adapter = tiny
+    kept = [0, 1, 2, 3, 4, 8, 9, 10, 11, 12]
+    factors = {name: each[kept] for name, each in adapter.tensors.items() if name.endswith(".a")}
+    factors |= {name: each[:, kept] for name, each in adapter.tensors.items() if name.endswith(".b")}
+    narrow = replace(adapter, tensors=adapter.tensors | factors)
+    native, expected = (
+        weights.backend("cpu", narrow),
+        predicted(weights.backend("cpu", narrow, reference=True)),
+    )
+    assert isinstance(native, NativeLlama)
+    assert (
+        distance(predicted(native), expected)
+        < 0.06
+        < distance(predicted(weights.backend("cpu", adapter)), expected)
+    )
+
+
 def test_a_rows_result_depends_neither_on_its_company_nor_on_the_threads(tiny, monkeypatch):
     weights, _, adapter = tiny
     alone = weights.backend("cpu", adapter)

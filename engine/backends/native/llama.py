@@ -15,7 +15,7 @@ from engine.backends.native import team
 from engine.backends.native.llama_weights import GROUP, VERSION, rotation
 from engine.backends.native.matrices import Floats
 from engine.backends.native.structs import Arrays, Matrix, Quantized, fields
-from engine.checkpoints.adapter import Adapter
+from engine.checkpoints.adapter import Adapter, AdapterTensor
 from engine.checkpoints.architecture import Shape, TensorNames
 from engine.checkpoints.converted import Converted, Named
 
@@ -64,13 +64,12 @@ class NativeCache:
     """[L, key heads, slots, D]"""
 
 
-def fits(shape: Shape, config: Mapping[str, Any], adapter: Adapter | None) -> bool:
+def fits(shape: Shape, config: Mapping[str, Any]) -> bool:
     inputs = shape.width, shape.heads * shape.head_width, config["intermediate_size"]
     return (
         team.library() is not None
         and not any(size % GROUP for size in inputs)
         and shape.head_width % 16 == config["vocab_size"] % 16 == 0
-        and (adapter is None or adapter.rank % _RANKS == 0)
     )
 
 
@@ -89,7 +88,8 @@ class NativeLlama:
         adapted = {
             f"{depth}.{key}": getattr(names, key).format(depth) for depth in depths for key in PRODUCTS
         }
-        factors = _factors(adapter, adapted, converted) if adapter else {}
+        rank = adapter.rank + -adapter.rank % _RANKS if adapter else 0
+        factors = _factors(adapter, rank, adapted, converted) if adapter else {}
 
         def product(key: str) -> _Projection:
             found = _projection(arrays, converted, f"{key}.")
@@ -110,7 +110,7 @@ class NativeLlama:
             product("vocabulary"),
             arrays.hold(converted.get("outputs", self.embedding)),
             arrays.hold(converted["centre"]),
-            *(shape.heads, shape.key_heads, shape.head_width, len(depths), adapter.rank if adapter else 0),
+            *(shape.heads, shape.key_heads, shape.head_width, len(depths), rank),
             shape.eps,
         )
         self._model.held = arrays, layers  # a late thread still holds the struct, and reads the layers' sizes
@@ -180,15 +180,20 @@ class Product:
         return out
 
 
-def _factors(adapter: Adapter, names: Mapping[str, str], converted: Parts) -> Parts:
+def _factors(adapter: Adapter, rank: int, names: Mapping[str, str], converted: Parts) -> Parts:
     """As the kernel reads them, mapped like the weights. `names` has the adapter's name for each matrix."""
     shapes = {key: (len(converted[f"{key}.scales"]), len(converted[f"{key}.smoothing"])) for key in names}
+
+    def padded(factor: AdapterTensor) -> NDArray[np.float16]:
+        """Zeros bring each half up to `rank` rows."""
+        halves = factor.reshape(2, adapter.rank, -1).astype(np.float16)
+        return np.pad(halves, ((0, 0), (0, rank - adapter.rank), (0, 0))).reshape(2 * rank, -1)
 
     def convert() -> Named:
         for key, name in names.items():
             a, b = adapter.factors(name, shapes[key])
-            yield f"{key}.a", a.astype(np.float16)
-            yield f"{key}.b", b.T.astype(np.float16)
+            yield f"{key}.a", padded(a)
+            yield f"{key}.b", padded(b.T)
 
     return Converted((adapter.digest, adapter.rank, VERSION, names, shapes)).arrays("factors", convert)
 
