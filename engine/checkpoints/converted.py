@@ -64,6 +64,16 @@ class Converted:
         return found or {key: np.ascontiguousarray(array) for key, array in make()}
 
 
+def release(array: NDArray[Any]) -> None:
+    """Hands a mapped array's pages back to the system's file cache, from where they return when read."""
+    base: Any = array
+    while isinstance(base, np.ndarray):
+        base = base.base
+    if sys.platform != "win32" and isinstance(mapping := getattr(base, "obj", None), mmap.mmap):
+        start = array.ctypes.data - np.frombuffer(mapping, np.uint8).ctypes.data
+        mapping.madvise(mmap.MADV_DONTNEED, start - start % mmap.PAGESIZE, array.nbytes)
+
+
 def _drop_least_used() -> None:
     with suppress(OSError):
         folders = sorted(root().iterdir(), key=lambda folder: -folder.stat().st_mtime)

@@ -18,7 +18,8 @@ class Beliefs:
         self._verified: dict[Tokens, Probabilities] = {}
 
     def computed(self, span: Tokens) -> bool:
-        return span in self._own or self._canvas.probabilities(self._lead + span) is not None
+        is_held = span in self._own or span in self._verified
+        return is_held or self._canvas.probabilities(self._lead + span) is not None
 
     def verified(self, span: Tokens) -> bool:
         return self.get(span) is not None and span in self._verified
@@ -34,4 +35,7 @@ class Beliefs:
             self._own[span] = raw, np.divide(p, max(p.sum(), np.float32(1e-30)), out=p)
         raw, guided = self._own[span]
         mixed = self._verifier.mixed(self._lead + span, raw, guided) if self._verifier else None
-        return guided if mixed is None else self._verified.setdefault(span, mixed)
+        if mixed is None:
+            return guided
+        del self._own[span]  # a long block would hold tens of megabytes of these
+        return self._verified.setdefault(span, mixed)

@@ -17,12 +17,14 @@ from engine.backends.native.matrices import Floats
 from engine.backends.native.structs import Arrays, Matrix, Quantized, fields
 from engine.checkpoints.adapter import Adapter, AdapterTensor
 from engine.checkpoints.architecture import Shape, TensorNames
-from engine.checkpoints.converted import Converted, Named
+from engine.checkpoints.converted import Converted, Named, release
 
 Parts = Mapping[str, NDArray[Any]]
 """What `llama_weights.convert` gave."""
 _QUERIES, _RANKS = 6, 8
 """As in llama.h and llama.c."""
+_RELEASE_EVERY = 32
+"""Passes. Each reads a few rows of the embedding, but the system maps dozens of neighbours with every one."""
 
 
 class _Projection(Structure):
@@ -80,6 +82,7 @@ class NativeLlama:
         threads = team.threads()
         self.description = f"cpu, int8, {threads} thread{'s' * (threads > 1)}"
         self._shape, self._threads, self.embedding = shape, threads, converted["embedding"]
+        self._passes = 0
         self._masks = adapter.tensors["masks"] if adapter else self.embedding[:0]
         depths = range(len(shape.local))
         sinks = np.stack([converted[f"{depth}.sink"] for depth in depths])
@@ -161,6 +164,9 @@ class NativeLlama:
             *(room, 0, tiles),
         )
         team.call("llama_pass", byref(work), byref(self._model), threads=self._threads)
+        self._passes += 1
+        if self._passes % _RELEASE_EVERY == 0:
+            release(self.embedding)
         states = mixed[: len(wanted) * shape.width].reshape(-1, shape.width)
         return outputs_of(canvases, Outputs(out, states))
 

@@ -76,3 +76,15 @@ def test_only_a_model_pushes_out_the_model_that_was_used_least(monkeypatch):
     assert folder.exists()
     Converted("other weights").arrays("all", ARRAYS.items)
     assert not folder.exists()
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="it reads Linux's account of the process's pages")
+def test_a_released_array_leaves_the_resident_memory_and_keeps_its_values():
+    def resident():
+        return sum(m.rss for m in psutil.Process().memory_maps() if m.path.startswith(str(converted.root())))
+
+    large = Converted("more weights").arrays("all", {**ARRAYS, "large": np.ones((2000, 500))}.items)["large"]
+    assert (large.sum(), resident() >= 8e6) == (1e6, True)
+    converted.release(large)
+    assert resident() < 1e6
+    assert large.sum() == 1e6

@@ -79,6 +79,8 @@ class CausalReader:
         else:
             reading.cached.forget_canvas()
         idle[:] = [each for each in idle if each.cached is not reading.cached]
+        for other in idle:  # its rows are large, and only of use to the next key on its line
+            other.cached.forget_canvas()
         try:
             yield reading
         finally:
