@@ -10,7 +10,7 @@ from infill.models.context import Extent
 from infill.models.interface import Control
 from infill.models.local.config import DecodingConfig
 from infill.models.local.rules import RULES, LogitRule, Situation
-from infill.syntax.lexing import indentation
+from infill.syntax.lexing import has_code, indentation
 
 _LOOP_TOKENS = 18
 _LAYOUT = re.compile(rb"(?<=\S) +(?=\W)|(?<=[^\s\w]) +|\n(?=\n)")
@@ -92,8 +92,11 @@ class GapGuide:
         return None
 
     def _leaves(self, line_break: re.Match[str], indent: int) -> bool:
-        """Where nobody asked for a block, a paragraph is the most. A gap's block ends with its definition."""
+        """A gap's block ends with its definition. Where nobody asked for a block, a paragraph is the most,
+        and the code under a comment ends at the next comment."""
         outdented = line_break[2][:1] not in ("", ")", "]", "}") and len(line_break[1]) < indent
         if not self.gap.context.multiline:
-            return outdented or line_break[0].count("\n") > 1
+            is_comment = line_break[2] and not has_code(line_break[2], self.gap.context.language)
+            is_next_step = self.gap.described and is_comment and len(line_break[1]) == indent
+            return outdented or bool(is_next_step) or line_break[0].count("\n") > 1
         return outdented and not line_break[1] and not "".join(self._next_lines)[:1].isspace()

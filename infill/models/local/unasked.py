@@ -41,13 +41,17 @@ class TypingGuide(GapGuide):
     """Lets the beam grow past its last sure head, for as long as a block or a sketch may come of it."""
 
     def promising(self, beam: Beam) -> bool:
-        if self._is_invited and _average(beam.chances, _SLACK) >= self._least(_INVITED_TOKEN):
+        text = self.gap.text(beam.tokens)
+        if (first := self._first_line(text)) and not has_code(first, self.gap.context.language):
+            return False
+        is_invited = self._is_invited(text)
+        if is_invited and _average(beam.chances, _SLACK) >= self._least(_INVITED_TOKEN):
             return True
         if self.copied(beam, _UNSETTLED) < _COPIED:
             return False
-        if "\n" in self.gap.text(beam.tokens):
+        if "\n" in text:
             return self._near_copy(beam, self.sketch(beam), _SLACK / 2) is not None
-        return self._is_invited or math.exp(self.sketch(beam).log_probability) >= _SURE_LINE
+        return is_invited or math.exp(self.sketch(beam).log_probability) >= _SURE_LINE
 
     def sketch(self, beam: Beam, length: int | None = None) -> Sketch:
         return sketch_of(beam, self.gap, length, masking=self.config.sketches and self.gap.context.may_sketch)
@@ -61,16 +65,16 @@ class TypingGuide(GapGuide):
         whole = self.gap.text(beam.tokens)
         end = self.end_of(whole + "\n" * beam.done)
         text = whole[:end].rstrip()
-        first, *others = (self.gap.own_line + text).strip().split("\n")
-        has_ended = (end is not None or beam.done) and len(others) + 1 < self.lines
-        if not (has_ended and text and has_code(first, self.gap.context.language)):
+        lines = (self.gap.own_line + text).strip().count("\n") + 1
+        has_ended = (end is not None or beam.done) and lines < self.lines
+        if not (has_ended and text and has_code(self._first_line(text), self.gap.context.language)):
             return None
-        sketch = self.sketch(beam, len(text))
-        is_copy = self.copied(beam) >= _COPIED and (self._is_invited or len(others) + 1 >= _NEAR_COPY_LINES)
+        sketch, is_invited = self.sketch(beam, len(text)), self._is_invited(text)
+        is_copy = self.copied(beam) >= _COPIED and (is_invited or lines >= _NEAR_COPY_LINES)
         if is_copy and (confidence := self._near_copy(beam, sketch)):
             return Candidate(text, _NEAR_COPY_SCORE, confidence, masked=sketch.masked)
         confidence = _average(sketch.sure + sketch.joints + sketch.guessed)
-        is_due = self._is_invited and confidence >= self._least(_INVITED_TOKEN)
+        is_due = is_invited and confidence >= self._least(_INVITED_TOKEN)
         return Candidate(text, 2, confidence) if is_due else None
 
     def _near_copy(self, beam: Beam, sketch: Sketch, slack: float = 0.0) -> float | None:
@@ -81,12 +85,16 @@ class TypingGuide(GapGuide):
         begun = gap.own_line.strip() and first.text and math.exp(first.log_probability) >= _SURE_LINE
         line, language = gap.own_line + first.text, gap.context.language
         defines = is_header(line, language) and is_signature(line, language)
-        is_due = self._is_invited or (self.config.blocks and begun and defines)
+        is_due = self._is_invited(sketch.text) or (self.config.blocks and begun and defines)
         return confidence if is_due and confidence >= self._least(_NEAR_COPY_TOKEN) else None
 
-    @property
-    def _is_invited(self) -> bool:
-        return self.config.blocks and self.lines > 1 and self.gap.invites_a_block
+    def _first_line(self, text: str) -> str:
+        return (self.gap.own_line + text).strip().partition("\n")[0]
+
+    def _is_invited(self, text: str) -> bool:
+        """A line that goes on is no header: `size:` may become `size: int`."""
+        goes_on = self.gap.own_line.strip() and text.partition("\n")[0].strip()
+        return self.config.blocks and self.lines > 1 and self.gap.invites_a_block and not goes_on
 
     def _least(self, chance: float) -> float:
         return max(chance, self.control.min_confidence)

@@ -1,10 +1,16 @@
 """Blocks and sketches that the default model offers to someone who types."""
 
+from dataclasses import replace
+
 import pytest
 
 from engine.steps import finish
 from infill import Request
+from infill.models.context import Context, Extent, RequestKind
+from infill.models.local.guide import GapGuide
+from infill.models.local.rules import Situation
 from infill.suggesting.pipeline import Pipeline
+from infill.suggesting.rewriting import control_for
 from midfill.evaluation.sketches import drawn
 
 pytestmark = pytest.mark.model
@@ -50,6 +56,23 @@ def test_a_body_follows_a_signature_a_docstring_or_a_comment_unasked(completer, 
     scope = {}
     exec(above + offered(completer, "a.py", above + "‸\n"), scope)
     assert eval(check, scope)
+
+
+def test_a_colon_inside_a_line_starts_no_block(completer):
+    table = "".join(f'    "2024-{month:02}-05": "schemas.first",\n' for month in range(1, 5))
+    above = f'PACKAGES = {{\n{table}    "2024-05-05":'
+    request = Request(above, "\n}\n", path="a.py", automatic=True, may_cover=True, min_confidence=0.5)
+    result = completer.complete(request)
+    assert (result.completion, result.passes < 10) == (' "schemas.first",', True)
+
+
+def test_the_code_under_a_comment_ends_at_the_next_comment_of_its_indent(completer):
+    model, control = completer.pipeline.model, replace(control_for("balanced", bool), min_confidence=0.5)
+    context = Context("# Open it.\n", "\n", RequestKind.AUTOMATIC, Extent.LIKELY_LINE, language="python")
+    gap, config = model.situate(model.quick, context, control)
+    guide = GapGuide(Situation.of(gap, model.quick), control, config)
+    block = "if path:\n    # It may be large.\n    file = open(path)"
+    assert (guide.end_of(block), guide.end_of(block + "\n# Read")) == (None, len(block))
 
 
 def test_the_same_unsure_word_twice_is_one_stop_for_a_caller_that_takes_sketches(completer):
