@@ -155,7 +155,8 @@ def features(fills: Sequence[Fill], judgements: Sequence[Judgement], gap: Gap) -
     neighbours = {line.strip() for line in (context.before[-600:] + context.after[:600]).split("\n")}
     next_line = next(filter(str.strip, context.after[:600].split("\n")[1:]), "").strip()
     likeness = np.array([SequenceMatcher(None, each, next_line).ratio() for each in last_lines])
-    loose = [loose_ends(context, fill.text) for fill in fills[: len(fills) * (len(fills) > 1)]]
+    is_ranked = len(fills) > 1 and gap.goal in ("line", "block")
+    loose = [loose_ends(context, fill.text) for fill in fills] if is_ranked else []
     return {
         "denoiser": denoiser,
         "backbone": backbone,
@@ -171,6 +172,18 @@ def features(fills: Sequence[Fill], judgements: Sequence[Judgement], gap: Gap) -
         "undefined names": [len(each.undefined) for each in loose] or 0,
         "unused names": [len(each.unused) for each in loose] or 0,
     }
+
+
+def gains(fills: Sequence[Fill], own: Sequence[Judgement], other: Sequence[Judgement], gap: Gap) -> Numbers:
+    """How much likelier another judge finds each fill with the code below. The greatest gain is 0."""
+
+    def totals(judgements: Sequence[Judgement]) -> Numbers:
+        below = _behind(np.array([sum(each.below) for each in judgements]), fills, gap)
+        return below + [each.fill for each in judgements]
+
+    found = totals(other) - totals(own)
+    behind: Numbers = found - found.max()
+    return behind
 
 
 def _behind(below: Numbers, fills: Sequence[Fill], gap: Gap) -> Numbers:

@@ -12,11 +12,11 @@ from engine.steps import Steps
 from infill.models.interface import Candidate, Control
 from infill.models.local import ranking, unasked
 from infill.models.local.config import DecodingConfig
-from infill.models.local.fitted import Observer
+from infill.models.local.fitted import Features, Numbers, Observer
 from infill.models.local.gap import Gap
 from infill.models.local.guide import GapGuide
 from infill.models.local.network import LoadedNetwork
-from infill.models.local.ranking import Fill
+from infill.models.local.ranking import Fill, Judgement
 from infill.models.local.reading import CachedReading
 from infill.models.local.repair import Repair
 from infill.models.local.rules import Situation
@@ -25,6 +25,10 @@ from infill.models.local.unasked import TypingGuide
 from infill.models.local.verifying import VerifierReading
 
 _UNJUDGED = 8
+_CONTENDING = 4.0
+"""The verifier is slow, so it sees only the fills whose scores are within this of the best."""
+_VERIFIER_SAY = 0.6
+"""How much it counts that the verifier finds a fill likelier than the denoiser's own backbone did."""
 
 
 class GapSearch:
@@ -38,8 +42,8 @@ class GapSearch:
         config: DecodingConfig,
         observe: Observer,
     ) -> None:
-        """The verifier checks a lone beam as it grows. Of several, it ranks the fills."""
-        self._judge = verifier.reading if verifier else reading
+        """The verifier checks a lone beam as it grows. Of several, it ranks the best fills again."""
+        self._reading, self._verifier = reading, verifier
         self._gap, self._control, self._config, self._observe = gap, control, config, observe
         self._endings, self._fitted = network.endings, network.fitted
         is_gated = gap.goal == "head" and control.min_confidence > 0
@@ -107,7 +111,12 @@ class GapSearch:
                 each.log_probability / -(len(each.text) + 1) if each.text in whole else -len(each.text),
             )
         )
-        return self._candidates(fills[:_UNJUDGED], [], in_order=True)
+        if not (fills := fills[:_UNJUDGED]):
+            return []
+        features, scores = self._scored(fills, [])
+        return self._candidates(
+            fills, -np.arange(len(fills), dtype=float), self._confidence(features, scores)
+        )
 
     def _ranked(self, fills: list[Fill]) -> Steps[list[Candidate]]:
         config, gap = self._config, self._gap
@@ -119,32 +128,48 @@ class GapSearch:
         chosen = ranking.shortlist(
             fills, config.judged or _UNJUDGED, lambda text: self._control.fault(text) is None
         )
-        judgements = []
-        in_time = self._control.in_time
-        if config.judged and len(chosen) > 1 and (yield from self._judge.read(in_time)):
-            texts = [fill.text for fill in chosen]
-            judgements = yield from ranking.judge(
-                self._judge.judging(), gap, texts, config.judged_tokens, self._endings, in_time
-            )
-        candidates = self._candidates(
-            chosen[: len(judgements) or None] or self._likely(fills) or fills[:1], judgements
-        )
+        judgements = (yield from self._judged(self._reading, chosen)) if config.judged else []
+        if not (chosen := chosen[: len(judgements) or None] or self._likely(fills) or fills[:1]):
+            return []
+        features, scores = self._scored(chosen, judgements)
+        if self._verifier and judgements:
+            scores += yield from self._second_opinion(self._verifier.reading, chosen, judgements, scores)
+        candidates = self._candidates(chosen, scores, self._confidence(features, scores))
         if self._tracer and judgements:
             self._tracer.show_ranking([each.text for each in candidates])
         return candidates
 
-    def _candidates(
-        self, fills: list[Fill], judgements: Sequence[ranking.Judgement], *, in_order: bool = False
-    ) -> list[Candidate]:
-        if not fills:
+    def _judged(self, reading: CachedReading, fills: list[Fill]) -> Steps[list[Judgement]]:
+        """None for a lone fill, and fewer if time runs out."""
+        in_time, texts = self._control.in_time, [fill.text for fill in fills]
+        if len(fills) < 2 or not (yield from reading.read(in_time)):
             return []
+        below = self._config.judged_tokens
+        return (yield from ranking.judge(reading.judging(), self._gap, texts, below, self._endings, in_time))
+
+    def _second_opinion(
+        self, verifier: CachedReading, fills: list[Fill], own: list[Judgement], scores: Numbers
+    ) -> Steps[Numbers]:
+        """What to add to each score. A fill that the verifier has not seen overtakes none that it has."""
+        close = [at for at in np.argsort(-scores, kind="stable") if scores[at] > scores.max() - _CONTENDING]
+        if not (judged := (yield from self._judged(verifier, [fills[at] for at in close]))):
+            return np.zeros(len(fills))
+        seen = close[: len(judged)]
+        gains = ranking.gains([fills[at] for at in seen], [own[at] for at in seen], judged, self._gap)
+        added = np.full(len(fills), gains.min())
+        added[seen] = gains
+        return _VERIFIER_SAY * added
+
+    def _scored(self, fills: list[Fill], judgements: Sequence[Judgement]) -> tuple[Features, Numbers]:
         features = ranking.features(fills, judgements, self._gap)
         self._observe("ranking", [Candidate(fill.text) for fill in fills], features)
-        scores = self._fitted["ranking"](features, len(fills))
-        confidence = self._fitted["fill confidence"].chances(
-            ranking.confidence_features(features, scores), len(fills)
-        )
-        scores = -np.arange(len(fills), dtype=float) if in_order else scores
+        return features, self._fitted["ranking"](features, len(fills))
+
+    def _confidence(self, features: Features, scores: Numbers) -> Numbers:
+        seen = ranking.confidence_features(features, scores)
+        return self._fitted["fill confidence"].chances(seen, len(scores))
+
+    def _candidates(self, fills: list[Fill], scores: Numbers, confidence: Numbers) -> list[Candidate]:
         return [
             self._candidate(fills[at], float(scores[at]), float(confidence[at]))
             for at in np.argsort(-scores, kind="stable")

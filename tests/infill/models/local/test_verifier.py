@@ -11,6 +11,7 @@ from engine.checkpoints import download
 from engine.checkpoints.families import PRESETS
 from infill import Completer, MidfillError, Request
 from infill.models import loading
+from infill.models.local import ranking
 
 pytestmark = pytest.mark.model
 LONG = (Path(__file__).parents[3] / "engine" / "sample.txt").read_text()[:1500]
@@ -69,11 +70,30 @@ def test_at_fast_effort_no_other_model_is_fetched(monkeypatch):
     assert fetched == ["smol"]
 
 
-def test_the_larger_verifier_ranks_fills_and_one_that_does_not_fit_is_refused_by_name(monkeypatch):
-    # The smallest model stands in for the largest, which no test downloads.
+@pytest.fixture
+def larger(monkeypatch):
+    """The smallest model stands in for the largest, which no test downloads."""
     monkeypatch.setitem(PRESETS, "smol-xl", PRESETS["smol"])
     monkeypatch.setattr(loading, "BETTER", "smol")
-    larger = Completer("smol-xl")
+    return Completer("smol-xl")
+
+
+def test_the_larger_verifier_sees_only_the_best_fills_and_can_overturn_them(larger, monkeypatch):
+    judge, shown = ranking.judge, []
+
+    def prefers_the_last(canvas, gap, texts, *more):
+        shown.append(texts)
+        found = yield from judge(canvas, gap, texts, *more)
+        return [*found[:-1], replace(found[-1], fill=found[-1].fill + 20 * (len(shown) == 2))]
+
+    monkeypatch.setattr(ranking, "judge", prefers_the_last)
+    result = larger.complete(Request("def mix(a, b):\n    return ", "\n", language="python", span="line"))
+    every, contending = shown
+    assert 1 < len(contending) < len(every)
+    assert result.completion == contending[-1]
+
+
+def test_the_larger_verifier_ranks_fills_and_one_that_does_not_fit_is_refused_by_name(larger, monkeypatch):
     found, text = marks(larger, Request("def add(a, b):\n    return ", "\n", language="python", span="line"))
     assert (text, "kept" in found) == ("a + b", True)
     assert larger.pipeline.model._verifier._loading.result().reader._idle["verifying"]
