@@ -11,6 +11,7 @@ from typing import Protocol
 from tree_sitter import LogType, Node, Parser, Tree
 
 from infill.languages.grammars import load_grammar
+from infill.text.sequences import shared_ends
 
 RECENT_TREES = 8
 CHUNK = 4096
@@ -82,8 +83,7 @@ class Parsed:
 
     def _edited(self, source: bytes) -> Tree:
         old = self.source
-        start = _shared_length(old, source)
-        shared_end = _shared_length(old[start:][::-1], source[start:][::-1])
+        start, shared_end = shared_ends(old, source)
         old_end, new_end = len(old) - shared_end, len(source) - shared_end
         tree = self.tree.copy()
         tree.edit(start, old_end, new_end, point(old, start), point(old, old_end), point(source, new_end))
@@ -135,17 +135,6 @@ def _parse(
 
 def _alike(one: bytes, other: bytes) -> bool:
     return one[:200] == other[:200] or one[-200:] == other[-200:]
-
-
-def _shared_length(one: bytes, other: bytes) -> int:
-    low, high = 0, min(len(one), len(other))
-    while low < high:
-        middle = (low + high + 1) // 2
-        if one[low:middle] == other[low:middle]:
-            low = middle
-        else:
-            high = middle - 1
-    return low
 
 
 def point(source: bytes, offset: int) -> tuple[int, int]:

@@ -6,7 +6,8 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
 from infill.next_edit.edit import Edit
-from infill.next_edit.tokens import TOKEN, WORD, imbalance, likeness, shared_ends, tokens
+from infill.next_edit.tokens import TOKEN, WORD, imbalance, likeness, tokens
+from infill.text.sequences import shared_ends
 
 _MAX_CHARACTERS = 1200
 _MAX_CHANGES = 5

@@ -9,7 +9,8 @@ from pathlib import PurePath
 from infill.languages import Binding, Occurrence, Signature
 from infill.languages.modules import Modules, Read
 from infill.next_edit.code import Code
-from infill.next_edit.tokens import WORD, last_word, shared_ends
+from infill.next_edit.tokens import WORD, last_word
+from infill.text.sequences import shared_ends
 
 Search = Callable[[Sequence[str], Code], Iterable[str]]
 """The keys of the files in one's language that may hold all of some words."""

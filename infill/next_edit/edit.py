@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from infill.next_edit.tokens import WORD, differing, shared_ends
+from infill.next_edit.tokens import WORD, differing
 from infill.project.secrets import credential_in_lines
 from infill.text.languages import from_path
+from infill.text.sequences import shared_ends
 
 
 @dataclass(frozen=True)

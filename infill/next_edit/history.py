@@ -6,10 +6,10 @@ from pathlib import Path
 
 from infill.next_edit.edit import Edit, changed_lines, separate, with_secrets_marked
 from infill.next_edit.offer import NextEdit, Reason
-from infill.next_edit.tokens import shared_ends
 from infill.project import real_path
 from infill.project.walk import read_code
 from infill.text.plain import plain
+from infill.text.sequences import shared_ends
 
 MAX_EDITS = 32
 MAX_DISMISSED = 256

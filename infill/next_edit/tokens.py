@@ -1,8 +1,9 @@
 """Code as words and punctuation marks, in any language."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
+
+from infill.text.sequences import shared_ends
 
 TOKEN = re.compile(r"\w+|\S")
 WORD = re.compile(r"[^\W\d]\w*")
@@ -41,25 +42,6 @@ def _token_sets(line: str) -> tuple[frozenset[str], frozenset[str]]:
 def imbalance(text: str) -> tuple[int, ...]:
     """Equal for two texts that leave the same brackets and quotes open."""
     return (*(text.count(a) - text.count(b) for a, b in ("()", "[]", "{}")), text.count('"') % 2)
-
-
-def shared_ends(one: Sequence[str], other: Sequence[str]) -> tuple[int, int]:
-    """The lengths of the common start, and of the common end of what is left."""
-    head, most = 0, min(len(one), len(other))
-    step = most
-    while step:  # slices compare at the speed of memory, and a loop over items does not
-        if head + step <= most and one[head : head + step] == other[head : head + step]:
-            head += step
-        else:
-            step //= 2
-    tail, step = 0, most - head
-    while step:
-        a, b = len(one) - tail, len(other) - tail
-        if head + tail + step <= most and one[a - step : a] == other[b - step : b]:
-            tail += step
-        else:
-            step //= 2
-    return head, tail
 
 
 def differing(old: str, new: str) -> tuple[int, int]:

@@ -23,8 +23,9 @@ from infill.models.local.config import DecodingConfig
 from infill.models.local.gap import Gap
 from infill.models.local.network import LoadedNetwork
 from infill.models.local.reading import CachedReading
-from infill.models.local.revising import Revision, shared_start
+from infill.models.local.revising import Revision
 from infill.models.local.rules import LogitRule, Situation, copy_prior
+from infill.text.sequences import shared_ends
 
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 _MOST_TOKENS = 200
@@ -63,7 +64,7 @@ def refill(
     """As `Refiller.refill`."""
     vocabulary, in_time = gap.vocabulary, control.in_time
     tokens = tuple(vocabulary.encode(gap.line + old))
-    lead = tokens[: max(vocabulary.special.shifted, shared_start(gap.lead, tokens))]
+    lead = tokens[: max(vocabulary.special.shifted, shared_ends(gap.lead, tokens)[0])]
     span = tokens[len(lead) :]
     if len(span) > _MOST_TOKENS or not (yield from reading.read(in_time)):
         return []
@@ -144,7 +145,7 @@ class _SlipGuide:
             p[self._next[at]] = 1 / len(self._next[at])
 
     def closing(self, span: Tokens, probabilities: Probabilities) -> float:
-        old, fork = self._old, shared_start(span, self._old)
+        old, fork = self._old, shared_ends(span, self._old)[0]
         paid = self._slip(fork) / self._chances[fork]  # in `reweigh`, by every token but the old one
         splices, slip, likelihood = [], _EACH_ADDED ** (len(span) - fork), 1.0
         for at in range(fork, min(fork + _MOST_CHANGED, len(old)) + 1):
@@ -171,7 +172,7 @@ class _SlipGuide:
         return self._vocabulary.spell(span).replace(b" ", b"")
 
     def enough(self, span: Tokens) -> bool:
-        return len(span) - shared_start(span, self._old) > _MOST_CHANGED
+        return len(span) - shared_ends(span, self._old)[0] > _MOST_CHANGED
 
     def _slip(self, at: int) -> float:
         """The chance that a slip wrote this token. A new word is no likelier by mistake than on purpose."""

@@ -15,6 +15,7 @@ from engine.decoding.masks import Guess, likeliest
 from engine.decoding.span import Beam, Guide, Tokens
 from engine.decoding.verifier import Verifier
 from engine.steps import Steps
+from infill.text.sequences import shared_ends
 
 _SETTLED = 0.6
 """Old text that the denoiser finds this likely is not shown to the verifier."""
@@ -100,18 +101,12 @@ class Revision:
 
 def rejoining(span: Tokens, old: Tokens, elsewhere: Sequence[int] = ()) -> list[Guess]:
     """A draft: how the old text, or else other text, goes on after the longest match of the span's end."""
-    if (shared := shared_start(span, old)) == len(span):
+    if (shared := shared_ends(span, old)[0]) == len(span):
         return [Guess(token, 0.95) for token in old[shared : shared + _COPIED]]
     # The nearest to the fork wins a tie.
     matches = [*_matches(span, old, shared), *_matches(span, elsewhere, 0)]
     length, rest = max(matches, key=lambda match: match[0], default=(0, old[shared + 1 :]))
     return [Guess(token, 0.95 if at else (length + 1) / (length + 2)) for at, token in enumerate(rest)]
-
-
-def shared_start(one: Tokens, other: Tokens) -> int:
-    """Its length."""
-    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
 
 
 def _matches(span: Tokens, text: Sequence[int], first: int) -> Iterator[tuple[int, Sequence[int]]]:

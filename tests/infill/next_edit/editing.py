@@ -6,8 +6,8 @@ from textwrap import dedent
 from engine.steps import finish
 from infill.models.passage import Rewrites, Version
 from infill.next_edit import Buffer, Diagnostic, History, predict
-from infill.next_edit.tokens import shared_ends
 from infill.project import Project
+from infill.text.sequences import shared_ends
 
 
 class ScriptedModel:
