@@ -1,7 +1,7 @@
 """Fits infill/next_edit/weights.json: what each sign for a place is worth, by logistic regression.
 
     python -m benchmarks.next_edit_weights places REPOSITORY... --commits 420
-    python -m benchmarks.next_edit_weights written REPOSITORY... --commits 150
+    python -m benchmarks.next_edit_weights written REPOSITORY... --commits 100
 
 `places` fits the finders' evidence, and runs no model. `written` fits the odds of the model's versions.
 The shipped weights are from pypa/hatch, modelcontextprotocol/python-sdk and BurntSushi/jiff.
@@ -113,7 +113,7 @@ def main() -> None:
     parser.add_argument("--skip", type=int, default=50, help="the newest commits, which are left for reports")
     args = parser.parse_args()
     starts = (start for path in args.repositories for start in files(path, args.skip, args.commits))
-    model = load_model("smol") if args.part == "written" else None
+    model = load_model() if args.part == "written" else None
     found = [[*examples(start, model)] for start in starts]
     weights = dict(sorted((ranking.WEIGHTS | fit(found) | GIVEN).items()))
     Path(ranking.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")

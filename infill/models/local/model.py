@@ -29,7 +29,7 @@ class LocalModel:
         filler: Deferred[LoadedNetwork] | None = None,
         verifier: Deferred[LoadedNetwork] | None = None,
     ) -> None:
-        """`quick` denoises while someone types, and `filler` what they wait for."""
+        """`quick` denoises while someone types. `filler` denoises next edits, and what they wait for."""
         self.quick, self.description, self._filler, self._verifier = quick, description, filler, verifier
         self._pace = Pace()
         self.adjust: Callable[[DecodingConfig], DecodingConfig] = lambda config: config
@@ -75,9 +75,10 @@ class LocalModel:
         from infill.models.local.rewriting import rewrite
 
         kind, larger = RequestKind.INVOKED if control.stale else RequestKind.FILL, None
-        if self._verifier and control.effort != "fast":
+        network = yield from self._denoiser(kind, control)
+        if self._verifier and self._verifier is not self._filler and control.effort != "fast":
             larger = yield from self._verifier.get(kind, control)
-        return (yield from rewrite(self.quick, larger, passage, control, count))
+        return (yield from rewrite(network, larger, passage, control, count))
 
     def refill(self, context: Context, control: Control, old: str) -> Steps[list[str]]:
         network = yield from self._denoiser(context.kind, control)

@@ -5,6 +5,7 @@ import pytest
 from engine.errors import Stopped
 from engine.steps import finish
 from infill import Request
+from infill.models.loading import load_model
 from infill.models.local.revising import rejoining
 from infill.models.passage import Passage
 from infill.suggesting.rewriting import rewrite
@@ -53,8 +54,20 @@ def test_a_line_that_the_edits_have_no_bearing_on_stays(ask):
 
 
 @pytest.mark.model
-def test_the_verifier_has_a_say_in_what_a_line_becomes_but_not_in_whether_it_stays(ask):
-    verified, alone = ask(CALL), ask(CALL, effort="fast")
+def test_the_larger_denoiser_writes_unless_the_effort_is_fast(ask):
+    def best(model):
+        return finish(rewrite(load_model(model), CALL, patient=True)).versions[0].probability
+
+    assert ask(CALL).versions[0].probability == pytest.approx(best("smol-large"), abs=1e-4)
+    assert ask(CALL, effort="fast").versions[0].probability == pytest.approx(best("smol"), abs=1e-4)
+
+
+@pytest.mark.model
+def test_a_verifier_has_a_say_in_what_a_line_becomes_but_not_in_whether_it_stays(larger):
+    verified, alone = (
+        finish(rewrite(larger.pipeline.model, CALL, effort=effort, patient=True))
+        for effort in ("balanced", "fast")
+    )
     assert verified.stays.probability == pytest.approx(alone.stays.probability, abs=1e-3)
     assert verified.versions[0].probability != pytest.approx(alone.versions[0].probability, abs=1e-3)
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from engine.checkpoints import download
-from engine.checkpoints.families import PRESETS
 from infill import Completer, MidfillError, Request
 from infill.models import loading
 from infill.models.local import ranking
@@ -68,14 +67,6 @@ def test_at_fast_effort_no_other_model_is_fetched(monkeypatch):
         fast.prepare(asked := Request("import ma", "\nprint(math.pi)\n", effort="fast", **options))
         assert fast.complete(asked).completion == "th"
     assert fetched == ["smol"]
-
-
-@pytest.fixture
-def larger(monkeypatch):
-    """The smallest model stands in for the largest, which no test downloads."""
-    monkeypatch.setitem(PRESETS, "smol-xl", PRESETS["smol"])
-    monkeypatch.setattr(loading, "BETTER", "smol")
-    return Completer("smol-xl")
 
 
 def test_the_larger_verifier_sees_only_the_best_fills_and_can_overturn_them(larger, monkeypatch):
