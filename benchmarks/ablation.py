@@ -26,6 +26,7 @@ PARTS: dict[str, Callable[[DecodingConfig], DecodingConfig]] = {
     "verifier": lambda config: replace(config, verifier_tokens=0),
     "ranking": lambda config: replace(config, judged=0),
     "diversity": lambda config: replace(config, diversity=0),
+    "nesting": lambda config: replace(config, nesting=False),
     "sketches": lambda config: replace(config, sketches=False),
     "blocks": lambda config: replace(config, blocks=False),
     "repair": lambda config: replace(config, repairs=0),

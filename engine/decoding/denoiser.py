@@ -14,6 +14,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 
 from engine.decoding import trace
@@ -49,17 +50,19 @@ class Denoiser:
         verifier: Verifier | None = None,
         watch: trace.Watch | None = None,
         promising: Callable[[Beam], bool] = lambda beam: False,
+        outstanding: Callable[[Tokens], float] = lambda span: 0.0,
     ) -> None:
         """`lead` is what stands on the canvas before the healed tokens. A verifier needs a lone beam.
 
-        A beam grows on below the config's floor while it is `promising`.
+        A beam grows on below the config's floor while it is `promising`. Beams are compared as if each
+        had paid what is `outstanding`: the nats that its span must still spend before it can end.
         """
         self.passes = 0
         self.beliefs = Beliefs(canvas, lead, guide, verifier)
         self._canvas, self._lead, self._healed, self._guide = canvas, lead, healed, guide
         self._config, self._verifier, self._watch = config, verifier, watch
         self._drafts = Drafts(canvas, lead, guide, config)
-        self._promising, self._watched = promising, 0
+        self._promising, self._outstanding, self._watched = promising, cache(outstanding), 0
         self._draft: Beam | None = None
         """What the last pass verified, if it did."""
 
@@ -151,7 +154,7 @@ class Denoiser:
         to_beat = max([closed - config.reach, *placed[config.places - 1 : config.places]])
         going: list[Beam] = []
         for beam in beams:
-            if beam.log_probability < beams[0].log_probability - config.margin:
+            if self._prospect(beam) < self._prospect(beams[0]) - config.margin:
                 break
             if (
                 len(beam.tokens) >= config.max_tokens
@@ -165,8 +168,8 @@ class Denoiser:
         return going
 
     def _varied(self, beams: list[Beam]) -> list[Beam]:
-        """As many as there is room for, likeliest first. The very likeliest would all vary one idea."""
-        config, beams = self._config, sorted(beams, key=lambda beam: -beam.log_probability)
+        """As many as there is room for, the best first. The very likeliest would all vary one idea."""
+        config, beams = self._config, sorted(beams, key=self._prospect, reverse=True)
         if config.width == 1:
             return beams[:1]
         scores: dict[object, tuple[float, Beam]] = {}
@@ -174,10 +177,13 @@ class Denoiser:
         for beam in beams:
             if (gist := self._guide.gist(beam.tokens)) not in scores:
                 start = beam.tokens[: len(self._healed) + _OPENING_TOKENS]
-                scores[gist] = beam.log_probability - config.diversity * alike[start], beam
+                scores[gist] = self._prospect(beam) - config.diversity * alike[start], beam
                 alike[start] += 1
         chosen = sorted(scores.values(), key=lambda each: -each[0])[: config.width]
-        return sorted((beam for _, beam in chosen), key=lambda beam: -beam.log_probability)
+        return sorted((beam for _, beam in chosen), key=self._prospect, reverse=True)
+
+    def _prospect(self, beam: Beam) -> float:
+        return beam.log_probability - self._outstanding(beam.tokens)
 
     def _unverified(self, beam: Beam) -> float:
         """The probability of those of its tokens, and of its end, that the verifier has not checked."""

@@ -26,6 +26,8 @@ class DecodingConfig(DenoisingConfig):
     """Of that code."""
     repairs: int = 0
     """How often a fill that does not parse is masked at its fault and denoised again."""
+    nesting: bool = False
+    """Whether several beams are steered to the depth of the code below."""
     sketches: bool = True
     blocks: bool = True
     """Whether a block is offered unasked, where one is due."""
@@ -58,6 +60,7 @@ _LINE = DecodingConfig(
     judged=10,
     judged_tokens=32,
     repairs=2,
+    nesting=True,
 )
 _BLOCK = replace(
     _LINE, width=5, margin=6.0, judged_tokens=20, lines=9, max_tokens=128, reach=18.0, places=0, repairs=1

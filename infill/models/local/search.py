@@ -15,6 +15,7 @@ from infill.models.local.config import DecodingConfig
 from infill.models.local.fitted import Features, Numbers, Observer
 from infill.models.local.gap import Gap
 from infill.models.local.guide import GapGuide
+from infill.models.local.nesting import Nesting
 from infill.models.local.network import LoadedNetwork
 from infill.models.local.ranking import Fill, Judgement
 from infill.models.local.reading import CachedReading
@@ -25,6 +26,7 @@ from infill.models.local.unasked import TypingGuide
 from infill.models.local.verifying import VerifierReading
 
 _UNJUDGED = 8
+_LONE_REACH = 6.0
 _CONTENDING = 4.0
 """The verifier is slow, so it sees only the fills whose scores are within this of the best."""
 _VERIFIER_SAY = 0.6
@@ -42,7 +44,7 @@ class GapSearch:
         config: DecodingConfig,
         observe: Observer,
     ) -> None:
-        """The verifier checks a lone beam as it grows. Of several, it ranks the best fills again."""
+        """The verifier checks a lone beam as it grows. To several it adds one, and ranks the best."""
         self._reading, self._verifier = reading, verifier
         self._gap, self._control, self._config, self._observe = gap, control, config, observe
         self._endings, self._fitted = network.endings, network.fitted
@@ -51,6 +53,7 @@ class GapSearch:
         self.reason: str | None = None
         """Why there is no candidate, if there is more to say than that."""
         self._tracer = Tracer(gap, control.trace) if control.trace else None
+        self._nesting = Nesting(gap.context).cost if config.nesting and config.width > 1 else lambda fill: 0.0
         self.denoiser = Denoiser(
             reading.canvas,
             gap.lead,
@@ -59,6 +62,7 @@ class GapSearch:
             config,
             verifier=Verifier(verifier, config.verifier_weight) if verifier and config.width == 1 else None,
             promising=self._guide.promising if isinstance(self._guide, TypingGuide) else lambda beam: False,
+            outstanding=lambda span: self._nesting(gap.text(span)),
             watch=self._tracer.show if self._tracer else None,
         )
 
@@ -66,6 +70,8 @@ class GapSearch:
         beams = yield from self.denoiser.run(self._control.in_time)
         if isinstance(self._guide, TypingGuide):
             return self._unasked(longest(beams), self._guide) if beams else []
+        if self._verifier and self._config.width > 1:
+            beams += yield from self._verified(self._verifier)
         fills = yield from self._repaired(beams)
         if self._gap.goal in ("head", "body"):
             return self._longest_first(fills)
@@ -75,6 +81,17 @@ class GapSearch:
         found = unasked.candidates(beam, guide, self.denoiser.beliefs, self._fitted, self._observe)
         found = [replace(each, heads=self._token_ends(each.text, beam)) for each in found]
         return found or [Candidate(self._gap.text(beam.tokens), confidence=0.0)]  # which says why not
+
+    def _verified(self, verifier: VerifierReading) -> Steps[list[Beam]]:
+        """One more beam, in which the verifier has a say, for fills that the denoiser alone would miss."""
+        gap, steps = self._gap, self._config.steps and self._config.steps - self.denoiser.passes
+        config = replace(self._config, width=1, places=int(not gap.may_break), reach=_LONE_REACH, steps=steps)
+        checked = Verifier(verifier, config.verifier_weight)
+        canvas, watch = self._reading.canvas, self._tracer.show if self._tracer else None
+        lone = Denoiser(canvas, gap.lead, gap.healed, self._guide, config, verifier=checked, watch=watch)
+        beams = yield from lone.run(self._control.in_time)
+        self.denoiser.passes += lone.passes
+        return beams
 
     def _repaired(self, beams: list[Beam]) -> Steps[list[Fill]]:
         gap = self._gap
@@ -125,8 +142,11 @@ class GapSearch:
         if gap.goal == "block":
             fills = [fill for fill in fills if ranking.has_ended(fill, config.lines)]
             self.reason = None if fills else "the fill did not come to an end"
+        fills.sort(key=lambda fill: self._nesting(fill.text) - fill.log_probability)
         chosen = ranking.shortlist(
-            fills, config.judged or _UNJUDGED, lambda text: self._control.fault(text) is None
+            fills,
+            config.judged or _UNJUDGED,
+            lambda text: self._control.fault(text) is None,
         )
         judgements = (yield from self._judged(self._reading, chosen)) if config.judged else []
         if not (chosen := chosen[: len(judgements) or None] or self._likely(fills) or fills[:1]):

@@ -84,6 +84,13 @@ def test_the_larger_verifier_sees_only_the_best_fills_and_can_overturn_them(larg
     assert result.completion == contending[-1]
 
 
+def test_the_larger_verifier_adds_a_beam_within_the_steps(larger):
+    asked = Request("def mix(a, b):\n    c = ", "\n    return c\n", language="python", span="line")
+    larger.pipeline.model.adjust = lambda config: replace(config, judged=0)
+    assert {"kept", "refused"} & marks(larger, asked)[0]
+    assert larger.complete(replace(asked, steps=16)).passes <= 16
+
+
 def test_the_larger_verifier_ranks_fills_and_one_that_does_not_fit_is_refused_by_name(larger, monkeypatch):
     found, text = marks(larger, Request("def add(a, b):\n    return ", "\n", language="python", span="line"))
     assert (text, "kept" in found) == ("a + b", True)
