@@ -15,7 +15,9 @@ from infill.models.context import Context
 from infill.syntax.blocks import CONTROL, is_header
 from infill.syntax.lexing import CLOSING_LINE, depth, unmatched
 
-_A_LEVEL = 3.0
+_LEVEL = 4
+"""Columns. Where a file indents by fewer, a fill is charged too little, which does no harm."""
+_HEADER = 3.0
 """In nats: about what a header costs beyond another line."""
 _MOST_LEVELS = 4
 _LEAVING = 6.0
@@ -31,14 +33,12 @@ class Nesting:
     def __init__(self, context: Context) -> None:
         before, _, self._own_line = context.before[-_NEARBY:].rpartition("\n")
         rest_of_line, _, after = context.after[:_NEARBY].partition("\n")
-        above, below = _written(before), _written(after)
-        self._language, self._previous, following = context.language, "".join(above[-1:]), "".join(below[:1])
-        self._level = math.gcd(4, *map(depth, filter(_STATEMENT.match, above[1:] + below)))
-        self._level = self._level if self._level > 1 else 4
+        self._previous, following = "".join(_written(before)[-1:]), "".join(_written(after)[:1])
+        self._language = context.language
         self._needed = 0
         """The depth at which the code below goes on. 0 if that says nothing of the fill."""
         if CLOSING_LINE.match(following) and not rest_of_line.strip():
-            self._needed = depth(following) + self._level
+            self._needed = depth(following) + 1
         elif _STATEMENT.match(following) and not rest_of_line.strip():
             self._needed = depth(following)
 
@@ -47,14 +47,14 @@ class Nesting:
         if not self._needed:
             return 0.0
         lines = _written(self._own_line + fill)
-        missing = max(0, self._needed - self._reach([self._previous, *lines][-1])) / self._level
-        leaves = self._reach(self._previous) and any(map(str.isalpha, (line[0] for line in lines)))
-        return _A_LEVEL * min(missing, _MOST_LEVELS) + _LEAVING * bool(leaves)
+        missing = math.ceil(max(0, self._needed - self._reach([self._previous, *lines][-1])) / _LEVEL)
+        leaves = self._reach(self._previous) > 1 and any(line[0].isalpha() for line in lines)
+        return _HEADER * min(missing, _MOST_LEVELS) + _LEAVING * leaves
 
     def _reach(self, line: str) -> float:
         """How deep the line after this one can be."""
         if CONTROL.match(line) or is_header(line, self._language):
-            return depth(line) + self._level
+            return depth(line) + _LEVEL
         goes_on = line.rstrip().endswith(_GOES_ON) or unmatched(line, self._language).openers
         return math.inf if goes_on else depth(line)
 
