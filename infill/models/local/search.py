@@ -29,7 +29,7 @@ _UNJUDGED = 8
 _LONE_REACH = 6.0
 _CONTENDING = 4.0
 """The verifier is slow, so it sees only the fills whose scores are within this of the best."""
-_VERIFIER_SAY = 0.6
+_VERIFIER_SAY = 0.3
 """How much it counts that the verifier finds a fill likelier than the denoiser's own backbone did."""
 
 
