@@ -176,7 +176,7 @@ class GapSearch:
             return np.zeros(len(fills))
         seen = close[: len(judged)]
         gains = ranking.gains([fills[at] for at in seen], [own[at] for at in seen], judged, self._gap)
-        added = np.full(len(fills), gains.min())
+        added: Numbers = np.full(len(fills), gains.min())
         added[seen] = gains
         return _VERIFIER_SAY * added
 
