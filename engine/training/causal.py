@@ -77,8 +77,12 @@ class CausalTrainer(Trainer[CausalExample]):
         version: int,
         rate: float,
         seed: int,
+        saved_rank: int | None = None,
     ) -> None:
-        """`version` is the format of the adapter to train. `start` may be of an earlier one."""
+        """`version` is the format of the adapter to train. `start` may be of an earlier one.
+
+        A run that is to be restored keeps its `saved_rank`, though an upgrade may have replaced `start`.
+        """
         super().__init__(checkpoint, device, start, version, rate, seed)
         source = CausalWeights(checkpoint, sample)
         self._reader = source.backend(str(device), None)
@@ -87,12 +91,12 @@ class CausalTrainer(Trainer[CausalExample]):
             for name in (getattr(source.names, key).format(depth) for key in PRODUCTS):
                 weight = torch.from_numpy(source.weight(name))
                 outputs, inputs = weight.shape
-                rank = len(self._parameter(f"{name}.a", self._random(2 * _RANK, inputs))) // 2
+                fresh = self._random(saved_rank or 2 * _RANK, inputs)
+                rank = len(self._parameter(f"{name}.a", fresh, inherit=not saved_rank)) // 2
                 # In step with the matrix's own gain, so that one rate suits every model.
                 paces = torch.tensor([_TEXT_PACE, _MASK_PACE]).repeat_interleave(rank)
-                self._parameter(
-                    f"{name}.b", torch.zeros(outputs, 2 * rank), weight.norm() / outputs**0.5 * paces
-                )
+                paces *= weight.norm() / outputs**0.5
+                self._parameter(f"{name}.b", torch.zeros(outputs, 2 * rank), paces, inherit=not saved_rank)
         embedding, width = self._stack.embedding.float(), source.shape.width
         self._centre = embedding.mean(0)
         masks = torch.from_numpy(start.tensors["masks"]) if start else self._centre[None]

@@ -165,6 +165,8 @@ class Trainer(ABC, Generic[E]):
                 weight.copy_(current[name])
 
 
-def saved_version(path: Path) -> int:
-    """Of what `Trainer.save` wrote."""
-    return int(torch.load(path, "cpu", weights_only=True).get("version", 1))
+def saved_layout(path: Path) -> tuple[int, int]:
+    """The version of what `Trainer.save` wrote, and the rank of its LoRA."""
+    state = torch.load(path, "cpu", weights_only=True)
+    rank = next(len(weight) for name, weight in state["weights"].items() if name.endswith(".a"))
+    return int(state.get("version", 1)), rank

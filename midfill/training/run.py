@@ -20,7 +20,7 @@ from engine.decoding.causal import layout as causal
 from engine.errors import MidfillError
 from engine.training.causal import CausalTrainer
 from engine.training.modernbert import ModernBertTrainer
-from engine.training.trainer import Score, Trainer, saved_version
+from engine.training.trainer import Score, Trainer, saved_layout
 from infill.models.local.causal.prompt import sample
 from infill.models.local.vocabulary import Vocabulary
 from midfill.training import causal_examples, edit_examples, modernbert_examples, patches
@@ -99,12 +99,13 @@ class TrainingRun:
         draw: Callable[..., Any]
         version = start.version if start else adapter.FORMAT_VERSION
         version = adapter.CAUSAL_FORMAT if checkpoint.family.causal else version
+        rank = None
         if resume:
             with _resuming(output) as state:
-                version = saved_version(state)
+                version, rank = saved_layout(state)
         if checkpoint.family.causal:
             self._trainer = CausalTrainer(
-                checkpoint, device, sample(vocabulary), start, version, recipe.rate, recipe.seed
+                checkpoint, device, sample(vocabulary), start, version, recipe.rate, recipe.seed, rank
             )
             draw = partial(causal_examples.draw, vocabulary=vocabulary, layout=causal.BY_FORMAT[version])
         else:

@@ -13,6 +13,7 @@ from engine.checkpoints import adapter, download
 from engine.checkpoints.families import PRESETS
 from engine.decoding.bidirectional.layout import MODERNBERT
 from engine.decoding.causal.layout import BY_FORMAT
+from engine.training import causal
 from infill import Completer, MidfillError, Request
 from infill.models.local.vocabulary import Vocabulary
 from midfill.cli import main
@@ -203,9 +204,13 @@ def test_a_causal_run_of_format_3_is_resumed_in_its_layout_and_its_adapter_train
     with monkeypatch.context() as patch:
         patch.setattr(adapter, "CAUSAL_FORMAT", 3)
         train(old, "--windows", "1")
+    with monkeypatch.context() as patch:  # as when an upgrade ships an adapter of another rank
+        patch.setattr(causal, "_RANK", 6)
+        train(upgraded := tmp_path / "upgraded", "--windows", "1")
     resumed, grown = (
-        train(old, "--windows", "2", "--resume"),
+        train(old, "--windows", "2", "--resume", "--adapter", str(upgraded)),
         train(further, "--windows", "1", "--adapter", str(old)),
     )
     assert [(each.version, len(each.tensors["masks"])) for each in (resumed, grown)] == [(3, 3), (4, 8)]
+    assert {len(each) for name, each in resumed.tensors.items() if name.endswith(".a")} == {16}
     assert Completer(adapter=str(old)).complete(Request("def f(x):\n    ", steps=2)).passes == 2
