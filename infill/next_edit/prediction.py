@@ -21,6 +21,8 @@ from infill.project import Project
 
 NEEDED, NEEDED_AT_THE_CURSOR = 0.3, -1.5
 """The log-odds from which a place is offered. An offer on the cursor's own line distracts less."""
+_NEEDED_IF_WRITTEN = -0.7
+"""Those of the model's own version of a line, which is harder to check than a repeat."""
 _MOST_QUESTIONS = 2
 _MOST_CHECKED = 12
 _MOST_OF_A_KIND = 200
@@ -181,6 +183,6 @@ class Choice:
 
 
 def _is_ready(place: Place) -> bool:
-    is_at_cursor = place.is_written or place.evidence.get("at_cursor")
-    needed = NEEDED_AT_THE_CURSOR if is_at_cursor else NEEDED
+    needed = NEEDED_AT_THE_CURSOR if place.evidence.get("at_cursor") else NEEDED
+    needed = _NEEDED_IF_WRITTEN if place.is_written else needed
     return not place.changes_nothing and log_odds(place.evidence) >= needed

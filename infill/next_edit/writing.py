@@ -14,7 +14,7 @@ from infill.suggesting.rewriting import rewrite
 
 _ABOVE, _BELOW = 12, 8
 _MOST_DRAFTS = 4
-_LEAST, _LEAST_IF_DUE = 0.1, 0.03
+_LEAST, _LEAST_IF_DUE = 0.2, 0.03
 """The probability below which the search gives up. It is lower where the lines surely have to change."""
 _FIX_SHARE = 1 / 3
 """A line with an error has to change, so a fix only needs this share among the versions that differ."""
