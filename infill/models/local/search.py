@@ -53,7 +53,8 @@ class GapSearch:
         self.reason: str | None = None
         """Why there is no candidate, if there is more to say than that."""
         self._tracer = Tracer(gap, control.trace) if control.trace else None
-        self._nesting = Nesting(gap.context).cost if config.nesting and config.width > 1 else lambda fill: 0.0
+        nesting = Nesting(gap.context).cost if config.nesting and config.width > 1 else lambda fill: 0.0
+        self._nesting = nesting  # a closure over `self` would keep the context alive in a cycle
         self.denoiser = Denoiser(
             reading.canvas,
             gap.lead,
@@ -62,7 +63,7 @@ class GapSearch:
             config,
             verifier=Verifier(verifier, config.verifier_weight) if verifier and config.width == 1 else None,
             promising=self._guide.promising if isinstance(self._guide, TypingGuide) else lambda beam: False,
-            outstanding=lambda span: self._nesting(gap.text(span)),
+            outstanding=lambda span: nesting(gap.text(span)),
             watch=self._tracer.show if self._tracer else None,
         )
 
