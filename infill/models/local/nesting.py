@@ -13,7 +13,7 @@ import re
 
 from infill.models.context import Context
 from infill.syntax.blocks import CONTROL, is_header
-from infill.syntax.lexing import CLOSING_LINE, depth, unmatched
+from infill.syntax.lexing import CLOSING_LINE, depth, unmatched, written_lines
 
 _LEVEL = 4
 """Columns. Where a file indents by fewer, a fill is charged too little, which does no harm."""
@@ -60,4 +60,4 @@ class Nesting:
 
 
 def _written(text: str) -> list[str]:
-    return [line for line in text.split("\n") if line.strip()]
+    return [line[0] for line in written_lines(text)]

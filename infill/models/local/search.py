@@ -27,6 +27,7 @@ from infill.models.local.verifying import VerifierReading
 
 _UNJUDGED = 8
 _LONE_REACH = 6.0
+"""The `reach` of the verified beam, which is slow and so gives up sooner than the others."""
 _CONTENDING = 4.0
 """The verifier is slow, so it sees only the fills whose scores are within this of the best."""
 _VERIFIER_SAY = 0.3
@@ -145,9 +146,7 @@ class GapSearch:
             self.reason = None if fills else "the fill did not come to an end"
         fills.sort(key=lambda fill: self._nesting(fill.text) - fill.log_probability)
         chosen = ranking.shortlist(
-            fills,
-            config.judged or _UNJUDGED,
-            lambda text: self._control.fault(text) is None,
+            fills, config.judged or _UNJUDGED, lambda text: self._control.fault(text) is None
         )
         judgements = (yield from self._judged(self._reading, chosen)) if config.judged else []
         if not (chosen := chosen[: len(judgements) or None] or self._likely(fills) or fills[:1]):
