@@ -27,8 +27,8 @@ from midfill.training import causal_examples, edit_examples, modernbert_examples
 from midfill.training.corpus import Corpus, Source
 
 _HELD_OUT_WINDOWS = 20
-_EDIT_SHARE = {False: 0.3, True: 0.62}
-"""Of the windows, by whether there are commits. One costs a third of a window of gaps."""
+_EDIT_SHARE = 0.3
+"""Of the windows. One costs a third of a window of gaps."""
 _SAVE_SECONDS = 180
 _AGREEMENT_WORTH = 0.03
 """In loss, of a mask that always agrees with the model. Between equal losses, quicker decoding wins."""
@@ -127,7 +127,7 @@ class TrainingRun:
         if checkpoint.family.causal:
             edit = partial(edit_examples.draw, vocabulary=vocabulary, layout=causal.BY_FORMAT[version])
             older, newest = patches.split(recipe.commits)
-            self._draw = partial(_mixed, self._draw, partial(edit, seen, older), _EDIT_SHARE[bool(older)])
+            self._draw = partial(_mixed, self._draw, partial(edit, seen, older), _EDIT_SHARE)
             edits = (edit(unseen, newest, rng=random.Random(number)) for number in range(_HELD_OUT_WINDOWS))
             self._held_out += filter(None, edits)
         self._held_out_digest = zlib.crc32(repr(self._held_out).encode())
