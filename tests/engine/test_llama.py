@@ -19,6 +19,7 @@ from engine.decoding.causal.tree import Room, RowTree
 from infill.models.local.causal.prompt import sample
 from infill.models.local.vocabulary import Vocabulary
 from tests.engine.causal_models import SAMPLE, random_adapter, tiny_causal
+from tests.engine.graphs import DEVICE, RECORD
 
 TOKENS = np.random.default_rng(0).integers(0, 256, 45).tolist()
 ASKS = [Ask((5, 6, 7, 8), 4, (None, 4, None)), Ask((5, 6, 9), 1, (None, None))]
@@ -114,20 +115,22 @@ def test_a_rows_result_depends_neither_on_its_company_nor_on_the_threads(tiny, m
     assert np.array_equal(predicted(alone), predicted(shared, other, canvas(shared)))
 
 
-def test_a_recorded_pass_is_padded_and_replayed_with_new_rows(tiny):
+def test_recorded_passes_equal_plain_ones_and_serve_every_context(tiny):
+    """On a GPU, where there is one."""
     weights, _, adapter = tiny
-    replays = []
+    stack = Stack.load(weights, DEVICE, torch.float32)
+    graphed = TorchLlama(stack, adapter, SAMPLE[0], "", RECORD)
+    plain = weights.backend("cpu", adapter, reference=True)
 
-    def record(forward):
-        return lambda: replays.append(1) or forward()
+    def outputs(backend):
+        first, second = canvas(backend), canvas(backend, Role.PLAIN)
+        # The end of the second's context changes, and is read in the same pass as its canvas.
+        read = segment_rows(second.cache, 96, [*TOKENS[:-3], 7, 8, 9], 1, 1, len(TOKENS) - 3)
+        found = [*backend.run([first, read, second]), *backend.run([second]), *backend.run([first])]
+        return np.concatenate([each.probabilities for each in found])
 
-    stack = Stack.load(weights, torch.device("cpu"), torch.float32)
-    plain, graphed = TorchLlama(stack, adapter, 1, ""), TorchLlama(stack, adapter, 1, "", record)
-    first, second = canvas(plain), canvas(graphed)
-    graphed.run([replace(second, tokens=second.tokens[::-1].copy())])
-    before = len(replays)
-    assert distance(predicted(plain, first), predicted(graphed, second)) < 1e-4
-    assert len(replays) == before + 1
+    assert distance(outputs(graphed), outputs(plain)) < 1e-3
+    assert len(graphed._graphs._graphs) == 2  # for 16 rows and for 64
 
 
 @pytest.mark.model

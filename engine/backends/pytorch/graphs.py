@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import partial
+from weakref import WeakValueDictionary
 
 import torch
 from torch import Tensor
@@ -21,22 +22,20 @@ class Graphs:
         self.record = record or (partial(_record_on_cuda, device) if device.type == "cuda" else None)
         """None on other devices, and once a recording has gone wrong."""
         self._most = most
-        self._graphs: dict[Hashable, tuple[Forward, Forward]] = {}
-        """The replay, and the plain function, which keeps alive the tensors that the graph points to."""
-        self._inputs: dict[Hashable, Tensor] = {}
-        """The tensors that graphs read. Those with the same shape at the same place are shared."""
+        self._graphs: dict[Hashable, tuple[Forward, list[Tensor]]] = {}
+        """By the inputs' shapes: the replay, and the tensors that it reads."""
+        self._inputs = WeakValueDictionary[Hashable, Tensor]()
+        """Graphs share those that have the same shape at the same place."""
 
-    def run(
-        self, key: Hashable, forward: Callable[..., tuple[Tensor, ...]], *inputs: Tensor
-    ) -> tuple[Tensor, ...]:
-        """`forward(*inputs)`. `key` tells functions apart. The next call may overwrite the outputs."""
+    def run(self, forward: Callable[..., tuple[Tensor, ...]], *inputs: Tensor) -> tuple[Tensor, ...]:
+        """`forward(*inputs)`, which is always the same function. The next call may overwrite the outputs."""
         if not self.record:
             return forward(*inputs)
         fixed = [
-            self._inputs.setdefault((at, each.shape), each).copy_(each) for at, each in enumerate(inputs)
+            self._inputs.setdefault((at, each.shape), torch.empty_like(each)).copy_(each)
+            for at, each in enumerate(inputs)
         ]
-        key = key, *(each.shape for each in inputs)
-        if key in self._graphs:
+        if (key := tuple(each.shape for each in inputs)) in self._graphs:
             return self._graphs[key][0]()
         plain = partial(forward, *fixed)
         expected = plain()
@@ -44,7 +43,7 @@ class Graphs:
         with suppress(RuntimeError):
             replay = self.record(plain)
             if (replay()[0] - expected[0]).norm() <= 0.01 * expected[0].norm():
-                self._graphs[key] = replay, plain
+                self._graphs[key] = replay, fixed
         if key not in self._graphs:
             self.record = None
         if len(self._graphs) > self._most:

@@ -5,6 +5,8 @@ Shapes: L layers, T rows, S slots of a cache, H key heads, G query heads to each
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,12 +15,22 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from engine.backends.causal import SINK, CausalCanvas, Outputs, Role, outputs_of
+from engine.backends.pytorch.attention import as_bias
 from engine.backends.pytorch.graphs import GraphRecorder, Graphs, padded_rows
 from engine.backends.pytorch.stack import Stack as Stack
 from engine.checkpoints.adapter import Adapter
 
-_GRAPH_ROWS = 64
+_GRAPH_ROWS = 128
 _MOST_GRAPHS = 24
+
+
+class _Part(NamedTuple):
+    """What a pass computes against one cache."""
+
+    rows: Tensor
+    """[4, T]: tokens, positions, slots and roles."""
+    visible: Tensor
+    cache: Tensor
 
 
 class TorchLlama:
@@ -50,49 +62,62 @@ class TorchLlama:
         size = len(shape.local), 2, shape.key_heads, slots + 1, shape.head_width
         cache = self.stack.embedding.new_zeros(size)
         rows = torch.tensor([[self._first_token], [SINK], [SINK], [Role.PLAIN]], device=self._device)
-        self._states(rows, [(cache, torch.arange(slots, device=self._device)[None] == SINK)])
+        self._states([_Part(rows, torch.arange(slots, device=self._device)[None] == SINK, cache)])
         return cache
 
     @torch.inference_mode()
     def run(self, canvases: Sequence[CausalCanvas]) -> list[Outputs]:
-        fields = [np.stack([each.tokens, each.positions, each.slots, each.roles]) for each in canvases]
-        rows = torch.from_numpy(np.concatenate(fields, 1)).to(self._device, torch.long)
-        seen = [(each.cache, torch.from_numpy(each.visible).to(self._device)) for each in canvases]
-        if self._graphs.record and len(canvases) == 1 and rows.shape[1] <= _GRAPH_ROWS:
-            states = self._replayed(rows, *seen[0])
+        # Neighbours with one cache count as one: a row sees what `visible` says, whichever canvas wrote it.
+        parts = [self._part([*same]) for _, same in groupby(canvases, lambda each: id(each.cache))]
+        if self._graphs.record and all(len(each.visible) <= _GRAPH_ROWS for each in parts):
+            states = torch.cat([self._replayed(each) for each in parts])
         else:
-            states = self._states(rows, seen)
+            states = self._states(parts)
         firsts = np.cumsum([0, *(len(each.tokens) for each in canvases)]).tolist()
         wanted = [first + row for each, first in zip(canvases, firsts, strict=False) for row in each.wanted]
         features = self.stack.features(states[wanted])
         probabilities = self.stack.products["output"](features).softmax(1)
         return outputs_of(canvases, Outputs(probabilities.cpu().numpy(), features.cpu().numpy()))
 
-    def _states(self, rows: Tensor, seen: Sequence[tuple[Tensor, Tensor]]) -> Tensor:
-        """`rows` [4, T]: tokens, positions, slots and roles. `seen`: each canvas's cache and `visible`."""
-        tokens, positions, slots, roles = rows
-        sizes = [len(visible) for _, visible in seen]
+    def _part(self, canvases: Sequence[CausalCanvas]) -> _Part:
+        rows = np.hstack([[each.tokens, each.positions, each.slots, each.roles] for each in canvases])
+        visible = np.vstack([each.visible for each in canvases])
+        return _Part(
+            torch.from_numpy(rows).to(self._device, torch.long),
+            torch.from_numpy(visible).to(self._device),
+            canvases[0].cache,
+        )
+
+    def _states(self, parts: Sequence[_Part]) -> Tensor:
+        tokens, positions, _, roles = torch.cat([each.rows for each in parts], 1)
+        sizes, group = (
+            [len(each.visible) for each in parts],
+            self.stack.shape.heads // self.stack.shape.key_heads,
+        )
+        biases = [as_bias(each.visible).to(each.cache.dtype).repeat(group, 1) for each in parts]
 
         def attend(depth: int, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
-            mixed = []
-            parts = zip(
-                seen, q.split(sizes, 2), torch.stack([k, v]).split(sizes, 2), slots.split(sizes), strict=True
-            )
-            for (cache, visible), queries, own, places in parts:
-                cache[depth].index_copy_(2, places, own.to(cache.dtype))
-                keys, values = cache[depth, :, :, None, :-1].expand(-1, -1, q.shape[1], -1, -1)
-                mixed.append(F.scaled_dot_product_attention(queries.to(cache.dtype), keys, values, visible))
+            mixed, dtype = [], parts[0].cache.dtype
+            own = torch.stack([k, v]).to(dtype).split(sizes, 2)
+            for part, bias, queries, new in zip(parts, biases, q.to(dtype).split(sizes, 2), own, strict=True):
+                part.cache[depth].index_copy_(2, part.rows[2], new)
+                keys, values = part.cache[depth, :, None, :, :-1]
+                # The query heads that share a key head are taken as more rows, so that no key is copied.
+                found = F.scaled_dot_product_attention(queries.flatten(1, 2)[None], keys, values, bias)
+                mixed.append(found[0].unflatten(1, (group, -1)))
             return torch.cat(mixed, 2).float()
 
         return self.stack.states(tokens, positions, roles, attend)
 
-    def _replayed(self, rows: Tensor, cache: Tensor, visible: Tensor) -> Tensor:
-        count, slots = visible.shape
+    def _replayed(self, part: _Part) -> Tensor:
+        """A graph works on a copy of the cache, so one graph serves every context of a size."""
+        (count, size), slots = part.visible.shape, part.rows[2]
         padding = padded_rows(count) - count
-        rows, visible = F.pad(rows, (0, padding)), F.pad(visible, (0, 0, 0, padding))
-        rows[2, count:], visible[count:, SINK] = slots, True
+        rows, visible = F.pad(part.rows, (0, padding)), F.pad(part.visible, (0, 0, 0, padding))
+        rows[2, count:], visible[count:, SINK] = size, True
+        states, cache = self._graphs.run(self._forward, rows, visible, part.cache)
+        part.cache[:, :, :, slots] = cache[:, :, :, slots]
+        return states[:count].clone()
 
-        def forward(rows: Tensor, visible: Tensor) -> tuple[Tensor]:
-            return (self._states(rows, [(cache, visible)]),)
-
-        return self._graphs.run(id(cache), forward, rows, visible)[0][:count]
+    def _forward(self, rows: Tensor, visible: Tensor, cache: Tensor) -> tuple[Tensor, Tensor]:
+        return self._states([_Part(rows, visible, cache)]), cache

@@ -25,7 +25,7 @@ class Padded(Network):
 
     def run(self, canvases: Sequence[HoleRows]) -> tuple[Tensor, list[KeysValues]]:
         inputs = self._inputs(canvases)
-        states, new = self._forward(*inputs) if canvases[1:] else self._graphs.run((), self._forward, *inputs)
+        states, new = self._forward(*inputs) if canvases[1:] else self._graphs.run(self._forward, *inputs)
         own_states, computed = [], []
         for number, canvas in enumerate(canvases):
             count, settled = len(canvas.tokens), [] if canvas.settled is None else [canvas.settled]
