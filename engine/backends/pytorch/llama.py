@@ -90,10 +90,8 @@ class TorchLlama:
 
     def _states(self, parts: Sequence[_Part]) -> Tensor:
         tokens, positions, _, roles = torch.cat([each.rows for each in parts], 1)
-        sizes, group = (
-            [len(each.visible) for each in parts],
-            self.stack.shape.heads // self.stack.shape.key_heads,
-        )
+        sizes = [len(each.visible) for each in parts]
+        group = self.stack.shape.heads // self.stack.shape.key_heads
         biases = [as_bias(each.visible).to(each.cache.dtype).repeat(group, 1) for each in parts]
 
         def attend(depth: int, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
