@@ -80,10 +80,10 @@ class TorchLlama:
         return outputs_of(canvases, Outputs(probabilities.cpu().numpy(), features.cpu().numpy()))
 
     def _part(self, canvases: Sequence[CausalCanvas]) -> _Part:
-        rows = np.hstack([[each.tokens, each.positions, each.slots, each.roles] for each in canvases])
+        fields = [np.stack([each.tokens, each.positions, each.slots, each.roles]) for each in canvases]
         visible = np.vstack([each.visible for each in canvases])
         return _Part(
-            torch.from_numpy(rows).to(self._device, torch.long),
+            torch.from_numpy(np.concatenate(fields, 1)).to(self._device, torch.long),
             torch.from_numpy(visible).to(self._device),
             canvases[0].cache,
         )
