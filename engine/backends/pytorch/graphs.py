@@ -31,10 +31,7 @@ class Graphs:
         """`forward(*inputs)`, which is always the same function. The next call may overwrite the outputs."""
         if not self.record:
             return forward(*inputs)
-        fixed = [
-            self._inputs.setdefault((at, each.shape), torch.empty_like(each)).copy_(each)
-            for at, each in enumerate(inputs)
-        ]
+        fixed = [self._fixed(at, each) for at, each in enumerate(inputs)]
         if (key := tuple(each.shape for each in inputs)) in self._graphs:
             return self._graphs[key][0]()
         plain = partial(forward, *fixed)
@@ -49,6 +46,11 @@ class Graphs:
         if len(self._graphs) > self._most:
             del self._graphs[next(iter(self._graphs))]
         return expected
+
+    def _fixed(self, at: int, given: Tensor) -> Tensor:
+        if (fixed := self._inputs.get((at, given.shape))) is None:
+            fixed = self._inputs[at, given.shape] = torch.empty_like(given)
+        return fixed.copy_(given)
 
 
 def _record_on_cuda(device: torch.device, forward: Forward) -> Forward:
