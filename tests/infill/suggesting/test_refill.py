@@ -37,6 +37,12 @@ def test_a_change_that_does_not_parse_is_left_out():
     assert refilled(Mender(["f(a b)", "f(a, b)"]), "a = b = f = 0\n«f(a)»\n") == ["f(a, b)"]
 
 
+def test_a_version_that_keeps_an_undefined_name_comes_last():
+    model = Mender(["total + zzz", "-zzz", "zzz + 1", "total"], "total + 1")
+    found = refilled(model, "total = 0\ntotal = «zzz»\n")
+    assert found[:2] == ["total", "total + 1"] and "total + zzz" in found
+
+
 def test_a_version_keeps_the_files_tabs():
     model = Mender(["a = 1\n    b = 3"])
     assert refilled(model, "if x:\n\tc = 0\n\t«a = 1\n\tb = 2»\n") == ["a = 1\n\tb = 3"]
