@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from engine.errors import MidfillError
+from lsp_server.extensions import CURSOR
 from lsp_server.model import IDLE_AFTER_SECONDS
 from midfill.bench import lsp_client
 from midfill.evaluation.task import Task
@@ -73,6 +74,10 @@ class Session:
             retype(text + last.suggestion[0])
             yield ask(ALONG)
             retype(task.prefix)
+            # An edit ends the reading ahead, until the editor says where the cursor rests.
+            self.client.notify(
+                CURSOR, {"textDocument": {"uri": uri}, "position": lsp_client.position(_end(text))}
+            )
         self.wait_until_idle()
         rest = task.answer
         for line in following or [""]:
