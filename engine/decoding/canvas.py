@@ -39,3 +39,6 @@ class Canvas(Protocol):
 
     def keep(self, branches: Iterable[Branch]) -> None:
         """May forget all that does not lead to one of these."""
+
+    def forget_predictions(self) -> None:
+        """All probabilities and masks, which are large. A pass can compute them again."""

@@ -15,7 +15,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import chain
+from itertools import chain, takewhile
 
 from engine.decoding import trace
 from engine.decoding.beliefs import Beliefs
@@ -36,6 +36,9 @@ _SURVIVAL = 0.45, 0.6, 0.75
 """Under a floor most spans stop at once. The chance that one goes on, by how many tokens it has."""
 _TRUSTED, _DOUBTED = 0.9, 0.3
 """A draft that is likelier than the first is not verified. One below the second is, before it grows on."""
+_LONG_SPAN = 16
+"""Tokens. Each has several probabilities for a whole vocabulary, so a long block would take hundreds of
+megabytes. Beyond these, a lone beam keeps only what it has used."""
 
 
 class Denoiser:
@@ -63,6 +66,7 @@ class Denoiser:
         self._config, self._verifier, self._watch = config, verifier, watch
         self._drafts = Drafts(canvas, lead, guide, config)
         self._promising, self._outstanding, self._watched = promising, cache(outstanding), 0
+        self._long = _LONG_SPAN if config.width == 1 else math.inf
         self._draft: Beam | None = None
         """What the last pass verified, if it did."""
 
@@ -72,11 +76,11 @@ class Denoiser:
         def may_pass() -> bool:
             return in_time() and self.passes != self._config.steps
 
-        self.beliefs = Beliefs(self._canvas, self._lead, self._guide, self._verifier)  # the rules may be new
+        # The guide's rules may be new.
+        self.beliefs = Beliefs(self._canvas, self._lead, self._guide, self._verifier, self._long)
         beams = yield from self._denoise(starts, may_pass)
         while self._verifier and beams and self._unverified(draft := longest(beams)) < _TRUSTED:
-            check = self._verifier.checker.check
-            if may_pass() and (yield from check(self._lead + draft.tokens, len(draft.tokens) + 1)):
+            if may_pass() and (yield from self._verify(self._verifier, draft.tokens)):
                 self.passes, self._draft = self.passes + 1, draft
             else:
                 self._verifier = None
@@ -95,7 +99,9 @@ class Denoiser:
                 self._show(active[0])
                 if passing := may_pass():
                     drafting = len(active) <= _DRAFTING_BEAMS
-                    asks = (self._drafts.asks(each, self._survival(each) * drafting) for each in unknown)
+                    asks = [self._drafts.asks(each, self._survival(each) * drafting) for each in unknown]
+                    if len(unknown[0]) > self._long:
+                        self._canvas.forget_predictions()
                     yield from self._pass([*chain(*asks)])
                 else:  # the rest comes from the masks, and may be worse than nothing
                     ended += active
@@ -119,6 +125,13 @@ class Denoiser:
     def _pass(self, asks: Sequence[Ask]) -> Steps[None]:
         self.passes += 1
         yield from self._canvas.predict(asks)
+
+    def _verify(self, verifier: Verifier, span: Tokens) -> Steps[bool]:
+        """One pass, for its tokens from the first that is unverified, and for the next."""
+        verified = len([*takewhile(self.beliefs.verified, (span[:at] for at in range(len(span))))])
+        if len(span) > self._long:
+            verifier.checker.canvas.forget_predictions()
+        return verifier.checker.check(self._lead + span, len(span) + 1 - verified)
 
     def _survival(self, span: Tokens) -> float:
         grown = max(0, len(span) - len(self._healed))

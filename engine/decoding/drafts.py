@@ -8,6 +8,7 @@ On a CPU every row costs time, so each must be likely to be of use.
 """
 
 from collections.abc import Container, Iterator
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -28,7 +29,7 @@ _AFTER_A_SURPRISE = 0.75
 class Drafts:
     def __init__(self, canvas: Canvas, lead: Branch, guide: Guide, config: DenoisingConfig) -> None:
         self._canvas, self._lead, self._guide, self._config = canvas, lead, guide, config
-        self._guesses: dict[tuple[Tokens, Mask], Guess | None] = {}
+        self._guesses: WeakKeyDictionary[Mask, dict[Tokens, Guess | None]] = WeakKeyDictionary()
 
     def asks(self, span: Tokens, chance: float, first: Container[int] | None = None) -> list[Ask]:
         """`chance` is that the span will go on past its next token, which must be among `first`."""
@@ -69,10 +70,10 @@ class Drafts:
         """The masks', for the next token."""
         if not (span and (found := self.mask(span))):
             return None
-        if (key := (span, found[0])) not in self._guesses:
+        if span not in (guesses := self._guesses.setdefault(found[0], {})):
             best = likeliest(self.guessed(span, found[0]), 1)
-            self._guesses[key] = Guess(best[0].token, best[0].chance * found[1]) if best else None
-        return self._guesses[key]
+            guesses[span] = Guess(best[0].token, best[0].chance * found[1]) if best else None
+        return guesses[span]
 
     def guessed(self, span: Tokens, mask: Mask) -> Probabilities:
         """After the guide's rules, which know the span's last tokens, as the mask did not."""

@@ -13,7 +13,8 @@ from engine.backends.interface import Probabilities
 from engine.decoding.canvas import Branch, Canvas
 from engine.steps import Steps
 
-_NEGLIGIBLE, _TINY = 1e-6, np.float32(1e-12)
+NEGLIGIBLE = 1e-6
+_TINY = np.float32(1e-12)
 
 
 class DraftChecker(Protocol):
@@ -30,16 +31,17 @@ class Verifier:
     weight: float
     """Its share in the average, where the denoiser is unsure."""
 
-    def mixed(self, branch: Branch, raw: Probabilities, guided: Probabilities) -> Probabilities | None:
-        """From the denoiser's probabilities, before and after the guide's rules, which keep their effect.
+    def has_checked(self, branch: Branch) -> bool:
+        """The token after it."""
+        return self.checker.canvas.probabilities(branch) is not None
 
-        None unless it has checked the token after `branch`.
-        """
-        if (own := self.checker.canvas.probabilities(branch)) is None:
-            return None
+    def mixed(self, branch: Branch, raw: Probabilities, guided: Probabilities) -> Probabilities:
+        """From the denoiser's probabilities, before and after the guide's rules, which keep their effect."""
+        own = self.checker.canvas.probabilities(branch)
+        assert own is not None
         # Where the denoiser is all but sure, it has mostly seen the answer, which the verifier has not.
         weight = self.weight * (1 - float(guided.max()) ** 4)
-        likely = np.flatnonzero((guided > _NEGLIGIBLE) | (own > _NEGLIGIBLE))
+        likely = np.flatnonzero((guided > NEGLIGIBLE) | (own > NEGLIGIBLE))
         product = np.zeros_like(guided)
         product[likely] = guided[likely] * ((own[likely] + _TINY) / (raw[likely] + _TINY)) ** weight
         return product / max(product.sum(), np.float32(1e-30))

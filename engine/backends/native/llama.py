@@ -23,7 +23,7 @@ Parts = Mapping[str, NDArray[Any]]
 """What `llama_weights.convert` gave."""
 _QUERIES, _RANKS = 6, 8
 """As in llama.h and llama.c."""
-_RELEASE_EVERY = 32
+_RELEASE_EVERY = 8
 """Passes. Each reads a few rows of the embedding, but the system maps dozens of neighbours with every one."""
 
 

@@ -54,6 +54,9 @@ class HoleCanvas:
         stems = {branch[:length] for branch in branches for length in range(len(branch) + 1)}
         self._next, self._masks = {stem: p for stem, p in self._next.items() if stem in stems}, {}
 
+    def forget_predictions(self) -> None:
+        self._next, self._masks = {}, {}
+
     def _asks_for_more(self, branch: Branch) -> bool:
         room = self._hole - len(self._written) - len(branch)
         return int(self._next[branch].argmax()) == self._special.expand and room < _LARGEST_HOLE

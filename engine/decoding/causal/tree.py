@@ -69,6 +69,10 @@ class RowTree:
             if branch in stems or (and_beyond and any(branch[: len(end)] == end for end in ends))
         }
 
+    def forget_predictions(self) -> None:
+        for row in self._rows.values():
+            row.probabilities, row.masks = None, ()
+
     def predict(self, asks: Sequence[Ask]) -> Steps[None]:
         new, wanted, blocks = self._place(asks)
         # Each as its token, its depth, its slot, and the slots that it sees.

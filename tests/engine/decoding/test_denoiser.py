@@ -269,3 +269,19 @@ def test_a_cached_context_decodes_as_the_plain_network_does(tmp_path, rows):
     assert len(cached) > 1
     assert [beam.tokens for beam in cached] == [beam.tokens for beam in plain]
     assert cached[0].chances == pytest.approx(plain[0].chances, rel=1e-3)
+
+
+@pytest.mark.parametrize("astray", [0, 2])
+def test_a_long_span_is_forgotten_behind_the_beam_and_comes_out_the_same(monkeypatch, astray):
+    def decoded():
+        network, checker = Causal(sure=0.8, astray=astray), Checking(Causal(turns={9: 12}, sure=0.999))
+        canvas = network.canvas()
+        beam, _ = denoise(canvas, checker=checker)
+        held = [each.probabilities((1, 2)) is not None for each in (canvas, checker.canvas)]
+        return beam, held, sum(map(len, checker.network.passes))
+
+    whole, held, rows = decoded()
+    assert whole.tokens == (*range(2, 10), 12, 13) and all(held)
+    monkeypatch.setattr("engine.decoding.denoiser._LONG_SPAN", 3)
+    forgetful, held, rows_now = decoded()
+    assert (forgetful, held, rows_now) == (whole, [False, False], rows)
