@@ -6,6 +6,7 @@ asking the disk: nothing depends on an editor's report of a change, or on its sp
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 
 from infill.project.disk_view import DiskCache, DiskView
@@ -19,7 +20,8 @@ class Permissions:
     def __init__(
         self, roots: Sequence[Path], exclusions: Exclusions, on_outdated: Callable[[], None]
     ) -> None:
-        self._roots, self._exclusions, self._on_outdated = roots, exclusions, on_outdated
+        self._exclusions, self._on_outdated = exclusions, on_outdated
+        self._roots_of = lru_cache(maxsize=2048)(partial(_roots_around, roots))
         self._allowed: DiskCache[bool] = DiskCache()
 
     def name(self, view: DiskView, key: str, family: str, source: IndexedText) -> str | None:
@@ -35,13 +37,12 @@ class Permissions:
     def relative(self, key: str) -> str:
         """No name that is quoted tells where the workspace lies."""
         path = Path(key)
-        inside = (path.relative_to(root).as_posix() for root in self._roots if path.is_relative_to(root))
+        inside = (path.relative_to(root).as_posix() for root in self._roots_of(key))
         return next(inside, "" if is_uri(key) else path.name)
 
     def _allows(self, view: DiskView, source: IndexedText) -> bool:
         """It is in the workspace, neither excluded nor ignored by git, and unchanged since it was read."""
-        path = Path(source.key)
-        roots = [root for root in self._roots if path.is_relative_to(root)]
+        path, roots = Path(source.key), self._roots_of(source.key)
         if not roots or self._exclusions.reason_in(view, source.path, is_real=source.path == source.key):
             return False
         is_stale = source.stamp is not None and view.stamp(source.key) != source.stamp
@@ -53,3 +54,10 @@ class Permissions:
         if source.stamp and not is_allowed:
             self._on_outdated()
         return is_allowed
+
+
+def _roots_around(roots: Sequence[Path], key: str) -> list[Path]:
+    """By the names alone, so the answer can be cached."""
+    path = Path(key)
+    around = {path, *path.parents}
+    return [root for root in roots if root in around]

@@ -62,6 +62,7 @@ class CausalReader:
         if not config.below:
             regions["below"] = range(0)
         rows, idle = _SPARE_ROWS + config.width * config.max_tokens, self._idle.setdefault(purpose, [])
+        kept = 1 if purpose == "verifying" else self._contexts  # a verifier's is large, and soon read again
         fitting = [
             each for each in idle if each.cached.regions == regions and each.cached.canvas_rows >= rows
         ]
@@ -70,7 +71,7 @@ class CausalReader:
             above, plan = self._fresh(gap, regions, share, short=stale)
             nearest = min((each.cached for each in fitting), key=lambda each: each.lacks(plan), default=None)
             unrelated = not nearest or nearest.lacks(plan) > 0.8 * sum(map(len, plan.values()))
-            if not nearest or (unrelated and len(idle) < self._contexts):
+            if not nearest or (unrelated and len(idle) < kept):
                 nearest = CachedContext(self._network, regions, rows, role)
             reading = self._reading(nearest, gap, share, above, stale=stale)
             nearest.adopt(plan)
@@ -84,7 +85,7 @@ class CausalReader:
         try:
             yield reading
         finally:
-            idle[:] = [*idle, reading][-self._contexts :]
+            idle[:] = [*idle, reading][-kept:]
 
     @contextmanager
     def lend_for_a_diff(self, above: list[int], below: list[int]) -> Iterator[CachedContext]:
