@@ -36,9 +36,9 @@ _SURVIVAL = 0.45, 0.6, 0.75
 """Under a floor most spans stop at once. The chance that one goes on, by how many tokens it has."""
 _TRUSTED, _DOUBTED = 0.9, 0.3
 """A draft that is likelier than the first is not verified. One below the second is, before it grows on."""
-_LONG_SPAN = 16
-"""Tokens. Each has several probabilities for a whole vocabulary, so a long block would take hundreds of
-megabytes. Beyond these, a lone beam keeps only what it has used."""
+_DENSE_TOKENS, _HELD_ROWS = 12, 32
+"""Every row gives probabilities for a whole vocabulary, so a long block would take hundreds of megabytes.
+A lone beam keeps them whole for its first tokens only, and lets a canvas hold about so many rows' worth."""
 
 
 class Denoiser:
@@ -66,7 +66,7 @@ class Denoiser:
         self._config, self._verifier, self._watch = config, verifier, watch
         self._drafts = Drafts(canvas, lead, guide, config)
         self._promising, self._outstanding, self._watched = promising, cache(outstanding), 0
-        self._long = _LONG_SPAN if config.width == 1 else math.inf
+        self._held = Counter[Canvas]()
         self._draft: Beam | None = None
         """What the last pass verified, if it did."""
 
@@ -76,8 +76,9 @@ class Denoiser:
         def may_pass() -> bool:
             return in_time() and self.passes != self._config.steps
 
-        # The guide's rules may be new.
-        self.beliefs = Beliefs(self._canvas, self._lead, self._guide, self._verifier, self._long)
+        dense = _DENSE_TOKENS if self._config.width == 1 else math.inf
+        # Anew, since the guide's rules may have changed.
+        self.beliefs = Beliefs(self._canvas, self._lead, self._guide, self._verifier, dense)
         beams = yield from self._denoise(starts, may_pass)
         while self._verifier and beams and self._unverified(draft := longest(beams)) < _TRUSTED:
             if may_pass() and (yield from self._verify(self._verifier, draft.tokens)):
@@ -99,9 +100,7 @@ class Denoiser:
                 self._show(active[0])
                 if passing := may_pass():
                     drafting = len(active) <= _DRAFTING_BEAMS
-                    asks = [self._drafts.asks(each, self._survival(each) * drafting) for each in unknown]
-                    if len(unknown[0]) > self._long:
-                        self._canvas.forget_predictions()
+                    asks = (self._drafts.asks(each, self._survival(each) * drafting) for each in unknown)
                     yield from self._pass([*chain(*asks)])
                 else:  # the rest comes from the masks, and may be worse than nothing
                     ended += active
@@ -124,14 +123,21 @@ class Denoiser:
 
     def _pass(self, asks: Sequence[Ask]) -> Steps[None]:
         self.passes += 1
+        self._make_room(self._canvas, sum(ask.predictions + len(ask.block) for ask in asks))
         yield from self._canvas.predict(asks)
 
     def _verify(self, verifier: Verifier, span: Tokens) -> Steps[bool]:
         """One pass, for its tokens from the first that is unverified, and for the next."""
         verified = len([*takewhile(self.beliefs.verified, (span[:at] for at in range(len(span))))])
-        if len(span) > self._long:
-            verifier.checker.canvas.forget_predictions()
-        return verifier.checker.check(self._lead + span, len(span) + 1 - verified)
+        self._make_room(verifier.checker.canvas, rows := len(span) + 1 - verified)
+        return verifier.checker.check(self._lead + span, rows)
+
+    def _make_room(self, canvas: Canvas, rows: int) -> None:
+        """Before a pass. By then `beliefs` has all that a lone beam has used of the earlier ones."""
+        if self._config.width == 1 and self._held[canvas] > _HELD_ROWS:
+            canvas.forget_predictions()
+            self._held[canvas] = 0
+        self._held[canvas] += rows
 
     def _survival(self, span: Tokens) -> float:
         grown = max(0, len(span) - len(self._healed))

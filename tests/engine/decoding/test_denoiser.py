@@ -280,8 +280,10 @@ def test_a_long_span_is_forgotten_behind_the_beam_and_comes_out_the_same(monkeyp
         held = [each.probabilities((1, 2)) is not None for each in (canvas, checker.canvas)]
         return beam, held, sum(map(len, checker.network.passes))
 
+    monkeypatch.setattr("engine.decoding.denoiser._HELD_ROWS", 999)
     whole, held, rows = decoded()
     assert whole.tokens == (*range(2, 10), 12, 13) and all(held)
-    monkeypatch.setattr("engine.decoding.denoiser._LONG_SPAN", 3)
+    monkeypatch.setattr("engine.decoding.denoiser._DENSE_TOKENS", 3)
+    monkeypatch.setattr("engine.decoding.denoiser._HELD_ROWS", 3)
     forgetful, held, rows_now = decoded()
     assert (forgetful, held, rows_now) == (whole, [False, False], rows)

@@ -70,11 +70,13 @@ class CausalReader:
         if not reading:
             above, plan = self._fresh(gap, regions, share, short=stale)
             nearest = min((each.cached for each in fitting), key=lambda each: each.lacks(plan), default=None)
-            unrelated = not nearest or nearest.lacks(plan) > 0.8 * sum(map(len, plan.values()))
-            if not nearest or (unrelated and len(idle) < kept):
+            # A new cache takes memory only as it fills, where an old one keeps all that it ever took.
+            if not nearest or nearest.lacks(plan) > 0.8 * sum(map(len, plan.values())):
+                del idle[: max(0, len(idle) + 1 - kept)]
                 nearest = CachedContext(self._network, regions, rows, role)
             reading = self._reading(nearest, gap, share, above, stale=stale)
             nearest.adopt(plan)
+        del fitting  # or it would keep a dropped context alive
         if stale:
             reading.cached.tree.keep([gap.lead], and_beyond=True)
         else:
