@@ -32,8 +32,9 @@ class Beliefs:
         is_held = span in self._own or span in self._verified
         return is_held or self._canvas.probabilities(self._lead + span) is not None
 
-    def verified(self, span: Tokens) -> bool:
-        return self._latest(span) is not None and span in self._verified
+    def awaits_the_verifier(self, span: Tokens) -> bool:
+        """Not if the denoiser's own are lacking, without which the verifier's are of no use."""
+        return self._latest(span) is not None and span not in self._verified
 
     def get(self, span: Tokens) -> Probabilities | None:
         """None if no pass has computed them."""

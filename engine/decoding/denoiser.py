@@ -15,7 +15,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import chain, takewhile
+from itertools import chain
 
 from engine.decoding import trace
 from engine.decoding.beliefs import Beliefs
@@ -128,8 +128,10 @@ class Denoiser:
 
     def _verify(self, verifier: Verifier, span: Tokens) -> Steps[bool]:
         """One pass, for its tokens from the first that is unverified, and for the next."""
-        verified = len([*takewhile(self.beliefs.verified, (span[:at] for at in range(len(span))))])
-        self._make_room(verifier.checker.canvas, rows := len(span) + 1 - verified)
+        first = next(
+            (at for at in range(len(span)) if self.beliefs.awaits_the_verifier(span[:at])), len(span)
+        )
+        self._make_room(verifier.checker.canvas, rows := len(span) + 1 - first)
         return verifier.checker.check(self._lead + span, rows)
 
     def _make_room(self, canvas: Canvas, rows: int) -> None:
@@ -207,7 +209,8 @@ class Denoiser:
     def _unverified(self, beam: Beam) -> float:
         """The probability of those of its tokens, and of its end, that the verifier has not checked."""
         chances = enumerate((*beam.chances, *[beam.closing or 1.0] * beam.done))
-        return math.prod(chance for at, chance in chances if not self.beliefs.verified(beam.tokens[:at]))
+        awaits = self.beliefs.awaits_the_verifier
+        return math.prod(chance for at, chance in chances if awaits(beam.tokens[:at]))
 
     def _show(self, beam: Beam) -> None:
         if self._watch and self._watched < self.passes:

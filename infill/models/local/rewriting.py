@@ -89,9 +89,9 @@ class _EditVerifier(Verifier):
 
     old: Branch
 
-    def mixed(self, branch: Branch, raw: Probabilities, guided: Probabilities) -> Probabilities | None:
+    def mixed(self, branch: Branch, raw: Probabilities, guided: Probabilities) -> Probabilities:
         p = super().mixed(branch, raw, guided)
-        if p is None or branch != self.old[: len(branch)]:
+        if branch != self.old[: len(branch)]:
             return p
         if branch == self.old:
             return guided

@@ -18,7 +18,7 @@ from engine.decoding.causal.context import CachedContext, CausalNetwork
 from engine.decoding.config import DenoisingConfig
 from engine.decoding.denoiser import Denoiser
 from engine.decoding.masks import Guess
-from engine.decoding.span import longest
+from engine.decoding.span import Beam, longest
 from engine.decoding.verifier import Verifier
 from engine.steps import finish
 from tests.engine.tiny import tiny_checkpoint
@@ -287,3 +287,11 @@ def test_a_long_span_is_forgotten_behind_the_beam_and_comes_out_the_same(monkeyp
     monkeypatch.setattr("engine.decoding.denoiser._HELD_ROWS", 3)
     forgetful, held, rows_now = decoded()
     assert (forgetful, held, rows_now) == (whole, [False, False], rows)
+
+
+def test_a_start_whose_rows_are_forgotten_is_not_verified_for_ever():
+    network, checker = Causal(), Checking(Causal())
+    config = DenoisingConfig(places=1)
+    denoiser = Denoiser(network.canvas(), (1,), (), Silent(), config, verifier=Verifier(checker, 0.6))
+    beams = finish(denoiser.run(lambda: True, [Beam(TEXT[:3], (0.8,) * 3)]))
+    assert (longest(beams).tokens, checker.left) == (TEXT, 98)
