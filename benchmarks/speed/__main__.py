@@ -44,13 +44,12 @@ if args.llama_server:
     alone = args.effort == "fast" or args.model == QUICK
     backbone = QUICK if alone else LARGEST if args.model == LARGEST else BETTER
     with tempfile.TemporaryDirectory() as temporary:
-        flags, timed = peer.best_run(backbone, args.keep or Path(temporary), args.llama_server, samples)
+        best = peer.best_runs(backbone, args.keep or Path(temporary), args.llama_server, samples)
     rows = []
-    for case in dict.fromkeys(case for case, _ in timed if case not in (ALONG, FRESH)):
-        ours = [each.ms for each in samples if each.case == case and each.suggestion and each.tokens]
-        theirs = statistics.median(ms for kind, ms in timed if kind == case)
-        ratio = round(statistics.median(ours) / theirs, 2)
-        rows.append(
-            {"case": case, "n": len(ours), "llama.cpp_p50_ms": round(theirs, 1), "Midfill to it": ratio}
-        )
-    print(f"llama.cpp on {backbone}, with {flags}\n{table(rows)}")
+    for case, (theirs, flags) in best.items():
+        if case not in (ALONG, FRESH):
+            ours = [each.ms for each in samples if each.case == case and each.suggestion and each.tokens]
+            figures = {"p50_ms": round(statistics.median(ours), 1), "llama.cpp_p50_ms": round(theirs, 1)}
+            ratio = round(statistics.median(ours) / theirs, 2)
+            rows.append({"case": case, "n": len(ours), **figures, "Midfill to it": ratio, "its flags": flags})
+    print(f"llama.cpp on {backbone}\n{table(rows)}")

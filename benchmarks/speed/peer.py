@@ -39,10 +39,13 @@ def _file(preset: str, name: str) -> str:
     return str(download.fetch(preset, lambda *_: None).folder / name)
 
 
-def best_run(
+def best_runs(
     preset: str, folder: Path, command: str, samples: Sequence[Sample]
-) -> tuple[str, list[tuple[str, float]]]:
-    """Which flags are quickest depends on the build and the machine, so each is tried on the last few."""
+) -> dict[str, tuple[float, str]]:
+    """For each case, the lower median time, without speculation or with it, and the flags that gave it.
+
+    Which flags are quickest depends on the build and the machine, so the others are tried on the last few.
+    """
     model, draft = (folder / f"{each}-q8_0.gguf" for each in (preset, QUICK))
     for each, path in ((preset, model), (QUICK, draft)):
         if not path.exists():
@@ -59,8 +62,16 @@ def best_run(
         return min(choices, key=lambda flags: statistics.median(ms for _, ms in run(flags, trial)))
 
     plain = quickest("-fa off", "-fa on")
-    flags = quickest(plain, *(f"{plain} {each}" for each in _SPECULATION[: 1 if preset == QUICK else 2]))
-    return flags, run(flags, samples)
+    ngrams, drafted = (f"{plain} {each}" for each in _SPECULATION)
+    speculating = ngrams if preset == QUICK else quickest(ngrams, drafted)
+    runs = {flags: run(flags, samples) for flags in (plain, speculating)}
+    return {
+        case: min(
+            (statistics.median(ms for kind, ms in timed if kind == case), flags)
+            for flags, timed in runs.items()
+        )
+        for case in dict(runs[plain])
+    }
 
 
 def time_peer(generate: Generate, samples: Sequence[Sample]) -> list[tuple[str, float]]:
