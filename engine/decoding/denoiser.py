@@ -53,12 +53,14 @@ class Denoiser:
         verifier: Verifier | None = None,
         watch: trace.Watch | None = None,
         promising: Callable[[Beam], bool] = lambda beam: False,
+        hopeless: Callable[[Beam], bool] = lambda beam: False,
         outstanding: Callable[[Tokens], float] = lambda span: 0.0,
     ) -> None:
         """`lead` is what stands on the canvas before the healed tokens. A verifier needs a lone beam.
 
-        A beam grows on below the config's floor while it is `promising`. Beams are compared as if each
-        had paid what is `outstanding`: the nats that its span must still spend before it can end.
+        A beam grows on below the config's floor while it is `promising`, and a `hopeless` one is not
+        verified. Beams are compared as if each had paid what is `outstanding`: the nats that its span must
+        still spend before it can end.
         """
         self.passes = 0
         self.beliefs = Beliefs(canvas, lead, guide, verifier)
@@ -66,6 +68,7 @@ class Denoiser:
         self._config, self._verifier, self._watch = config, verifier, watch
         self._drafts = Drafts(canvas, lead, guide, config)
         self._promising, self._outstanding, self._watched = promising, cache(outstanding), 0
+        self._hopeless = hopeless
         self._held = Counter[Canvas]()
         self._draft: Beam | None = None
         """What the last pass verified, if it did."""
@@ -81,6 +84,8 @@ class Denoiser:
         self.beliefs = Beliefs(self._canvas, self._lead, self._guide, self._verifier, dense)
         beams = yield from self._denoise(starts, may_pass)
         while self._verifier and beams and self._unverified(draft := longest(beams)) < _TRUSTED:
+            if self._hopeless(draft):
+                break
             if may_pass() and (yield from self._verify(self._verifier, draft.tokens)):
                 self.passes, self._draft = self.passes + 1, draft
             else:

@@ -56,6 +56,7 @@ class GapSearch:
         self._tracer = Tracer(gap, control.trace) if control.trace else None
         nesting = Nesting(gap.context).cost if config.nesting and config.width > 1 else lambda fill: 0.0
         self._nesting = nesting  # a closure over `self` would keep the context alive in a cycle
+        gated = self._guide if isinstance(self._guide, TypingGuide) else None
         self.denoiser = Denoiser(
             reading.canvas,
             gap.lead,
@@ -63,7 +64,8 @@ class GapSearch:
             self._guide,
             config,
             verifier=Verifier(verifier, config.verifier_weight) if verifier and config.width == 1 else None,
-            promising=self._guide.promising if isinstance(self._guide, TypingGuide) else lambda beam: False,
+            promising=gated.promising if gated else lambda beam: False,
+            hopeless=gated.hopeless if gated else lambda beam: False,
             outstanding=lambda span: nesting(gap.text(span)),
             watch=self._tracer.show if self._tracer else None,
         )

@@ -22,6 +22,10 @@ from infill.syntax.blocks import is_header, is_signature
 from infill.syntax.lexing import has_code
 
 _HEADS_TRIED = 4
+_SHORTEST_HEAD = 4
+"""Characters. Fewer save less than reading them costs."""
+_WITHIN_REACH = 0.55
+"""Of the floor. From further below, the verifier very seldom lifts a head over the gate."""
 _INVITED_TOKEN, _NEAR_COPY_TOKEN = 0.7, 0.88
 """The least average chance of a block's tokens: after a comment or a signature, and in a near copy."""
 _SLACK = 1.5
@@ -52,6 +56,13 @@ class TypingGuide(GapGuide):
         if "\n" in text:
             return self._near_copy(beam, self.sketch(beam), _SLACK / 2) is not None
         return is_invited or math.exp(self.sketch(beam).log_probability) >= _SURE_LINE
+
+    def hopeless(self, beam: Beam) -> bool:
+        """Whether even its shortest head is too unsure to be worth the verifier's time."""
+        counts = range(1, len(beam.tokens) + 1)
+        shortest = next((n for n in counts if len(self.gap.text(beam.tokens[:n])) >= _SHORTEST_HEAD), None)
+        is_unsure = math.prod(beam.chances[:shortest]) < _WITHIN_REACH * self.config.floor
+        return is_unsure and not self.promising(beam)
 
     def sketch(self, beam: Beam, length: int | None = None) -> Sketch:
         return sketch_of(beam, self.gap, length, masking=self.config.sketches and self.gap.context.may_sketch)

@@ -295,3 +295,12 @@ def test_a_start_whose_rows_are_forgotten_is_not_verified_for_ever():
     denoiser = Denoiser(network.canvas(), (1,), (), Silent(), config, verifier=Verifier(checker, 0.6))
     beams = finish(denoiser.run(lambda: True, [Beam(TEXT[:3], (0.8,) * 3)]))
     assert (longest(beams).tokens, checker.left) == (TEXT, 98)
+
+
+@pytest.mark.parametrize(("least", "passes"), [(0.5, 0), (0.3, 1)])
+def test_a_hopeless_draft_is_not_verified(least, passes):
+    network, checker = Causal(sure=0.4), Checking(Causal(sure=0.4))
+    config, verifier = DenoisingConfig(floor=0.5), Verifier(checker, 0.6)
+    rules = {"verifier": verifier, "hopeless": lambda beam: beam.chances[0] < least}
+    finish(Denoiser(network.canvas(), (1,), (), Silent(), config, **rules).run(lambda: True))
+    assert len(checker.network.passes) == passes

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from engine.decoding.span import Beam
 from engine.steps import finish
 from infill import Request
 from infill.models.context import Context, Extent, RequestKind
 from infill.models.local.guide import GapGuide
 from infill.models.local.rules import Situation
+from infill.models.local.unasked import TypingGuide
 from infill.suggesting.pipeline import Pipeline
 from infill.suggesting.rewriting import control_for
 from midfill.evaluation.sketches import drawn
@@ -78,3 +80,16 @@ def test_the_code_under_a_comment_ends_at_the_next_comment_of_its_indent(complet
 def test_the_same_unsure_word_twice_is_one_stop_for_a_caller_that_takes_sketches(completer):
     assert offered(completer, "a.js", IMPORTS) == "ort { ░ } from './░';"
     assert offered(completer, "a.js", IMPORTS, may_sketch=False) == "ort {"
+
+
+@pytest.mark.parametrize(
+    ("chances", "hopeless"),
+    [((0.1, 0.9, 0.9), True), ((0.9, 0.9, 0.1), True), ((0.4, 0.9, 0.9), False), ((0.9,) * 3, False)],
+)
+def test_a_draft_is_hopeless_only_if_its_first_characters_are_unsure(completer, chances, hopeless):
+    model, control = completer.pipeline.model, replace(control_for("balanced", bool), min_confidence=0.5)
+    context = Context("x = 1\n", "\n", RequestKind.AUTOMATIC, Extent.LIKELY_LINE, language="python")
+    gap, config = model.situate(model.quick, context, control)
+    guide = TypingGuide(Situation.of(gap, model.quick), control, config)
+    tokens = [gap.vocabulary.encode(piece)[0] for piece in ("\n", "y", " =", " math", ".")]
+    assert guide.hopeless(Beam(tuple(tokens), (1.0, *chances, 0.01))) == hopeless
