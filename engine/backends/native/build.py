@@ -23,7 +23,7 @@ SYSTEMS = {
 }
 _FLAGS = (
     "-O3 -s -fPIC -fvisibility=hidden -ffp-contract=fast -fno-math-errno -fno-strict-aliasing"
-    " -fno-stack-protector -ffreestanding -Wall -Wno-psabi"
+    " -fno-stack-protector -ffreestanding -mprefer-vector-width=512 -Wall -Wno-psabi"
 )
 
 
@@ -37,8 +37,11 @@ class Build(NamedTuple):
 
 PORTABLE = Build("portable", "baseline")
 TUNED = {
-    "x86_64": Build("avx2", "x86_64_v3", ("AVX2", "FMA3", "F16C")),
-    "aarch64": Build("neon", "baseline+dotprod", ("ASIMDDP",)),
+    "x86_64": (
+        Build("avx512", "x86_64_v4+avx512vnni", ("AVX512_SKX", "AVX512VNNI")),
+        Build("avx2", "x86_64_v3", ("AVX2", "FMA3", "F16C")),
+    ),
+    "aarch64": (Build("neon", "baseline+dotprod", ("ASIMDDP",)),),
 }
 # On Windows, `platform.machine` is the processor's type even where an x64 Python is emulated on Arm.
 _MACHINE = sysconfig.get_platform().removeprefix("win-") if sys.platform == "win32" else platform.machine()
@@ -47,8 +50,8 @@ FOR_ALL = os.environ.get("MIDFILL_KERNELS") == "all"
 
 
 def builds(architecture: str = _ARCHITECTURE) -> list[Build]:
-    """The fastest first. Both are made, since a wheel may run on an older processor than built it."""
-    return [TUNED[architecture], PORTABLE] if architecture in TUNED else [PORTABLE]
+    """The fastest first. All are made, since a wheel may run on an older processor than built it."""
+    return [*TUNED.get(architecture, ()), PORTABLE]
 
 
 def library_name(

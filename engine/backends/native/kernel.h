@@ -1,7 +1,7 @@
 // What the kernel's files share. It is freestanding: no C library, no allocation, and no threads of its own.
 // The structs are mirrored in structs.py. Shapes are named as in backends/interface.py.
 
-#include "vector.h"
+#include "processors.h"
 
 #ifdef _WIN32
 #define EXPORT __declspec(dllexport)
@@ -16,8 +16,9 @@ typedef struct {
     Int inputs, outputs;
 } Matrix;
 
-// Activations in chunks of up to CHUNK rows, each [inputs / 16, rows of the chunk, 16].
-enum { CHUNK = 32 };
+// Activations in chunks of up to CHUNK rows, each [inputs / 16, rows of the chunk, 16]. A chunk's sums are
+// on the stack, where more than 4 KB would need a C library on Windows.
+enum { CHUNK = TOGETHER > 1 ? 12 : 32 };
 typedef struct {
     int8_t *levels;
     float *scales;
@@ -29,7 +30,6 @@ typedef struct {
 typedef struct {
     Int next, apart[15], done, further[15];
     void (*nap)(unsigned microseconds);
-    Int vnni;
 } Team;
 
 typedef struct {
@@ -79,14 +79,14 @@ static inline Int parts(Int count, Int size) { return (count + size - 1) / size;
     SHARED(me, task, parts(rows, 4))                                                                         \
         for (Int row = 4 * task; row < least(rows, 4 * task + 4); row++)
 
-// In place, for a multiple of eight.
+// In place, for a multiple of LANES.
 static inline void softmax(float *x, Int count) {
     Floats peak = all(-1e30f), sum = all(0);
-    for (Int i = 0; i < count; i += 8) peak = larger(peak, load(x + i));
+    for (Int i = 0; i < count; i += LANES) peak = larger(peak, load(x + i));
     peak = all(largest(peak));
-    for (Int i = 0; i < count; i += 8) store(x + i, exponential(load(x + i) - peak)), sum += load(x + i);
+    for (Int i = 0; i < count; i += LANES) store(x + i, exponential(load(x + i) - peak)), sum += load(x + i);
     float share = 1 / total(sum);
-    for (Int i = 0; i < count; i += 8) store(x + i, load(x + i) * share);
+    for (Int i = 0; i < count; i += LANES) store(x + i, load(x + i) * share);
 }
 
 // products.c

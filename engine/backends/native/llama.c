@@ -37,41 +37,33 @@ typedef struct {
     Int room_size, members, tiles;
 } LlamaPass;
 
-enum { RANKS = 8, EXACT_LOGITS = 48 };
+enum { RANKS = TOGETHER > 1 ? 8 : 4, EXACT_LOGITS = 48 };
 static const float EXACT_WITHIN = 4;
 
 static void rms_norm(const float *x, const float *weight, Int width, float eps, float *to) {
     Floats squares = all(0);
-    for (Int i = 0; i < width; i += 8) squares += load(x + i) * load(x + i);
+    for (Int i = 0; i < width; i += LANES) squares += load(x + i) * load(x + i);
     float scale = 1 / __builtin_sqrtf(total(squares) / width + eps);
-    for (Int i = 0; i < width; i += 8) store(to + i, load(x + i) * scale * load(weight + i));
+    for (Int i = 0; i < width; i += LANES) store(to + i, load(x + i) * scale * load(weight + i));
 }
 
-static inline Floats silu(Floats x) {
+INLINE Floats silu(Floats x) {
     Floats small = exponential(-magnitude(x));
     return (larger(x, all(0)) - larger(-x, all(0)) * small) / (1 + small);
 }
 
 // Multiplies each 64 values by a Hadamard matrix, after smoothing them.
 static void hadamard(const float *x, const float *smoothing, Int inputs, float *to) {
-    const Floats odd = {1, -1, 1, -1, 1, -1, 1, -1}, pairs = {1, 1, -1, -1, 1, 1, -1, -1},
-                 halves = {1, 1, 1, 1, -1, -1, -1, -1};
+    const Ints lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#define BUTTERFLY(y, far) y = y * (1 - as_floats(lanes & far) * (2.f / far)) + SWAPPED(y, far)
     for (Int i = 0; i < inputs; i += 64) {
-        Floats v[8];
-        for (int n = 0; n < 8; n++) {
-            Floats y = load(x + i + 8 * n) * load(smoothing + i + 8 * n);
-            y = y * odd + swap_lanes(y);
-            y = y * pairs + swap_pairs(y);
-            v[n] = y * halves + swap_halves(y);
+        Floats v[4];
+        for (int n = 0; n < 4; n++) {
+            v[n] = load(x + i + LANES * n) * load(smoothing + i + LANES * n);
+            BUTTERFLY(v[n], 1), BUTTERFLY(v[n], 2), BUTTERFLY(v[n], 4), BUTTERFLY(v[n], 8);
         }
-#pragma clang loop unroll(full)
-        for (int step = 1; step < 8; step *= 2)
-            for (int n = 0; n < 8; n++)
-                if (!(n & step)) {
-                    Floats a = v[n], b = v[n + step];
-                    v[n] = a + b, v[n + step] = a - b;
-                }
-        for (int n = 0; n < 8; n++) store(to + i + 8 * n, v[n]);
+        Floats a = v[0] + v[1], b = v[0] - v[1], c = v[2] + v[3], d = v[2] - v[3];
+        store(to + i, a + c), store(to + i + 16, b + d), store(to + i + 32, a - c), store(to + i + 48, b - d);
     }
 }
 
@@ -79,10 +71,10 @@ static void hadamard(const float *x, const float *smoothing, Int inputs, float *
 static void adapt(const Half *a, const Half *b, Int rank, const float *x, Int inputs, float *out, Int outputs) {
     for (Int first = 0; first < rank; first += RANKS, a += RANKS * inputs, b += RANKS * outputs) {
         Floats low[RANKS] = {0};
-        for (Int i = 0; i < inputs; i += 8)
+        for (Int i = 0; i < inputs; i += LANES)
             for (int n = 0; n < RANKS; n++) low[n] += load(x + i) * load_halves(a + n * inputs + i);
         for (int n = 0; n < RANKS; n++) low[n] = all(total(low[n]));
-        for (Int i = 0; i < outputs; i += 8) {
+        for (Int i = 0; i < outputs; i += LANES) {
             Floats y = load(out + i);
             for (int n = 0; n < RANKS; n++) y += low[n] * load_halves(b + n * outputs + i);
             store(out + i, y);
@@ -95,7 +87,7 @@ static void feed(const Llama *model, LlamaPass *pass, const Projection *by, Int 
                  int clear) {
     Int inputs = by->matrix.inputs, outputs = by->matrix.outputs, role = pass->roles[row];
     out += row * outputs;
-    for (Int i = 0; clear && i < outputs; i += 8) store(out + i, all(0));
+    for (Int i = 0; clear && i < outputs; i += LANES) store(out + i, all(0));
     if (role && by->a) {
         Int first = (role - 1) * model->rank;
         adapt(by->a + first * inputs, by->b + first * outputs, model->rank, x, inputs, out, outputs);
@@ -113,14 +105,14 @@ static void feed(const Llama *model, LlamaPass *pass, const Projection *by, Int 
 static void finish_row(const Llama *model, const float *features, float *logits) {
     Int width = model->vocabulary.matrix.inputs, size = model->vocabulary.matrix.outputs, exact = 0;
     Floats peaks = all(-1e30f);
-    for (Int i = 0; i < size; i += 8) peaks = larger(peaks, load(logits + i));
+    for (Int i = 0; i < size; i += LANES) peaks = larger(peaks, load(logits + i));
     float peak = largest(peaks);
-    for (Int i = 0; i < size && exact < EXACT_LOGITS; i += 8) {
+    for (Int i = 0; i < size && exact < EXACT_LOGITS; i += LANES) {
         if (largest(load(logits + i)) < peak - EXACT_WITHIN) continue;
-        for (Int token = i; token < i + 8; token++) {
+        for (Int token = i; token < i + LANES; token++) {
             if (logits[token] < peak - EXACT_WITHIN) continue;
             Floats y = all(0);
-            for (Int j = 0; j < width; j += 8)
+            for (Int j = 0; j < width; j += LANES)
                 y += load(features + j) * (load_halves(model->outputs + token * width + j) - load(model->centre + j));
             logits[token] = total(y), exact++;
         }
@@ -170,7 +162,7 @@ EXPORT void llama_pass(Team *team, LlamaPass *pass, const Llama *model) {
         multiply(me, quantized, &layer->up.matrix, pass->wide, 1);
         EACH_ROW(me, row, rows) {
             const float *gate = pass->wide + row * 2 * inner;
-            for (Int i = 0; i < inner; i += 8) store(room + i, silu(load(gate + i)) * load(gate + inner + i));
+            for (Int i = 0; i < inner; i += LANES) store(room + i, silu(load(gate + i)) * load(gate + inner + i));
             feed(model, pass, &layer->down, row, room, pass->x, 0);
         }
         multiply(me, quantized, &layer->down.matrix, pass->x, 1);

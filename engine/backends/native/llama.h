@@ -3,7 +3,7 @@
 #include "kernel.h"
 
 // A cache's keys lie across the vector lanes, BLOCK at a time, so that a single row fills them.
-enum { BLOCK = 16, QUERIES = 6 };
+enum { BLOCK = LANES, QUERIES = 6 };
 
 typedef struct {
     Half *keys;             // [L, key heads, slots / BLOCK, D, BLOCK]

@@ -22,7 +22,7 @@ from engine.checkpoints.converted import Converted, Named, release
 Parts = Mapping[str, NDArray[Any]]
 """What `llama_weights.convert` gave."""
 _QUERIES, _RANKS = 6, 8
-"""As in llama.h and llama.c."""
+"""As in llama.h, and the most in llama.c."""
 _RELEASE_EVERY = 8
 """Passes. Each reads a few rows of the embedding, but the system maps dozens of neighbours with every one."""
 

@@ -4,27 +4,25 @@
 #include "llama.h"
 
 typedef uint64_t EightFlags __attribute__((aligned(1)));
-#define INLINE static inline __attribute__((always_inline))
 
 // Rotates a row's queries and keys in place, and stores its keys and values.
 void keep_row(const Heads *heads, const Rows *rows, Int depth, Int slot, const float *rotation, float *qkv) {
     Int width = heads->width, half = width / 2;
     for (Int head = 0; head < heads->heads + heads->key_heads; head++) {
         float *x = qkv + head * width, scale = head < heads->heads ? 1 / __builtin_sqrtf(width) : 1;
-        for (Int i = 0; i < half; i += 8) {
-            Floats a = load(x + i), b = load(x + half + i);
-            Floats cos = load(rotation + i) * scale, sin = load(rotation + half + i) * scale;
-            store(x + i, a * cos - b * sin), store(x + half + i, b * cos + a * sin);
+        for (Int i = 0; i < half; i++) {
+            float a = x[i], b = x[half + i], cos = rotation[i] * scale, sin = rotation[half + i] * scale;
+            x[i] = a * cos - b * sin, x[half + i] = b * cos + a * sin;
         }
     }
     for (Int head = 0; head < heads->key_heads; head++) {
         const float *key = qkv + (heads->heads + head) * width, *value = key + heads->key_heads * width;
         Int plane = (depth * heads->key_heads + head) * rows->slots;
         Half *keys = rows->keys + (plane + slot - slot % BLOCK) * width + slot % BLOCK;
-        for (Int i = 0; i < width; i += 8) {
-            Half eight[8];
-            store_halves(eight, load(key + i));
-            for (int n = 0; n < 8; n++) keys[(i + n) * BLOCK] = eight[n];
+        for (Int i = 0; i < width; i += LANES) {
+            Half halves[LANES];
+            store_halves(halves, load(key + i));
+            for (int n = 0; n < LANES; n++) keys[(i + n) * BLOCK] = halves[n];
             store_halves(rows->values + (plane + slot) * width + i, load(value + i));
         }
     }
@@ -48,48 +46,53 @@ INLINE void attend_tile(const int count, Int width, Int slots, const Half *keys,
 
     Floats peaks[QUERIES], totals[QUERIES];
     for (int q = 0; q < count; q++) peaks[q] = all(-1e30f), totals[q] = all(0);
-    for (Int n = 0; n < seen; n++) {
-        const Half *block = keys + blocks[n] * width, *next = keys + blocks[least(n + 1, seen - 1)] * width;
-        Floats sums[QUERIES][2] = {0};
+    for (Int n = 0; n < seen; n += TOGETHER) {
+        Int at[TOGETHER], next[TOGETHER]; // past the end, the last block is repeated
+        for (int t = 0; t < TOGETHER; t++)
+            at[t] = blocks[least(n + t, seen - 1)], next[t] = blocks[least(n + TOGETHER + t, seen - 1)];
+        Floats sums[QUERIES][TOGETHER] = {0};
         for (Int i = 0; i < width; i += 2) {
-            prefetch(next + i * BLOCK), prefetch_for_later(values + blocks[n] * width + i * BLOCK);
-            for (Int j = i; j < i + 2; j++) {
-                Floats low = load_halves(block + j * BLOCK), high = load_halves(block + j * BLOCK + 8);
-                for (int q = 0; q < count; q++)
-                    sums[q][0] += low * across[j * count + q], sums[q][1] += high * across[j * count + q];
-            }
+            for (int t = 0; t < TOGETHER; t++)
+                prefetch(keys + next[t] * width + i * BLOCK), prefetch_for_later(values + at[t] * width + i * BLOCK);
+            for (Int j = i; j < i + 2; j++)
+                for (int t = 0; t < TOGETHER; t++) {
+                    Floats key = load_halves(keys + at[t] * width + j * BLOCK);
+                    for (int q = 0; q < count; q++) sums[q][t] += key * across[j * count + q];
+                }
         }
-        for (int q = 0; q < count; q++)
-            for (int half = 0; half < 2; half++) {
-                Floats score = sums[q][half] + only(where_zero(visible[q] + blocks[n] + 8 * half), all(-1e30f));
-                store(scores + (n * count + q) * BLOCK + 8 * half, score), peaks[q] = larger(peaks[q], score);
+#pragma clang loop unroll(full)
+        for (int t = 0; t < TOGETHER; t++)
+            for (int q = 0; q < count; q++) {
+                Floats score = sums[q][t] + only(where_zero(visible[q] + at[t]), all(-1e30f));
+                store(scores + (least(n + t, seen - 1) * count + q) * BLOCK, score);
+                peaks[q] = larger(peaks[q], score);
             }
     }
     for (int q = 0; q < count; q++) peaks[q] = all(largest(peaks[q]));
     for (Int n = 0; n < seen; n++)
-        for (int q = 0; q < count; q++)
-            for (int half = 0; half < 2; half++) {
-                float *at = scores + (n * count + q) * BLOCK + 8 * half;
-                Floats weight = exponential(load(at) - peaks[q]);
-                store(at, weight), totals[q] += weight;
-            }
+        for (int q = 0; q < count; q++) {
+            float *at = scores + (n * count + q) * BLOCK;
+            Floats weight = exponential(load(at) - peaks[q]);
+            store(at, weight), totals[q] += weight;
+        }
 
-    for (Int i = 0; i < width; i += 16) {
-        Floats sums[QUERIES][2] = {0};
+    for (Int i = 0; i < width; i += TOGETHER * LANES) {
+        Int at[TOGETHER];
+        for (int t = 0; t < TOGETHER; t++) at[t] = least(i + t * LANES, width - LANES);
+        Floats sums[QUERIES][TOGETHER] = {0};
         for (Int n = 0; n < seen; n++) {
-            const Half *value = values + blocks[n] * width + i;
+            const Half *value = values + blocks[n] * width;
             const float *weights = scores + n * count * BLOCK;
 #pragma clang loop unroll_count(2)
-            for (int key = 0; key < BLOCK; key++, value += width) {
-                Floats low = load_halves(value), high = load_halves(value + 8);
-                for (int q = 0; q < count; q++)
-                    sums[q][0] += low * weights[q * BLOCK + key], sums[q][1] += high * weights[q * BLOCK + key];
-            }
+            for (int key = 0; key < BLOCK; key++, value += width)
+                for (int t = 0; t < TOGETHER; t++) {
+                    Floats part = load_halves(value + at[t]);
+                    for (int q = 0; q < count; q++) sums[q][t] += part * weights[q * BLOCK + key];
+                }
         }
-        for (int q = 0; q < count; q++) {
-            float share = 1 / total(totals[q]);
-            store(out[q] + i, sums[q][0] * share), store(out[q] + i + 8, sums[q][1] * share);
-        }
+#pragma clang loop unroll(full)
+        for (int q = 0; q < count; q++)
+            for (int t = 0; t < TOGETHER; t++) store(out[q] + at[t], sums[q][t] * (1 / total(totals[q])));
     }
 }
 

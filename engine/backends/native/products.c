@@ -10,28 +10,27 @@
 // 32767 / 127, less what rounding eight values can add.
 static const float SUM_LIMIT = 253.5f;
 
-static inline Floats lane_sums(Floats a, Floats b) {
-    Floats sums = a + b;
-    sums += swap_halves(sums);
-    return sums + swap_lanes(sums);
+// The sums of those eight inputs whose products AVX2 adds up.
+INLINE Floats lane_sums(Floats x) {
+    x += SWAPPED(x, 8), x += SWAPPED(x, 4);
+    return x + SWAPPED(x, 1);
 }
 
 void quantize(const float *x, Int inputs, Quantized *to, Int row) {
     Floats peak = all(1e-20f), sums = all(0), zero = all(0);
     for (Int i = 0; i < inputs; i += 16) {
-        Floats a = load(x + i), b = load(x + i + 8);
-        peak = larger(peak, larger(magnitude(a), magnitude(b)));
-        Floats up = lane_sums(larger(a, zero), larger(b, zero));
-        sums = larger(sums, larger(up, lane_sums(larger(-a, zero), larger(-b, zero))));
+        Floats y = load(x + i);
+        peak = larger(peak, magnitude(y));
+        sums = larger(sums, larger(lane_sums(larger(y, zero)), lane_sums(larger(-y, zero))));
     }
     float scale = largest(larger(peak / 127, sums / SUM_LIMIT)), inverse = 1 / scale;
     Int first = row - row % CHUNK, rows = least(CHUNK, to->rows - first);
     int8_t *levels = to->levels + first * inputs + (row - first) * 16;
     Ints sum = {0};
     for (Int i = 0; i < inputs; i += 16, levels += rows * 16) {
-        Ints a = rounded(load(x + i) * inverse), b = rounded(load(x + i + 8) * inverse);
-        sum += a + b;
-        store_bytes(levels, a, b);
+        Ints y = rounded(load(x + i) * inverse);
+        sum += y;
+        store_bytes(levels, y);
     }
     to->scales[row] = scale;
     to->sums[row] = (int32_t)total(as_floats(sum));
@@ -41,24 +40,23 @@ void quantize(const float *x, Int inputs, Quantized *to, Int row) {
 void multiply(Member *me, const Quantized *x, const Matrix *matrix, float *out, int add) {
     Int inputs = matrix->inputs, outputs = matrix->outputs;
     Int step = outputs > 8192 ? 512 : outputs > 1024 ? 128 : 64;
-    _Alignas(64) Ints sums[CHUNK * 2];
+    Ints sums[CHUNK][TOGETHER];
     SHARED(me, task, parts(outputs, step)) {
         for (Int first = 0; first < x->rows; first += CHUNK) {
             Int rows = least(CHUNK, x->rows - first);
-            for (Int column = task * step; column < least(outputs, (task + 1) * step); column += 16) {
-                for (Int i = 0; i < 2 * rows; i++) // takes back the 64 in each weight
-                    sums[i] = (Ints){0} - 64 * x->sums[first + i / 2];
-                const uint8_t *weights = matrix->levels + column * inputs;
-                if (me->team->vnni)
-                    panel_vnni(weights, x->levels + first * inputs, inputs, rows, (int32_t *)sums);
-                else
-                    panel(weights, x->levels + first * inputs, inputs, rows, (int32_t *)sums);
-                for (Int i = 0; i < 2 * rows; i++) {
-                    Int row = first + i / 2, at = column + i % 2 * 8;
-                    Floats y = as_floats(sums[i]) * load(matrix->scales + at) * x->scales[row];
-                    if (matrix->bias) y += load(matrix->bias + at);
-                    store(out + row * outputs + at, add ? y + load(out + row * outputs + at) : y);
-                }
+            for (Int column = task * step; column < least(outputs, (task + 1) * step); column += TOGETHER * LANES) {
+                const uint8_t *weights[TOGETHER]; // past the end, the last panel is repeated
+                for (int t = 0; t < TOGETHER; t++)
+                    weights[t] = matrix->levels + least(column + t * LANES, outputs - LANES) * inputs;
+                for (Int i = 0; i < rows; i++) // takes back the 64 in each weight
+                    for (int t = 0; t < TOGETHER; t++) sums[i][t] = (Ints){0} - 64 * x->sums[first + i];
+                panels(weights, x->levels + first * inputs, inputs, rows, sums);
+                for (Int row = first; row < first + rows; row++)
+                    for (Int t = 0, at = column; t < TOGETHER && at < outputs; t++, at += LANES) {
+                        Floats y = as_floats(sums[row - first][t]) * load(matrix->scales + at) * x->scales[row];
+                        if (matrix->bias) y += load(matrix->bias + at);
+                        store(out + row * outputs + at, add ? y + load(out + row * outputs + at) : y);
+                    }
             }
         }
     }

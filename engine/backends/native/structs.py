@@ -20,7 +20,7 @@ class Quantized(Structure):
 
 
 class Team(Structure):
-    _fields_ = (("counters", c_int64 * 32), ("nap", c_void_p), ("vnni", c_int64))
+    _fields_ = (("counters", c_int64 * 32), ("nap", c_void_p))
 
 
 class Arrays:

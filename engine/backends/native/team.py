@@ -26,7 +26,7 @@ def library() -> ctypes.CDLL | None:
 
 
 def instructions() -> str | None:
-    """Which build is in use: avx2, neon or portable."""
+    """Which build is in use: avx512, avx2, neon or portable."""
     return _loaded()[1]
 
 
@@ -68,47 +68,8 @@ def _default_threads() -> int:
 
 def call(name: str, *arguments: object, threads: int | None = None) -> None:
     """Returns when the work is done. A helper that wakes later finds no task, and touches no array."""
-    _call(name, arguments, threads or _chosen_threads or _default_threads(), _uses_vnni())
-
-
-def product(x: matrices.Floats, matrix: Matrix) -> matrices.Floats:
-    """[rows, inputs] -> [rows, outputs]"""
-    return _product(x, matrix, threads(), _uses_vnni())
-
-
-def _product(x: matrices.Floats, matrix: Matrix, count: int, vnni: bool) -> matrices.Floats:
-    assert x.dtype == np.float32 and x.shape[1:] == (matrix.inputs,)
-    out, arrays = np.empty((len(x), matrix.outputs), np.float32), Arrays()
-    source, target = ctypes.c_void_p(arrays.hold(x)), ctypes.c_void_p(arrays.hold(out))
-    _call(
-        "product",
-        (source, ctypes.byref(arrays.quantized(*x.shape)), ctypes.byref(matrix), target),
-        count,
-        vnni,
-    )
-    return out
-
-
-@cache
-def _uses_vnni() -> bool:
-    """AVX-512's own instruction is used only where it gives the very same result."""
-    if not _FEATURES.get("AVX512VNNI"):
-        return False
-    x = np.sin(np.arange(48 * 64, dtype=np.float32)).reshape(48, 64)
-    packed = matrices.pack(x)
-    matrix = matrices.matrix(*packed)
-    return np.array_equal(_product(x, matrix, 1, True), _product(x, matrix, 1, False))
-
-
-@cache
-def _nap() -> ctypes.c_void_p:
-    if sys.platform == "win32":  # its shortest sleep is longer than a pass
-        return ctypes.cast(ctypes.WinDLL("kernel32").SwitchToThread, ctypes.c_void_p)
-    return ctypes.cast(ctypes.CDLL(None).usleep, ctypes.c_void_p)
-
-
-def _call(name: str, arguments: tuple[object, ...], count: int, vnni: bool) -> None:
-    function, team = getattr(library(), name), Team(nap=_nap(), vnni=vnni)
+    function, team = getattr(library(), name), Team(nap=_nap())
+    count = threads or _chosen_threads or _default_threads()
 
     def work() -> None:
         function(ctypes.byref(team), *arguments)
@@ -122,6 +83,22 @@ def _call(name: str, arguments: tuple[object, ...], count: int, vnni: bool) -> N
             _calls.put(work)
     finally:  # even on Ctrl-C, or a helper could go on with arrays that have been freed
         work()
+
+
+def product(x: matrices.Floats, matrix: Matrix) -> matrices.Floats:
+    """[rows, inputs] -> [rows, outputs]"""
+    assert x.dtype == np.float32 and x.shape[1:] == (matrix.inputs,)
+    out, arrays = np.empty((len(x), matrix.outputs), np.float32), Arrays()
+    source, target = ctypes.c_void_p(arrays.hold(x)), ctypes.c_void_p(arrays.hold(out))
+    call("product", source, ctypes.byref(arrays.quantized(*x.shape)), ctypes.byref(matrix), target)
+    return out
+
+
+@cache
+def _nap() -> ctypes.c_void_p:
+    if sys.platform == "win32":  # its shortest sleep is longer than a pass
+        return ctypes.cast(ctypes.WinDLL("kernel32").SwitchToThread, ctypes.c_void_p)
+    return ctypes.cast(ctypes.CDLL(None).usleep, ctypes.c_void_p)
 
 
 def _help() -> None:

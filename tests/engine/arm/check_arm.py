@@ -11,7 +11,7 @@ from tests.engine.causal_models import SAMPLE, random_adapter, tiny_causal
 from tests.engine.test_llama import distance, predicted
 
 # The second processor lacks the dot-product instructions.
-BUILDS = {"neon": (build.TUNED["aarch64"], "neoverse-n1"), "portable": (build.PORTABLE, "cortex-a53")}
+BUILDS = {"neon": (build.builds("aarch64")[0], "neoverse-n1"), "portable": (build.PORTABLE, "cortex-a53")}
 
 
 @pytest.fixture(scope="module", params=BUILDS)

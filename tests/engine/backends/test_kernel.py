@@ -69,6 +69,18 @@ def test_an_older_processor_gets_the_portable_build_and_the_same_answers(predict
     assert distance(predictions(), expected) < 0.03
 
 
+@pytest.mark.skipif(team.instructions() != "avx512", reason="the processor lacks AVX-512 VNNI")
+def test_avx2_gives_the_very_same_as_avx512(predictions, monkeypatch):
+    torch.manual_seed(0)
+    product, inputs = Packed(**quantize(torch.randn(80, 144))), [torch.randn(n, 144) for n in range(1, 40)]
+    expected, products = predictions(), [*map(product, inputs)]
+    monkeypatch.setattr(team, "_FEATURES", {**team._FEATURES, "AVX512VNNI": False})
+    monkeypatch.setattr(team, "_loaded", functools.cache(team._loaded.__wrapped__))
+    assert team.instructions() == "avx2"
+    assert np.array_equal(predictions(), expected)
+    assert all(map(torch.equal, map(product, inputs), products))
+
+
 def test_without_a_build_of_this_source_torch_does_the_work(checkpoint, monkeypatch):
     monkeypatch.setattr(build, "library_name", lambda *_: "compiled-outdated.so")
     monkeypatch.setattr(team, "_loaded", team._loaded.__wrapped__)
@@ -81,4 +93,4 @@ def test_an_x64_python_on_windows_on_arm_gets_the_x64_build(monkeypatch):
     monkeypatch.setattr("sys.platform", "win32")
     monkeypatch.setattr("platform.machine", lambda: "ARM64")
     monkeypatch.setattr("sysconfig.get_platform", lambda: "win-amd64")
-    assert runpy.run_path(build.__file__)["library_name"]().startswith("compiled-x86_64-avx2-")
+    assert runpy.run_path(build.__file__)["library_name"]().startswith("compiled-x86_64-")
