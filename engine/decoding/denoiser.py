@@ -17,6 +17,8 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain
 
+import numpy as np
+
 from engine.decoding import trace
 from engine.decoding.beliefs import Beliefs
 from engine.decoding.canvas import Ask, Branch, Canvas
@@ -67,8 +69,9 @@ class Denoiser:
         self._canvas, self._lead, self._healed, self._guide = canvas, lead, healed, guide
         self._config, self._verifier, self._watch = config, verifier, watch
         self._drafts = Drafts(canvas, lead, guide, config)
-        self._promising, self._outstanding, self._watched = promising, cache(outstanding), 0
-        self._hopeless = hopeless
+        # After each verification the search starts over, and mostly asks about the same beams again.
+        self._promising, self._enough = cache(promising), cache(guide.enough)
+        self._outstanding, self._hopeless, self._watched = cache(outstanding), hopeless, 0
         self._held = Counter[Canvas]()
         self._draft: Beam | None = None
         """What the last pass verified, if it did."""
@@ -121,7 +124,7 @@ class Denoiser:
         """The draft and the block start at the last typed token, which mostly turns into a longer one."""
         if (beams := spellings(self._healed, self.beliefs.get, self._config.width)) is None and may_pass():
             typed, (token, longer) = tuple(token for token, _ in self._healed), self._healed[-1]
-            asks = self._drafts.asks(typed[:-1], self._survival(()), first={token, *longer.tolist()})
+            asks = self._drafts.asks(typed[:-1], self._survival(()), first=np.append(longer, token))
             yield from self._pass([Ask(self._lead + typed, len(typed) + 1), *asks])
             beams = spellings(self._healed, self.beliefs.get, self._config.width)
         return beams or []
@@ -185,7 +188,7 @@ class Denoiser:
             if (
                 len(beam.tokens) >= config.max_tokens
                 or (math.exp(beam.log_probability) < config.floor and not self._promising(beam))
-                or self._guide.enough(beam.tokens)
+                or self._enough(beam.tokens)
             ):
                 ended.append(beam)
             elif beam.log_probability >= to_beat:
@@ -213,9 +216,13 @@ class Denoiser:
 
     def _unverified(self, beam: Beam) -> float:
         """The probability of those of its tokens, and of its end, that the verifier has not checked."""
-        chances = enumerate((*beam.chances, *[beam.closing or 1.0] * beam.done))
-        awaits = self.beliefs.awaits_the_verifier
-        return math.prod(chance for at, chance in chances if awaits(beam.tokens[:at]))
+        chances, unverified = (*beam.chances, *[beam.closing or 1.0] * beam.done), 1.0
+        for at in reversed(range(len(chances))):
+            if self.beliefs.awaits_the_verifier(span := beam.tokens[:at]):
+                unverified *= chances[at]
+            elif self.beliefs.computed(span):  # it checks from the left, so it has seen the earlier ones too
+                break
+        return unverified
 
     def _show(self, beam: Beam) -> None:
         if self._watch and self._watched < self.passes:

@@ -22,6 +22,7 @@ class Permissions:
     ) -> None:
         self._exclusions, self._on_outdated = exclusions, on_outdated
         self._roots_of = lru_cache(maxsize=2048)(partial(_roots_around, roots))
+        self._names = lru_cache(maxsize=2048)(partial(_name_under, roots))
         self._allowed: DiskCache[bool] = DiskCache()
 
     def name(self, view: DiskView, key: str, family: str, source: IndexedText) -> str | None:
@@ -36,9 +37,7 @@ class Permissions:
 
     def relative(self, key: str) -> str:
         """No name that is quoted tells where the workspace lies."""
-        path = Path(key)
-        inside = (path.relative_to(root).as_posix() for root in self._roots_of(key))
-        return next(inside, "" if is_uri(key) else path.name)
+        return self._names(key)
 
     def _allows(self, view: DiskView, source: IndexedText) -> bool:
         """It is in the workspace, neither excluded nor ignored by git, and unchanged since it was read."""
@@ -54,6 +53,12 @@ class Permissions:
         if source.stamp and not is_allowed:
             self._on_outdated()
         return is_allowed
+
+
+def _name_under(roots: Sequence[Path], key: str) -> str:
+    path = Path(key)
+    inside = (path.relative_to(root).as_posix() for root in _roots_around(roots, key))
+    return next(inside, "" if is_uri(key) else path.name)
 
 
 def _roots_around(roots: Sequence[Path], key: str) -> list[Path]:

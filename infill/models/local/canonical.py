@@ -14,7 +14,8 @@ _INDENT = re.compile(r"(?m)^[ \t]*\t")
 
 def canonical(text: str) -> str:
     """Accents composed, and a tab of indentation as four spaces."""
-    return _INDENT.sub(lambda indent: indent[0].expandtabs(4), unicodedata.normalize("NFC", text))
+    text = unicodedata.normalize("NFC", text)
+    return _INDENT.sub(lambda indent: indent[0].expandtabs(4), text) if "\t" in text else text
 
 
 def canonical_context(context: Context) -> Context:

@@ -51,9 +51,12 @@ class Matches:
         self._unspaced = np.where(self._text == NOTHING, NOTHING, matching.unspaced(self._text))
         self._above = len(self._text) - len(parts[-1])
         self._below = self._above - len(parts[-2])
-        self._history = parts[-1][-_LONGEST - 1 :]
+        self._history = (last := parts[-1][-_LONGEST - 1 :])[last != NOTHING]
         self._counts = np.bincount(self._unspaced + 1, minlength=len(matching.twin) + 1)[1:]
-        self._occurring = np.unique(self._unspaced)[1:]
+        occurring = np.flatnonzero(self._counts > 0)
+        self._occurring = np.concatenate([occurring, matching.twin[occurring]])
+        self._occurring_classes = np.tile(self._classes(occurring), 2)
+        self._searched: dict[tuple[int, ...], tuple[TokenArray, TokenArray, NDArray[np.bool_]]] = {}
 
     def reweigh(self, line: Sequence[int], p: Probabilities, model: FittedModel) -> None:
         matching = self._matching
@@ -61,9 +64,7 @@ class Matches:
         gains = np.exp(np.minimum(model(features, len(tokens) + len(_COUNTS)), 20))
         own, rest = gains[: len(tokens)] / gains[-len(_COUNTS)], gains[len(tokens) :] / gains[-len(_COUNTS)]
         total, spaces, ends, listed = p.sum(), p[matching.spaces], p[matching.line_ends], p[tokens] * own
-        by_count = rest[self._classes(self._occurring)]
-        twins = matching.twin[self._occurring]
-        p[self._occurring], p[twins] = p[self._occurring] * by_count, p[twins] * by_count
+        p[self._occurring] *= rest[self._occurring_classes]
         p[tokens], p[matching.line_ends] = listed, ends * own[tokens == matching.newline]
         # Matches know nothing of indentation, so it keeps its share.
         p[matching.spaces] = 0
@@ -74,11 +75,10 @@ class Matches:
 
         After their rows come those of all other tokens, one for each of `_COUNTS`, whose probabilities are 0.
         """
-        matching, history = self._matching, self._recent(line)
-        places, same = self._places(history)
+        matching, (history, places, same) = self._matching, self._search(line)
         lengths, loose, following = same.cumprod(1).sum(1), same @ _DECAY, self._text[places]
         likely = matching.plain(np.flatnonzero(p > _LIKELY))
-        tokens = np.unique(np.concatenate([following, likely, [matching.newline]]))
+        tokens = np.array(sorted({*following.tolist(), *likely.tolist(), matching.newline}))
         which, rows = tokens.searchsorted(following), len(tokens) + len(_COUNTS)
 
         def most(values: Numbers) -> Numbers:
@@ -135,7 +135,7 @@ class Matches:
 
     def copy(self, line: Sequence[int]) -> list[Guess]:
         """The rest of the line after the best match. The longer a match, the likelier it is to go on."""
-        places, same = self._places(self._recent(line))
+        _, places, same = self._search(line)
         lengths = same.cumprod(1).sum(1)
         if (length := int(lengths.max(initial=0))) < _LEAST_MATCH:
             return []
@@ -168,14 +168,18 @@ class Matches:
     def _written(self, history: TokenArray) -> int:
         return int(np.append(history == self._matching.newline, True).argmax())
 
+    def _search(self, line: Sequence[int]) -> tuple[TokenArray, TokenArray, NDArray[np.bool_]]:
+        """Remembered, since a draft and the pass that checks it ask about the same tokens."""
+        if (key := tuple(line)) not in self._searched:
+            self._searched[key] = (history := self._recent(line)), *self._places(history)
+        return self._searched[key]
+
     def _recent(self, line: Sequence[int]) -> TokenArray:
         """The last token first, and padded with what matches nothing. The canvas starts in the line above."""
         matching = self._matching
         own = matching.plain(line)
         breaks = np.flatnonzero(own == matching.newline)
-        known = np.concatenate(
-            [self._history[self._history != NOTHING], own[breaks[0] + 1 if len(breaks) else 0 :]]
-        )
+        known = np.concatenate([self._history, own[breaks[0] + 1 if len(breaks) else 0 :]])
         history = np.full(_LONGEST, NOTHING - 1)
         history[: len(known)] = matching.unspaced(known[: -_LONGEST - 1 : -1])
         return history

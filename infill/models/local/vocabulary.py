@@ -63,7 +63,7 @@ class Vocabulary:
         return array("i", self._tokenizer.encode(without_surrogates(text)).ids)
 
     def spell(self, tokens: Iterable[int]) -> bytes:
-        return b"".join(self.pieces[token] for token in tokens)
+        return b"".join(map(self.pieces.__getitem__, tokens))
 
     def extending(self, start: bytes) -> NDArray[np.intp]:
         """The tokens that are `start`, or go on from it."""

@@ -11,6 +11,7 @@ and Kingfisher 1.5's defaults 2. Here a false alarm only costs a line of context
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from infill.project.secrets import calls, commands, fields, names, tokens, uses
 from infill.project.secrets.calls import SecretParameters as SecretParameters
@@ -23,8 +24,9 @@ LINES_AROUND = 60
 
 # The header alone is not a key: code that reads keys has to name it.
 _KEY_BLOCK = re.compile(r"PRIVATE KEY(?: BLOCK)?-----.{0,300}?[A-Za-z0-9+/]{40}", re.DOTALL)
+# Each alternative starts with a fixed character, which lets a search skip all others.
 _TEMPLATE = re.compile(
-    r"\$?\{\{.{0,200}?\}\}|\{%.{0,200}?%\}|<%.{0,200}?%>"  # Jinja's, Helm's, ERB's
+    r"\$\{\{.{0,200}?\}\}|\{\{.{0,200}?\}\}|\{%.{0,200}?%\}|<%.{0,200}?%>"  # Jinja's, Helm's, ERB's
     r"""|\$\{[\w.]+\}|%[A-Z_]+%|\$[A-Z_]+\b|"\$\w+"(?=[\w:])"""  # a shell's variables
 )
 _NO_LINE_END = re.compile(r"[^\r\n]")
@@ -84,8 +86,13 @@ def credential_in_lines(
         return False
     around = len(text) if fields.SECRET_MANIFEST in text else LINES_AROUND
     start, end = max(0, first - around), stop + around
-    hidden = masked("\n".join(text.split("\n", end)[start:end]), language, HIDDEN, known)
-    return any(HIDDEN in line for line in hidden.split("\n")[first - start : stop - start])
+    flags = _lines_with_credentials("\n".join(text.split("\n", end)[start:end]), language, known)
+    return any(flags[first - start : stop - start])
+
+
+@lru_cache(maxsize=4)  # the text before a key is the text after the last one
+def _lines_with_credentials(text: str, language: str | None, known: SecretParameters) -> tuple[bool, ...]:
+    return tuple(HIDDEN in line for line in masked(text, language, HIDDEN, known).split("\n"))
 
 
 def without_hidden_lines(text: str) -> str:
