@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 
 from lsprotocol.types import MessageType
 
-from engine.backends.memory import release_memory
+from engine.backends.memory import release_memory, trim_heap
 from engine.errors import MidfillError, ModelUnavailable
 from engine.steps import Steps, Stop
 from infill.suggesting.pipeline import Pipeline
@@ -90,6 +90,7 @@ class ResidentModel:
         def quietly(stop: Stop) -> Steps[None]:
             with low_priority():
                 yield from self._with_the_model(work, stop)
+            trim_heap()  # a long suggestion leaves tens of megabytes free
 
         def begin() -> None:
             self._worker.run("idle", quietly).add_done_callback(lambda done: done.exception())
