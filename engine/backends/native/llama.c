@@ -55,6 +55,7 @@ INLINE Floats silu(Floats x) {
 // Multiplies each 64 values by a Hadamard matrix, after smoothing them.
 static void hadamard(const float *x, const float *smoothing, Int inputs, float *to) {
     const Ints lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+// Of two lanes that are so far apart, the first becomes their sum and the second their difference.
 #define BUTTERFLY(y, far) y = y * (1 - as_floats(lanes & far) * (2.f / far)) + SWAPPED(y, far)
     for (Int i = 0; i < inputs; i += 64) {
         Floats v[4];

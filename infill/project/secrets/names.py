@@ -15,7 +15,7 @@ from infill.project.secrets.scanning import (
     line_before,
 )
 
-_CELL_MAGIC = re.compile(r"%%(?<![^\n]%%)[a-z]")
+_CELL_MAGIC = re.compile(r"%%(?<![^\n]%%)[a-z]")  # at a line's start, but quicker to search for than `^%%`
 # Before the name of an environment variable, in a shell, a notebook or a Dockerfile.
 _ENVIRONMENT = re.compile(
     r"(?:%(?:set_)?env|\b(?:export|ENV|ARG|(?i:setenv|setx?)|env)|\s-e)(?: -\w+| \w+=\S*)*[ \t]+$|^\s*!"
