@@ -93,4 +93,4 @@ def test_an_x64_python_on_windows_on_arm_gets_the_x64_build(monkeypatch):
     monkeypatch.setattr("sys.platform", "win32")
     monkeypatch.setattr("platform.machine", lambda: "ARM64")
     monkeypatch.setattr("sysconfig.get_platform", lambda: "win-amd64")
-    assert runpy.run_path(build.__file__)["library_name"]().startswith("compiled-x86_64-")
+    assert runpy.run_path(build.__file__)["library_name"]().startswith("compiled-x86_64-avx512-")
