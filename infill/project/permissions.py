@@ -22,7 +22,7 @@ class Permissions:
     ) -> None:
         self._exclusions, self._on_outdated = exclusions, on_outdated
         self._roots_of = lru_cache(maxsize=2048)(partial(_roots_around, roots))
-        self._names = lru_cache(maxsize=2048)(partial(_name_under, roots))
+        self._names = lru_cache(maxsize=2048)(partial(_name_under, self._roots_of))
         self._allowed: DiskCache[bool] = DiskCache()
 
     def name(self, view: DiskView, key: str, family: str, source: IndexedText) -> str | None:
@@ -55,9 +55,9 @@ class Permissions:
         return is_allowed
 
 
-def _name_under(roots: Sequence[Path], key: str) -> str:
+def _name_under(roots_of: Callable[[str], list[Path]], key: str) -> str:
     path = Path(key)
-    inside = (path.relative_to(root).as_posix() for root in _roots_around(roots, key))
+    inside = (path.relative_to(root).as_posix() for root in roots_of(key))
     return next(inside, "" if is_uri(key) else path.name)
 
 
